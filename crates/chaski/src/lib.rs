@@ -1,0 +1,1 @@
+//! A white-box test generator for C that needs no harness.

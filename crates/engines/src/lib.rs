@@ -1,0 +1,1 @@
+//! The search engines of chaski and their scheduler.

@@ -1,0 +1,1 @@
+//! From C source to objectives, probes and chaski IR, through clang.

@@ -1,0 +1,26 @@
+//! The vocabulary that all of chaski shares. It knows nothing of clang, solvers or files.
+
+pub mod case;
+pub mod fault;
+pub mod findings;
+pub mod objective;
+pub mod scalar;
+pub mod test;
+pub mod types;
+pub mod unit;
+
+pub use index_vec::IndexVec;
+
+/// Defines `u32` index types for [`IndexVec`] tables.
+#[macro_export]
+macro_rules! index_types {
+    ($($(#[$doc:meta])* $name:ident;)*) => {
+        $($crate::define_index_type! {
+            $(#[$doc])*
+            pub struct $name = u32;
+        })*
+    };
+}
+
+#[doc(hidden)]
+pub use index_vec::define_index_type;

@@ -1,0 +1,79 @@
+//! What is to be covered: labels, which engines see, and objectives, which users see.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::index_types;
+use crate::unit::FunctionId;
+
+index_types! {
+    LabelId;
+    ObjectiveId;
+}
+
+/// Lines and columns count from 1; a column of 0 is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    pub file: PathBuf,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A predicate at a place. Its probe fires when a run gets there and the predicate holds.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub function: FunctionId,
+    /// Names the same label in every preprocessed text that includes the unit.
+    pub key: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Objective {
+    /// Survives edits elsewhere in the file.
+    pub id: String,
+    /// The name of the criterion that asks for it, such as `branch`.
+    pub criterion: String,
+    pub function: FunctionId,
+    pub location: Location,
+    /// What is asked, such as `x > 0 is true`.
+    pub text: String,
+    /// The piece of source that `text` starts with, such as `x > 0`; empty if there is none.
+    pub subject: String,
+    /// It is met once every label of any one of these sets has fired, in whichever tests.
+    pub met_by: Vec<Vec<LabelId>>,
+}
+
+impl Objective {
+    /// The first set of labels that has fired in full.
+    pub fn witness(&self, fired: impl Fn(LabelId) -> bool) -> Option<&[LabelId]> {
+        self.met_by.iter().map(Vec::as_slice).find(|set| set.iter().all(|label| fired(*label)))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// A native run of these tests fired its labels.
+    Covered {
+        tests: Vec<String>,
+        /// Only reproducers of faults get there.
+        on_fault_path: bool,
+    },
+    Unknown {
+        cause: Cause,
+        reason: String,
+    },
+}
+
+/// Why an objective is still unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Solver,
+    Explosion,
+    ObjectCreation,
+    Environment,
+    Unsupported,
+    /// Hardly tried.
+    Budget,
+}

@@ -1,0 +1,140 @@
+//! A test case together with what it expects, and the native run that confirms it.
+
+use crate::case::{ObjectId, ScriptId, TestCase};
+use crate::fault::Fault;
+use crate::objective::{LabelId, ObjectiveId};
+use crate::types::TypeId;
+use crate::unit::GlobalId;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    pub case: TestCase,
+    /// How the last call ends. The calls before it return.
+    pub ending: Ending,
+    /// In the order of the calls that they follow. None follows a call that does not return.
+    pub checks: Vec<Check>,
+    /// How often each stub and callback has been called by the end.
+    pub stub_calls: Vec<(ScriptId, u32)>,
+    /// All that is written to standard output, unless that differs from run to run.
+    pub printed: Option<Vec<u8>>,
+    /// The labels that the interpreter saw fire, sorted.
+    pub labels: Vec<LabelId>,
+    /// The objectives that it is in the suite for.
+    pub purpose: Vec<ObjectiveId>,
+    /// It calls a static function, or sets a static or the fields of a private struct.
+    pub white_box: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Returns,
+    Exits(i32),
+    Aborts,
+    /// The code would go on, so the test ends it, successfully, when this script is asked for its
+    /// answer number `call`, counted from 0. A stub that never returns ends a test in this way.
+    CutOff {
+        script: ScriptId,
+        call: u32,
+    },
+    /// The test is a reproducer, and belongs in the faults file.
+    Faults {
+        fault: Fault,
+        certain: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    /// The position of the call after which it holds.
+    pub after_call: u32,
+    pub place: Place,
+    /// The type of what is at `place`.
+    pub ty: TypeId,
+    pub expected: Expected,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub root: Root,
+    pub path: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    /// The result of the call at this position.
+    Result(u32),
+    /// An input object, taken as an array of its elements even if it has just one.
+    Object(ObjectId),
+    Global(GlobalId),
+    /// A scalar argument that a stub or callback received in its call number `call`, from 0.
+    StubArgument {
+        script: ScriptId,
+        call: u32,
+        position: u32,
+    },
+    /// The value last written to a register.
+    Register(ScriptId),
+    /// All that a stream holds; the object is its [`crate::case::Form::Content`].
+    Stream(ObjectId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// A position in the record's fields.
+    Field(u32),
+    /// An element of an array, vector or complex number, or of what a pointer points to.
+    Index(u32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expected {
+    /// Sign-extended if the type is signed.
+    Int(u128),
+    /// `approximate` is set when the last bits depend on the maths library.
+    Float {
+        bits: u128,
+        approximate: bool,
+    },
+    Null,
+    NotNull,
+    /// It points into an input object; `offset` is in bytes.
+    PointsTo {
+        object: ObjectId,
+        offset: u32,
+    },
+    /// The place is a character array or pointer that holds this string and a terminator.
+    Text(Vec<u8>),
+    /// The place is a byte array, a pointer to bytes or a stream, and starts with these.
+    Bytes(Vec<u8>),
+}
+
+impl Test {
+    pub fn fault(&self) -> Option<&Fault> {
+        match &self.ending {
+            Ending::Faults { fault, .. } => Some(fault),
+            _ => None,
+        }
+    }
+}
+
+/// What the native run of one test showed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It passed or, if it is a reproducer, failed in the way that it states.
+    Confirmed {
+        name: String,
+        /// The labels whose probes fired, sorted.
+        labels: Vec<LabelId>,
+    },
+    Rejected {
+        reason: String,
+    },
+}
+
+/// Compiles and runs tests natively. Engines call nothing covered without it.
+pub trait Confirm {
+    type Error;
+
+    /// Gives a verdict for each test. When all are confirmed, these tests are the suite to publish.
+    fn confirm(&mut self, tests: &[Test]) -> Result<Vec<Verdict>, Self::Error>;
+}

@@ -1,0 +1,1 @@
+//! Bit-vector terms and the chain of solvers that answers queries about them.

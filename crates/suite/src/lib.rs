@@ -1,0 +1,1 @@
+//! Writes tests as C, and confirms them natively.
