@@ -3,8 +3,21 @@
 //! Every value is one scalar: structs and vectors are split into their parts, so calls may have
 //! several results. Blocks take parameters in place of phi nodes.
 
+mod builder;
+mod dominators;
 mod instruction;
+mod link;
 mod module;
+mod operands;
+mod print;
+mod symbols;
+mod variadic;
+mod verify;
 
+pub use builder::Builder;
+pub use dominators::Dominators;
 pub use instruction::*;
+pub use link::LinkError;
 pub use module::*;
+pub use variadic::{Extra, ExtraSource};
+pub use verify::{VerifyError, verify};
