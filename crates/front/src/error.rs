@@ -1,0 +1,39 @@
+//! What can go wrong between a source file and its IR.
+
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{} is C++, which is not supported; give a .c, .h or .i file", path.display())]
+    Cxx { path: PathBuf },
+    #[error("{} is not a C source; give a .c, .h or .i file", path.display())]
+    NotC { path: PathBuf },
+    /// `message` is what clang printed.
+    #[error("{} does not compile:\n{message}", path.display())]
+    Compile { path: PathBuf, message: String },
+    /// clang or its libclang is missing, too old or broken.
+    #[error(
+        "{problem}\nchaski needs clang 17 or later, with its libclang. Install them with one of:\n  \
+         sudo apt install clang-19 libclang1-19 libclang-rt-19-dev\n  \
+         sudo dnf install clang clang-libs compiler-rt\n  \
+         brew install llvm\n\
+         CHASKI_CLANG names a clang that is not on the PATH."
+    )]
+    Toolchain { problem: String },
+    #[error("cannot run {}: {cause}", program.display())]
+    Run { program: PathBuf, cause: io::Error },
+    #[error("unknown criterion `{name}`; the criteria are {known}")]
+    UnknownCriterion { name: String, known: String },
+    /// A defect of chaski, not of the input.
+    #[error("internal error on {}: {problem}", path.display())]
+    Internal { path: PathBuf, problem: String },
+}
+
+impl Error {
+    pub fn is_internal(&self) -> bool {
+        matches!(self, Self::Internal { .. })
+    }
+}

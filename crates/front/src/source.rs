@@ -1,0 +1,130 @@
+//! A source file with its compiler flags, and which of those flags clang gets.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    pub flags: Vec<OsString>,
+    /// What `path` and the paths in `flags` are relative to.
+    pub directory: PathBuf,
+}
+
+const CXX_EXTENSIONS: [&str; 11] =
+    ["cpp", "cc", "cxx", "c++", "cp", "C", "hpp", "hh", "hxx", "H", "ii"];
+
+/// Flags whose value is the next word.
+const WITH_VALUE: &str = "-D -U -I -L -l -o -x -u -z -T -B -F -MF -MT -MQ -MJ -include -imacros \
+    -isystem -iquote -idirafter -iprefix -iwithprefix -isysroot --sysroot -target -arch -mllvm \
+    -Xclang -Xlinker -Xassembler -Xpreprocessor --param";
+
+/// Flags that change what clang writes or where, or that add code. Without `-O`, system headers
+/// also leave out their inline bodies and fortified wrappers. A `*` stands for any ending.
+const DISTURBING: &str = "-c -S -E -P -C -CC -H -v -### -o* -x* -M* -O* -g* -W* -pedantic* \
+    --pedantic* -emit-llvm -fsyntax-only -save-temps* --save-temps* -dD -dM -dI -dN -p -pg \
+    --coverage -coverage -ftest-coverage -fcoverage* -fprofile* -fsanitize* -fno-sanitize* \
+    -finstrument-function* -flto* -fopenmp* -fstack-protector* -fstack-usage -ftime-* \
+    -ftrivial-auto-var-init* -fdiagnostics-* -fcolor-diagnostics -fmax-errors* -ferror-limit* \
+    -fdebug-* -fuse-line-directives -D_FORTIFY_SOURCE*";
+
+/// What looks like one of [`DISTURBING`], and is not.
+const HARMLESS: &str = "-Wp,-D* -Wp,-U* -Wp,-I* -Wl,* -Wa,* -gcc-toolchain*";
+
+/// Flags that must not act a second time, on preprocessed text.
+const PREPROCESSING: &str = "-D* -U* -I* -include* --include* -imacros* -Wp,* -Xpreprocessor*";
+
+/// Warnings are the business of the user's own build. This also lifts those that clang makes errors
+/// of and gcc 12 does not: implicit `int` and declarations, mismatched pointers and returns.
+const QUIET: [&str; 3] = ["-w", "-Wno-everything", "-Qunused-arguments"];
+
+impl Source {
+    /// Checks that the file is C and can be read, and gives its canonical path.
+    pub(crate) fn locate(&self) -> Result<PathBuf, Error> {
+        let path = self.path.clone();
+        let real = self
+            .directory
+            .join(&path)
+            .canonicalize()
+            .and_then(|real| File::open(&real)?.read(&mut [0]).map(|_| real));
+        match (real, path.extension().and_then(|extension| extension.to_str())) {
+            (Err(cause), _) => Err(Error::Unreadable { path, cause }),
+            (Ok(real), Some("c" | "h" | "i")) => Ok(real),
+            (_, Some(extension)) if CXX_EXTENSIONS.contains(&extension) => Err(Error::Cxx { path }),
+            _ => Err(Error::NotC { path }),
+        }
+    }
+
+    /// The flags and the path with which clang reads the file itself.
+    pub(crate) fn arguments(&self) -> Vec<OsString> {
+        let looks_like_flag = matches!(self.path.as_os_str().as_encoded_bytes(), [b'-' | b'@', ..]);
+        let path = Path::new(if looks_like_flag { "." } else { "" }).join(&self.path);
+        let mut arguments = self.flags_without("");
+        arguments.extend(["-x".into(), "c".into(), path.into()]);
+        arguments
+    }
+
+    /// The flags with which clang reads the file's preprocessed text.
+    pub(crate) fn preprocessed_flags(&self) -> Vec<OsString> {
+        let mut flags = self.flags_without(PREPROCESSING);
+        // Or else a variable named `linux` or `unix` would be expanded this time.
+        flags.push("-undef".into());
+        flags
+    }
+
+    fn flags_without(&self, unwanted: &str) -> Vec<OsString> {
+        let mut kept = Vec::new();
+        let mut words = self.flags.iter();
+        while let Some(flag) = words.next() {
+            let mut whole = flag.to_string_lossy();
+            let value = matches(WITH_VALUE, &whole).then(|| words.next()).flatten();
+            whole += value.map(|value| value.to_string_lossy()).unwrap_or_default();
+            let harmless = matches(HARMLESS, &whole) && !whole.contains("-D_FORTIFY_SOURCE");
+            if (harmless || !matches(DISTURBING, &whole)) && !matches(unwanted, &whole) {
+                kept.extend([flag].into_iter().chain(value).cloned());
+            }
+        }
+        kept.extend(QUIET.map(OsString::from));
+        kept
+    }
+}
+
+fn matches(patterns: &str, flag: &str) -> bool {
+    patterns.split_whitespace().any(|pattern| match pattern.strip_suffix('*') {
+        Some(prefix) => flag.starts_with(prefix),
+        None => flag == pattern,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn source(path: &str, flags: &str) -> Source {
+        let flags = flags.split_whitespace().map(OsString::from).collect();
+        Source { path: path.into(), flags, directory: ".".into() }
+    }
+
+    fn shown(flags: &[OsString]) -> String {
+        let flags = flags.iter().map(|flag| flag.to_str().unwrap());
+        flags.filter(|flag| !QUIET.contains(flag)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn only_flags_that_bear_on_meaning_are_kept() {
+        let source = source(
+            "-a.c",
+            "-O2 -Werror -I -Odd -o a.o -c -MD -MF a.d -DX=1 -D _FORTIFY_SOURCE=2 -g3 -std=c99 \
+             -Wp,-MD,a.d -Wp,-DY -fsanitize=address -include a.h -fwrapv -pedantic-errors",
+        );
+        assert_eq!(
+            shown(&source.arguments()),
+            "-I -Odd -DX=1 -std=c99 -Wp,-DY -include a.h -fwrapv -x c ./-a.c"
+        );
+        assert_eq!(shown(&source.preprocessed_flags()), "-std=c99 -fwrapv -undef");
+    }
+}

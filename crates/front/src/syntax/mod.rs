@@ -1,0 +1,108 @@
+//! The syntax of a function body, as much of it as criteria need. It holds only what is evaluated
+//! at run time, and leaves out implicit conversions.
+
+use std::ops::{Index, Range};
+
+use chaski_model::{IndexVec, index_types};
+
+index_types! {
+    NodeId;
+}
+
+/// Byte offsets into a text.
+pub type Span = Range<usize>;
+
+/// The nodes are in pre-order, so the body is the first.
+#[derive(Debug, Default)]
+pub struct Tree {
+    pub nodes: IndexVec<NodeId, Node>,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub kind: Kind,
+    /// In the preprocessed text. That of a statement may stop short of its semicolon.
+    pub span: Span,
+    pub parent: Option<NodeId>,
+    pub children: Vec<NodeId>,
+    /// The child that a statement or `?:` tests.
+    pub test: Option<NodeId>,
+    /// The compiler knows the value. Worked out only for tests and the operands of `&&` and `||`.
+    pub is_constant: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Block,
+    If,
+    Loop,
+    Switch,
+    /// The children are its value, or the two ends of its range, and then its statement.
+    Case,
+    Default,
+    Label,
+    Conditional,
+    /// `a ?: b`, whose test is also its value.
+    OrElse {
+        of_pointer: bool,
+    },
+    And,
+    Or,
+    Not,
+    /// Also `__extension__`, which means no more.
+    Parentheses,
+    Other,
+}
+
+impl Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id]
+    }
+}
+
+impl Tree {
+    pub const BODY: NodeId = NodeId::from_raw_unchecked(0);
+
+    /// From the parent outwards.
+    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self[node].parent, |node| self[*node].parent)
+    }
+
+    /// `node` and what it wraps, for as long as the wrappers are of these kinds.
+    pub fn layers(&self, node: NodeId, wrappers: &[Kind]) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), move |node| {
+            let node = &self[*node];
+            node.children.first().copied().filter(|_| wrappers.contains(&node.kind))
+        })
+    }
+
+    /// Whether the truth of `node` is tested, by a statement or an operator. A `switch` tests a
+    /// value, not a truth.
+    pub fn is_tested(&self, node: NodeId) -> bool {
+        self[node].parent.is_some_and(|parent| match self[parent].kind {
+            Kind::And | Kind::Or => true,
+            Kind::Switch => false,
+            _ => self[parent].test == Some(node),
+        })
+    }
+
+    /// Whether `node` is tested, and not made of smaller conditions by `&&` or `||`.
+    pub fn is_condition(&self, node: NodeId) -> bool {
+        self.is_tested(node)
+            && self
+                .layers(node, &[Kind::Parentheses, Kind::Not])
+                .all(|layer| !matches!(self[layer].kind, Kind::And | Kind::Or))
+    }
+
+    /// The `switch` that a `case` or `default` belongs to.
+    pub fn switch_of(&self, label: NodeId) -> Option<NodeId> {
+        self.ancestors(label).find(|ancestor| self[*ancestor].kind == Kind::Switch)
+    }
+
+    /// The value of a `case`, or the two ends of its range. A `default` has none.
+    pub fn case_values(&self, label: NodeId) -> &[NodeId] {
+        self[label].children.split_last().map_or(&[], |(_statement, values)| values)
+    }
+}
