@@ -1,0 +1,138 @@
+//! The model of the C library: C text from `models/`, and the few functions that the host computes.
+//!
+//! The files are their own index. A line that starts in the first column with a type defines the
+//! name before its first `(`, `[` or `=`; one that starts with a macro in capitals defines that
+//! macro's first argument. A file needs the files that it `#include`s.
+
+mod host;
+
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use host::{Pure, format_float, parse_float, pure};
+
+/// The name and text of each file, in order of name.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
+
+/// For each public name, the file that defines it.
+static DEFINING_FILES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| definitions().collect());
+
+/// Whether the library provides this function or variable, in C or through [`pure`].
+pub fn models(name: &str) -> bool {
+    DEFINING_FILES.contains_key(name) || pure(name).is_some()
+}
+
+/// One C text that defines those of the `undefined` symbols that have a model in C, if any has.
+///
+/// Everything else in it is `static`, so it clashes with nothing, and clang emits only what is used.
+pub fn source_for(undefined: &[&str]) -> Option<String> {
+    let mut files: Vec<&str> =
+        undefined.iter().filter_map(|name| DEFINING_FILES.get(name).copied()).collect();
+    files.sort_unstable();
+
+    let mut source = Source { wanted: undefined.iter().copied().collect(), ..Source::default() };
+    for file in &files {
+        source.include(file);
+    }
+    (!files.is_empty()).then_some(source.text)
+}
+
+#[derive(Default)]
+struct Source<'a> {
+    wanted: FxHashSet<&'a str>,
+    included: FxHashSet<&'a str>,
+    text: String,
+}
+
+impl Source<'_> {
+    fn include(&mut self, file: &'static str) {
+        if !self.included.insert(file) {
+            return;
+        }
+        for line in text_of(file).lines() {
+            if let Some(quoted) = line.strip_prefix("#include ") {
+                self.include(quoted.trim_matches('"'));
+                continue;
+            }
+            if defined_name(line).is_some_and(|name| !self.wanted.contains(name)) {
+                self.text.push_str("static ");
+            }
+            self.text.push_str(line);
+            self.text.push('\n');
+        }
+    }
+}
+
+fn text_of(file: &str) -> &'static str {
+    let found = FILES.iter().find(|(name, _)| *name == file);
+    found.expect("models include only files of their own folder").1
+}
+
+/// Each public name, with its file.
+fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    FILES.iter().flat_map(|&(file, text)| {
+        text.lines().filter_map(defined_name).map(move |name| (name, file))
+    })
+}
+
+/// The public name whose definition starts on this line.
+fn defined_name(line: &str) -> Option<&str> {
+    let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let first_word = line.split(is_separator).next()?;
+    if matches!(first_word, "" | "static" | "extern" | "typedef" | "enum") {
+        return None;
+    }
+    let (before, after) = line.split_once(['(', '[', '='])?;
+    if before == first_word {
+        return after.split(is_separator).next();
+    }
+    before.trim_end().rsplit(is_separator).next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_name_that_a_line_defines() {
+        for (line, name) in [
+            ("char *strchr(const char *text, int c)", Some("strchr")),
+            ("int atexit(void (*handler)(void)) { return 0; }", Some("atexit")),
+            ("FILE *stdin = &standard_files[0];", Some("stdin")),
+            ("SCAN_STRING(__isoc99_sscanf, ISO_C99)", Some("__isoc99_sscanf")),
+            ("static int helper(void)", None),
+            ("extern void __chaski_release(void *);", None),
+            ("enum { ERANGE = 34 };", None),
+            ("    return helper();", None),
+            ("#define MACRO(name)", None),
+        ] {
+            assert_eq!(defined_name(line), name, "{line}");
+        }
+    }
+
+    #[test]
+    fn each_name_has_one_definition() {
+        for (name, file) in definitions() {
+            assert_eq!(DEFINING_FILES[name], file, "{name}");
+            assert!(pure(name).is_none(), "{name}");
+        }
+    }
+
+    #[test]
+    fn takes_only_the_files_and_names_that_are_needed() {
+        let text = source_for(&["strlen", "fopen"]).unwrap();
+        let public: Vec<&str> = text.lines().filter_map(defined_name).collect();
+        assert_eq!(public, ["strlen"]);
+        assert!(!text.contains("printf"));
+        assert_eq!(source_for(&["fopen", "sin"]), None);
+    }
+
+    #[test]
+    fn leaves_the_world_to_stubs() {
+        for name in ["fopen", "open", "read", "write", "time", "getenv", "system", "socket"] {
+            assert!(!models(name), "{name}");
+        }
+        assert!(models("strlen") && models("sin"));
+    }
+}
