@@ -1,21 +1,34 @@
 //! From C source to objectives, probes and chaski IR, through clang.
+// clang-sys keeps libclang's names for its constants, and we match on them.
+#![allow(non_upper_case_globals)]
 
+mod analyse;
+mod clang;
 mod criteria;
 mod error;
+mod glue;
+mod instrument;
+mod libclang;
 pub mod llvm;
+mod macros;
+mod markers;
+mod objectives;
+mod original;
+mod preprocessed;
+mod probes;
+mod reading;
+mod rewrite;
 mod source;
 mod syntax;
+mod tokens;
 mod toolchain;
+mod unit;
+mod unmeasured;
 
+pub use analyse::{Analysed, analyse};
 pub use criteria::Criteria;
 pub use error::Error;
+pub use instrument::{Instrumented, instrument};
 pub use source::Source;
 pub use toolchain::Toolchain;
-
-/// Preprocessed C with probes in it.
-#[derive(Clone, Debug)]
-pub struct Instrumented {
-    pub text: Vec<u8>,
-    /// What clang needs to compile `text`, saved as a `.i` file, in the source's directory.
-    pub flags: Vec<std::ffi::OsString>,
-}
+pub use unmeasured::{compile_linked, compile_model};

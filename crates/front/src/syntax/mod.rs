@@ -1,9 +1,12 @@
 //! The syntax of a function body, as much of it as criteria need. It holds only what is evaluated
 //! at run time, and leaves out implicit conversions.
 
+mod read;
+
 use std::ops::{Index, Range};
 
 use chaski_model::{IndexVec, index_types};
+pub use read::{Body, walk};
 
 index_types! {
     NodeId;

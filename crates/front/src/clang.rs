@@ -1,0 +1,88 @@
+//! Runs clang as a child process.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread;
+
+use chaski_ir::{Module, Origin};
+
+use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS};
+use crate::{Error, Source, Toolchain};
+
+/// What clang printed: its output, or its complaints if it failed.
+pub type Outcome = Result<Vec<u8>, String>;
+
+/// The preprocessed text, with line markers and macro definitions.
+pub fn preprocess(toolchain: &Toolchain, source: &Source) -> Result<Vec<u8>, Error> {
+    run_on_file(toolchain, source, &["-E", "-dD"])
+}
+
+/// The LLVM IR of the file as it is.
+pub fn compile_file(toolchain: &Toolchain, source: &Source) -> Result<Vec<u8>, Error> {
+    run_on_file(toolchain, source, &[IR_FLAGS, CHECK_FLAGS, &["-o", "-"]].concat())
+}
+
+/// The LLVM IR of a text that was made by preprocessing `source`.
+pub fn compile_text(toolchain: &Toolchain, source: &Source, text: &[u8]) -> Result<Outcome, Error> {
+    let ours = [IR_FLAGS, CHECK_FLAGS, &["-ferror-limit=0", "-o", "-", "-x", "cpp-output", "-"]];
+    let mut arguments = source.preprocessed_flags();
+    arguments.extend(ours.concat().iter().map(OsString::from));
+    run(toolchain, &source.directory, &arguments, text)
+}
+
+pub fn compile_freestanding(toolchain: &Toolchain, text: &str) -> Result<Outcome, Error> {
+    let arguments = [IR_FLAGS, &["-ffreestanding", "-w", "-o", "-", "-x", "c", "-"]].concat();
+    run(toolchain, Path::new(""), &arguments, text.as_bytes())
+}
+
+/// Tells whose fault a failure is. If the user's own file does not compile either, clang's message
+/// about that is the one to show.
+pub fn blame(toolchain: &Toolchain, source: &Source, problem: String) -> Error {
+    let internal = Error::Internal { path: source.path.clone(), problem };
+    compile_file(toolchain, source).err().unwrap_or(internal)
+}
+
+pub fn lower(text: &[u8], origin: Origin, path: &Path) -> Result<Module, Error> {
+    llvm::lower(text, origin).map_err(|error| Error::Internal {
+        path: path.to_owned(),
+        problem: format!("cannot read clang's IR: {error}"),
+    })
+}
+
+fn run_on_file(toolchain: &Toolchain, source: &Source, job: &[&str]) -> Result<Vec<u8>, Error> {
+    let mut arguments = source.arguments();
+    arguments.extend(job.iter().map(OsString::from));
+    run(toolchain, &source.directory, &arguments, &[])?
+        .map_err(|message| Error::Compile { path: source.path.clone(), message })
+}
+
+fn run(
+    toolchain: &Toolchain,
+    directory: &Path,
+    arguments: &[impl AsRef<OsStr>],
+    input: &[u8],
+) -> Result<Outcome, Error> {
+    let cannot_run = |cause| Error::Run { program: toolchain.clang().to_owned(), cause };
+    let mut child = Command::new(toolchain.clang())
+        .arg("-fno-crash-diagnostics")
+        .args(arguments)
+        .current_dir(Path::new(".").join(directory))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .map_err(cannot_run)?;
+    let stdin = child.stdin.take();
+    let output = thread::scope(|scope| {
+        // If clang stops reading, its own message says why.
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+        child.wait_with_output().map_err(cannot_run)
+    })?;
+    Ok(match String::from_utf8_lossy(&output.stderr).trim_end() {
+        _ if output.status.success() => Ok(output.stdout),
+        "" => Err(format!("clang ended with {}", output.status)),
+        message => Err(message.to_owned()),
+    })
+}

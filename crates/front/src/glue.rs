@@ -1,0 +1,171 @@
+//! Thunks and adapters: C functions that let clang do the calling convention, so that the
+//! interpreter can pass every argument and result through memory.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use chaski_model::types::{Home, Signature, TypeId, TypeKind, Types};
+use chaski_model::unit::{Function, FunctionId, Unit};
+
+/// The file that the glue claims to be in.
+const FILE: &str = "<chaski>";
+
+/// Each piece is one line, so that a complaint of clang's tells which one to leave out.
+pub struct Glue {
+    pieces: Vec<Piece>,
+}
+
+struct Piece {
+    purpose: Purpose,
+    name: String,
+    code: String,
+}
+
+enum Purpose {
+    Thunk(FunctionId),
+    /// For all function types that are called alike.
+    Adapter(Vec<TypeId>),
+    /// Makes clang emit a body that is only `inline`.
+    Emit,
+}
+
+impl Glue {
+    /// `nameable` are the functions that are declared at file scope.
+    pub fn new(unit: &Unit, nameable: impl Iterator<Item = FunctionId>) -> Self {
+        let mut pieces = Vec::new();
+        for id in nameable {
+            let function = &unit.functions[id];
+            let name = &function.name;
+            if function.is_inline_only && function.is_defined {
+                // The first does it in C99, the second in GNU C.
+                let code = format!(
+                    "extern __typeof__({name}) {name}; __inline__ __typeof__({name}) {name};"
+                );
+                pieces.push(Piece { purpose: Purpose::Emit, name: name.clone(), code });
+            }
+            let is_wanted = match function.home {
+                Home::Source => function.is_defined,
+                Home::Header => function.is_defined || !function.is_static,
+                Home::SystemHeader => false,
+            };
+            if is_wanted && let Some(code) = thunk(&unit.types, function) {
+                let name = format!("__chaski_thunk_{name}");
+                pieces.push(Piece {
+                    purpose: Purpose::Thunk(id),
+                    code: format!("void {name}{code}"),
+                    name,
+                });
+            }
+        }
+        pieces.extend(adapters(&unit.types));
+        Self { pieces }
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = format!("\nvoid __chaski_answer(void **, void *);\n# 1 \"{FILE}\"\n");
+        text.extend(self.pieces.iter().flat_map(|piece| [&piece.code, "\n"]));
+        text
+    }
+
+    /// Leaves out the pieces that clang's `message` finds errors in, and tells if there were any.
+    pub fn drop_rejected(&mut self, message: &str) -> bool {
+        let errors = message.lines().filter(|line| line.contains(" error: "));
+        let lines =
+            errors.filter_map(|line| line.strip_prefix(FILE)?.split(':').nth(1)?.parse().ok());
+        let rejected: Vec<usize> = lines.collect();
+        let (count, mut lines) = (self.pieces.len(), 1..);
+        self.pieces.retain(|_| lines.next().is_some_and(|line| !rejected.contains(&line)));
+        self.pieces.len() < count
+    }
+
+    pub fn record_in(self, unit: &mut Unit) {
+        for Piece { purpose, name, .. } in self.pieces {
+            match purpose {
+                Purpose::Thunk(function) => unit.functions[function].thunk = Some(name),
+                Purpose::Adapter(types) => {
+                    unit.adapters.extend(types.iter().map(|ty| (*ty, name.clone())))
+                }
+                Purpose::Emit => {}
+            }
+        }
+    }
+}
+
+/// From the parameter list on.
+fn thunk(types: &Types, function: &Function) -> Option<String> {
+    let arguments = function.parameters.iter().enumerate().map(|(position, parameter)| {
+        Some(format!("*({} *)__chaski_arguments[{position}]", stand_in(types, parameter.ty)?))
+    });
+    // The comma keeps clang from putting its own idea of a function like `abs` in place of the call.
+    let call =
+        format!("(0, {})({})", function.name, arguments.collect::<Option<Vec<_>>>()?.join(", "));
+    let result = &types[function.result];
+    let body = match (&result.kind, stand_in(types, function.result)) {
+        (TypeKind::Void, _) => call,
+        (kind, Some(name)) if !result.is_const && !matches!(kind, TypeKind::Record(_)) => {
+            format!("*({name} *)__chaski_result = ({name}){call}")
+        }
+        _ => format!(
+            "__auto_type __chaski_value = {call}; \
+             __builtin_memcpy(__chaski_result, &__chaski_value, sizeof __chaski_value)"
+        ),
+    };
+    Some(format!("(void **__chaski_arguments, void *__chaski_result) {{ {body}; }}"))
+}
+
+fn adapters(types: &Types) -> impl Iterator<Item = Piece> {
+    let mut served: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for ty in types.types.indices() {
+        if let Some(code) = types.signature(ty).and_then(|signature| adapter(types, signature)) {
+            served.entry(code).or_default().push(ty);
+        }
+    }
+    served.into_iter().enumerate().map(|(number, ((result, rest), types))| {
+        let name = format!("__chaski_adapter_{number}");
+        Piece { purpose: Purpose::Adapter(types), code: format!("{result} {name}{rest}"), name }
+    })
+}
+
+/// What goes before the name, and what goes after it.
+fn adapter(types: &Types, signature: &Signature) -> Option<(String, String)> {
+    let mut parameters = Vec::new();
+    let mut addresses = String::new();
+    for (position, ty) in signature.parameters.iter().enumerate() {
+        parameters.push(format!("{} __chaski_{position}", stand_in(types, *ty)?));
+        write!(addresses, "(void *)&__chaski_{position}, ").ok()?;
+    }
+    if signature.variadic || parameters.is_empty() {
+        parameters.push(if signature.variadic { "..." } else { "void" }.to_owned());
+    }
+    let result = stand_in(types, signature.result)?;
+    let answer = match types[signature.result].kind {
+        TypeKind::Void => "__chaski_answer(__chaski_arguments, 0);".to_owned(),
+        _ => format!(
+            "{result} __chaski_value; \
+             __builtin_memset((void *)&__chaski_value, 0, sizeof __chaski_value); \
+             __chaski_answer(__chaski_arguments, (void *)&__chaski_value); return __chaski_value;"
+        ),
+    };
+    let parameters = parameters.join(", ");
+    Some((
+        result,
+        format!("({parameters}) {{ void *__chaski_arguments[] = {{{addresses}0}}; {answer} }}"),
+    ))
+}
+
+/// The name of a type that is laid out and passed as `ty` is, and converts to it.
+fn stand_in(types: &Types, ty: TypeId) -> Option<String> {
+    let ty = &types[ty];
+    let name = match (&ty.kind, ty.size) {
+        (TypeKind::Void, _) => "void",
+        (TypeKind::Record(record), _) if !types.records[*record].is_complete => return None,
+        (TypeKind::Pointer(_), _) => "void *",
+        (TypeKind::Int { signed } | TypeKind::Enum { signed, .. }, size) => {
+            let sizes = [(1, "char"), (2, "short"), (4, "int"), (8, "long long"), (16, "__int128")];
+            let (_, base) = sizes.iter().find(|(known, _)| *known == size)?;
+            return Some(format!("{} {base}", if *signed { "signed" } else { "unsigned" }));
+        }
+        _ => ty.name.as_ref()?,
+    };
+    Some(name.to_owned())
+}

@@ -1,0 +1,54 @@
+//! Puts the probes of a unit into a text that is to be built and run natively.
+
+use std::ffi::OsString;
+
+use chaski_model::unit::Unit;
+use rustc_hash::FxHashMap;
+
+use crate::probes::{self, Keys};
+use crate::reading::{self, Reading};
+use crate::rewrite::Rewrite;
+use crate::syntax::Body;
+use crate::unit::measured_functions;
+use crate::{Criteria, Error, Source, Toolchain};
+
+/// Preprocessed C that calls `void __chaski_hit(unsigned label)`, and does not define it.
+#[derive(Clone, Debug)]
+pub struct Instrumented {
+    pub text: Vec<u8>,
+    /// What clang needs to compile `text`, saved as a `.i` file, in the source's directory.
+    pub flags: Vec<OsString>,
+}
+
+/// `file` is the unit's source or includes it, and has the directory that the unit was analysed in.
+/// The probes get the ids of the labels of `unit`.
+pub fn instrument(
+    toolchain: &Toolchain,
+    file: &Source,
+    unit: &Unit,
+    criteria: &Criteria,
+) -> Result<Instrumented, Error> {
+    file.locate()?;
+    let unit_path = Source { path: unit.source.clone(), ..file.clone() }.locate()?;
+    let known: FxHashMap<_, _> =
+        unit.labels.iter_enumerated().map(|(id, label)| (&label.key, id)).collect();
+    reading::on_deep_stack(|| {
+        let Reading { text, parsed } = Reading::new(toolchain, file, &unit_path)?;
+        if !text.includes_unit() {
+            let problem = format!("it does not include {}", unit.source.display());
+            return Err(Error::Internal { path: file.path.clone(), problem });
+        }
+        let mut keys = Keys::default();
+        let mut rewrite = Rewrite::default();
+        for definition in measured_functions(&parsed, &text) {
+            let tree = Body::read(&text, definition, None).tree;
+            keys.enter(&tree, &text);
+            let goals = criteria.iter().flat_map(|criterion| criterion.goals(&tree));
+            let wanted = goals.flat_map(|goal| goal.met_by).flatten();
+            let labels = wanted.filter_map(|probe| Some((probe, *known.get(&keys.of(probe))?)));
+            probes::insert(&labels.collect(), &tree, &text.text, &mut rewrite);
+        }
+        let text = rewrite.apply(&text.text, probes::DECLARATIONS);
+        Ok(Instrumented { text, flags: file.preprocessed_flags() })
+    })
+}

@@ -1,0 +1,42 @@
+//! Markers that carry into the IR the types that it would lose: what an untyped pointer is taken to
+//! point to, and what `va_arg` is about to read.
+
+use clang_sys::{CXType_Record, CXType_Void};
+
+use crate::libclang::Type;
+use crate::rewrite::Rewrite;
+use crate::syntax::Body;
+use crate::unit::TypeTable;
+
+pub const DECLARATIONS: &str = "void *__chaski_view(unsigned, const volatile void *);\
+    void __chaski_expect_variadic(unsigned);\n";
+
+pub fn insert<'a>(body: &Body<'a>, types: &mut TypeTable<'a>, rewrite: &mut Rewrite) {
+    for (operand, target) in &body.conversions {
+        let viewed = pointee(*target);
+        if reveals(pointee(operand.ty()), viewed) {
+            let before = format!("__chaski_view({},(", types.intern(viewed).raw());
+            rewrite.wrap(operand.span(), before, "))");
+        }
+    }
+    for read in &body.variadic_reads {
+        let before = format!("(__chaski_expect_variadic({}),", types.intern(read.ty()).raw());
+        rewrite.wrap(read.span(), before, ")");
+    }
+}
+
+/// With its typedef name, if it has one.
+fn pointee(pointer: Type) -> Type {
+    let pointer = crate::unit::without_aliases(pointer);
+    if pointer.is_array() { pointer.element() } else { pointer.pointee() }
+}
+
+/// Whether seeing a `from` as a `to` says more about the memory than was known.
+fn reveals(from: Type, to: Type) -> bool {
+    match (from.canonical().kind(), from.size(), to.size()) {
+        (_, _, None) => false,
+        (CXType_Void | CXType_Record, None, _) => true,
+        (CXType_Record, known, size) => to.canonical().kind() == CXType_Record && size > known,
+        _ => false,
+    }
+}

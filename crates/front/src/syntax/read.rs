@@ -1,0 +1,330 @@
+//! Builds a [`Tree`] from clang's, walking the preprocessed and the original function in step.
+
+use chaski_model::IndexVec;
+use clang_sys::*;
+
+use super::{Kind, Node, NodeId, Span, Tree};
+use crate::libclang::{Cursor, Type};
+use crate::preprocessed::Preprocessed;
+use crate::tokens;
+
+/// Builtins that look at their arguments without evaluating them.
+const UNEVALUATING: [&[u8]; 7] = [
+    b"__builtin_constant_p",
+    b"__builtin_classify_type",
+    b"__builtin_object_size",
+    b"__builtin_dynamic_object_size",
+    b"__builtin_types_compatible_p",
+    b"__builtin_assume",
+    b"__builtin_offsetof",
+];
+
+/// A function's tree, and what else the walk came by.
+#[derive(Default)]
+pub struct Body<'a> {
+    pub tree: Tree,
+    /// Each node in the source as it was written.
+    pub originals: IndexVec<NodeId, Option<Cursor<'a>>>,
+    /// Casts and implicit conversions of what is not constant to a pointer: the operand, and the
+    /// type that it gets.
+    pub conversions: Vec<(Cursor<'a>, Type<'a>)>,
+    /// The uses of `va_arg`.
+    pub variadic_reads: Vec<Cursor<'a>>,
+}
+
+/// One node of clang's, in both texts.
+#[derive(Clone)]
+struct Twin<'a> {
+    cursor: Cursor<'a>,
+    span: Span,
+    original: Option<Cursor<'a>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Effects {
+    any: bool,
+    /// Some are where clang's evaluator overlooks them, as in `(f(), 1)`.
+    hidden: bool,
+}
+
+struct Reader<'a, 'text> {
+    text: &'text Preprocessed,
+    body: Body<'a>,
+}
+
+impl<'a> Body<'a> {
+    pub fn read(text: &Preprocessed, function: Cursor<'a>, original: Option<Cursor<'a>>) -> Self {
+        let block = |function: Cursor<'a>| {
+            function.children().into_iter().rfind(|child| child.kind() == CXCursor_CompoundStmt)
+        };
+        let mut reader = Reader { text, body: Self::default() };
+        if let Some(cursor) = block(function) {
+            let original = original.and_then(block);
+            reader.add(&Twin { cursor, span: cursor.span(), original }, None);
+        }
+        reader.body
+    }
+}
+
+/// Visits `root` and what is under it, but nothing under a node for which `visit` is false.
+pub fn walk<'a>(root: Cursor<'a>, mut visit: impl FnMut(Cursor<'a>) -> bool) {
+    let mut pending = vec![root];
+    while let Some(cursor) = pending.pop() {
+        if visit(cursor) {
+            let mut children = cursor.children();
+            if is_or_else(cursor, &children) {
+                children.drain(1..3);
+            }
+            pending.extend(children.into_iter().rev());
+        }
+    }
+}
+
+/// libclang has no kind for `a ?: b`, and gives its `a` three times.
+fn is_or_else(cursor: Cursor, children: &[Cursor]) -> bool {
+    cursor.kind() == CXCursor_UnexposedExpr
+        && matches!(children, [a, again, _, _] if a.span() == again.span())
+}
+
+impl<'a> Twin<'a> {
+    fn children(&self) -> Vec<Self> {
+        let children = self.cursor.children();
+        let originals = self.original.map(Cursor::children).unwrap_or_default();
+        let in_step = originals.len() == children.len();
+        let twins = children.into_iter().enumerate().filter_map(|(position, cursor)| {
+            let original = in_step.then(|| originals[position]);
+            let original = original.filter(|original| original.kind() == cursor.kind());
+            let runs = cursor.is_expression()
+                || cursor.is_statement()
+                || cursor.kind() == CXCursor_VarDecl;
+            runs.then(|| Self { cursor, span: cursor.span(), original })
+        });
+        twins.filter(|twin| !twin.span.is_empty() || twin.cursor.is_statement()).collect()
+    }
+}
+
+impl<'a> Reader<'a, '_> {
+    fn add(&mut self, twin: &Twin<'a>, parent: Option<NodeId>) -> (NodeId, Effects) {
+        let children = twin.children();
+        if let (CXCursor_UnexposedExpr, [operand]) = (twin.cursor.kind(), &children[..])
+            && operand.span == twin.span
+        {
+            self.note_conversion(twin.cursor, operand.cursor);
+            return self.add(operand, parent);
+        }
+        let kind = kind_of(twin.cursor, &children);
+        let children = self.evaluated(twin, kind, children);
+        let test = self.test_position(twin, kind, &children);
+        let id = self.push(twin, kind, parent);
+        let mut effects = Effects { any: self.acts(twin), hidden: false };
+        for (position, child) in children.iter().enumerate() {
+            let is_last = position + 1 == children.len();
+            if kind == Kind::Case && !is_last {
+                self.push(child, Kind::Other, Some(id));
+                continue;
+            }
+            let (child_id, inner) = self.add(child, Some(id));
+            effects.any |= inner.any;
+            effects.hidden |= inner.hidden || inner.any && overlooks(twin.cursor, is_last);
+            let nodes = &mut self.body.tree.nodes;
+            if test == Some(position) {
+                nodes[id].test = Some(child_id);
+            }
+            let is_operand = is_logical(kind) && !is_logical(nodes[child_id].kind);
+            if (test == Some(position) || is_operand) && !inner.hidden {
+                nodes[child_id].is_constant = is_constant(child.cursor);
+            }
+        }
+        (id, effects)
+    }
+
+    fn push(&mut self, twin: &Twin<'a>, kind: Kind, parent: Option<NodeId>) -> NodeId {
+        let (nodes, span) = (&mut self.body.tree.nodes, twin.span.clone());
+        let children = Vec::new();
+        let id = nodes.push(Node { kind, span, parent, children, test: None, is_constant: false });
+        if let Some(parent) = parent {
+            nodes[parent].children.push(id);
+        }
+        self.body.originals.push(twin.original);
+        id
+    }
+
+    /// Drops the children that must stay constant or never run.
+    fn evaluated(&mut self, twin: &Twin<'a>, kind: Kind, mut all: Vec<Twin<'a>>) -> Vec<Twin<'a>> {
+        let cursor = twin.cursor;
+        match cursor.kind() {
+            CXCursor_UnaryExpr | CXCursor_AsmStmt | CXCursor_MSAsmStmt => all.clear(),
+            CXCursor_VarDecl => return self.evaluated_in_variable(cursor, all),
+            // What comes before the operand is part of the type.
+            CXCursor_CStyleCastExpr | CXCursor_CompoundLiteralExpr => {
+                all = Vec::from_iter(all.pop());
+                if let (CXCursor_CStyleCastExpr, [operand]) = (cursor.kind(), &all[..]) {
+                    self.note_conversion(cursor, operand.cursor);
+                }
+            }
+            // libclang does not tell which association is chosen, but its type narrows it down.
+            CXCursor_GenericSelectionExpr => {
+                let chosen = |twin: &Twin| twin.cursor.ty().identity() == cursor.ty().identity();
+                let control_end = self.first_argument_end(twin);
+                all.retain(|twin| twin.span.start >= control_end && chosen(twin));
+            }
+            _ if matches!(kind, Kind::OrElse { .. }) => drop(all.drain(1..3)),
+            CXCursor_CallExpr | CXCursor_UnexposedExpr => {
+                return self.evaluated_in_builtin(twin, all);
+            }
+            _ => {}
+        }
+        all
+    }
+
+    fn evaluated_in_variable(&self, variable: Cursor, mut all: Vec<Twin<'a>>) -> Vec<Twin<'a>> {
+        if variable.has_static_storage() {
+            return Vec::new();
+        }
+        let initialiser = variable.has_initialiser().then(|| all.pop()).flatten();
+        let is_variable_array = variable.ty().canonical().kind() == CXType_VariableArray;
+        let is_bound =
+            |twin: &Twin| self.text.text[..twin.span.start].trim_ascii_end().ends_with(b"[");
+        all.retain(|twin| is_variable_array && is_bound(twin));
+        all.sort_by_key(|bound| bound.span.start);
+        all.extend(initialiser);
+        all
+    }
+
+    fn evaluated_in_builtin(&mut self, twin: &Twin<'a>, mut all: Vec<Twin<'a>>) -> Vec<Twin<'a>> {
+        let name = self.text.token_at(twin.span.start);
+        // In `__builtin_choose_expr(c, f, g)(x)` the call only starts with a builtin.
+        let name_end = twin.span.start + name.len();
+        if all.iter().any(|child| child.span.start == twin.span.start && child.span.end > name_end)
+        {
+            return all;
+        }
+        match name {
+            b"__builtin_va_arg" => {
+                self.body.variadic_reads.push(twin.cursor);
+                all.sort_by_key(|child| child.span.start);
+                all.truncate(1);
+            }
+            b"__builtin_choose_expr" if all.len() == 3 => {
+                let chosen = if all[0].cursor.integer_value() == Some(0) { 2 } else { 1 };
+                return vec![all.swap_remove(chosen)];
+            }
+            _ if UNEVALUATING.contains(&name) => all.clear(),
+            _ => {}
+        }
+        all
+    }
+
+    fn test_position(&self, twin: &Twin, kind: Kind, children: &[Twin]) -> Option<usize> {
+        match twin.cursor.kind() {
+            CXCursor_DoStmt => Some(1),
+            // Absent parts leave no gap among the children, so only the semicolons tell.
+            CXCursor_ForStmt => {
+                let mut semicolons = self.separators(twin, b';');
+                let between = semicolons.next()?..semicolons.next()?;
+                children.iter().position(|child| between.contains(&child.span.start))
+            }
+            _ => matches!(
+                kind,
+                Kind::If | Kind::Loop | Kind::Switch | Kind::Conditional | Kind::OrElse { .. }
+            )
+            .then_some(0),
+        }
+    }
+
+    fn first_argument_end(&self, twin: &Twin) -> usize {
+        self.separators(twin, b',').next().unwrap_or(twin.span.start)
+    }
+
+    /// Where `mark` stands directly within the parentheses after a keyword.
+    fn separators(&self, twin: &Twin, mark: u8) -> impl Iterator<Item = usize> {
+        let (text, start) = (&self.text.text, twin.span.start);
+        let inside = start + tokens::spans(&text[start..]).nth(1).map_or(0, |opening| opening.end);
+        let offsets = tokens::outermost(&text[inside..]).map(move |token| inside + token.start);
+        offsets.filter(move |offset| text[*offset] == mark)
+    }
+
+    /// Whether the node itself may change anything.
+    fn acts(&self, twin: &Twin) -> bool {
+        match twin.cursor.kind() {
+            CXCursor_CompoundAssignOperator | CXCursor_AsmStmt => true,
+            CXCursor_CallExpr => !self.text.token_at(twin.span.start).starts_with(b"__builtin_"),
+            CXCursor_BinaryOperator => twin.cursor.binary_operator() == CXBinaryOperator_Assign,
+            CXCursor_UnaryOperator => (CXUnaryOperator_PostInc..=CXUnaryOperator_PreDec)
+                .contains(&twin.cursor.unary_operator()),
+            _ => false,
+        }
+    }
+
+    fn note_conversion(&mut self, conversion: Cursor<'a>, operand: Cursor<'a>) {
+        let (from, to) = (operand.ty(), conversion.ty());
+        let is_pointer = |ty: Type| ty.canonical().kind() == CXType_Pointer || ty.is_array();
+        if is_pointer(to)
+            && is_pointer(from)
+            && from.bare().identity() != to.bare().identity()
+            && !is_constant(operand)
+        {
+            self.body.conversions.push((operand, to));
+        }
+    }
+}
+
+fn kind_of(cursor: Cursor, children: &[Twin]) -> Kind {
+    let is_vector =
+        |cursor: Cursor| matches!(cursor.ty().canonical().kind(), CXType_Vector | CXType_ExtVector);
+    match cursor.kind() {
+        CXCursor_CompoundStmt => Kind::Block,
+        CXCursor_IfStmt => Kind::If,
+        CXCursor_WhileStmt | CXCursor_DoStmt | CXCursor_ForStmt => Kind::Loop,
+        CXCursor_SwitchStmt => Kind::Switch,
+        CXCursor_CaseStmt => Kind::Case,
+        CXCursor_DefaultStmt => Kind::Default,
+        CXCursor_LabelStmt => Kind::Label,
+        CXCursor_ParenExpr => Kind::Parentheses,
+        // On vectors these operators work lane by lane, and do not branch.
+        CXCursor_ConditionalOperator if !is_vector(children[0].cursor) => Kind::Conditional,
+        CXCursor_BinaryOperator => match cursor.binary_operator() {
+            CXBinaryOperator_LAnd if !is_vector(cursor) => Kind::And,
+            CXBinaryOperator_LOr if !is_vector(cursor) => Kind::Or,
+            _ => Kind::Other,
+        },
+        CXCursor_UnaryOperator => match cursor.unary_operator() {
+            CXUnaryOperator_LNot => Kind::Not,
+            CXUnaryOperator_Extension => Kind::Parentheses,
+            _ => Kind::Other,
+        },
+        _ if is_or_else(cursor, &Vec::from_iter(children.iter().map(|twin| twin.cursor))) => {
+            let tested = children[0].cursor.ty();
+            let decays = tested.is_array() || tested.is_function();
+            Kind::OrElse { of_pointer: decays || tested.canonical().kind() == CXType_Pointer }
+        }
+        _ => Kind::Other,
+    }
+}
+
+fn is_logical(kind: Kind) -> bool {
+    matches!(kind, Kind::And | Kind::Or)
+}
+
+/// Whether clang may fold `parent` without a thought for the side effects of a child.
+fn overlooks(parent: Cursor, is_last_child: bool) -> bool {
+    let sequences = [CXBinaryOperator_Comma, CXBinaryOperator_LAnd, CXBinaryOperator_LOr];
+    parent.kind() == CXCursor_StmtExpr
+        || !is_last_child && sequences.contains(&parent.binary_operator())
+}
+
+/// Whether the value is known when compiling: a number, a string literal, or a cast of one.
+fn is_constant(cursor: Cursor) -> bool {
+    let wrapped = |outer: &Cursor<'_>| match outer.kind() {
+        CXCursor_ParenExpr | CXCursor_CStyleCastExpr => true,
+        CXCursor_UnexposedExpr => {
+            matches!(outer.children()[..], [only] if only.span() == outer.span())
+        }
+        _ => false,
+    };
+    let inner = |outer: &_| wrapped(outer).then(|| outer.children().pop()).flatten();
+    let core = std::iter::successors(Some(cursor), inner).last().unwrap_or(cursor);
+    core.kind() == CXCursor_StringLiteral
+        || core.kind() == CXCursor_CallExpr && core.name() == "__builtin_constant_p"
+        || core.folds()
+}

@@ -1,0 +1,231 @@
+//! Copies types and their layouts from clang into the model's table, each when it is first needed.
+
+use chaski_model::types::{
+    Field, NamedConstant, Record, RecordId, Signature, Type, TypeId, TypeKind, Types,
+};
+use clang_sys::*;
+use rustc_hash::FxHashMap;
+
+use crate::libclang::{self, Cursor};
+use crate::preprocessed::Preprocessed;
+use crate::tokens::is_identifier;
+
+/// What a `va_list` is an array of on x86-64. Its tag is hidden from programs.
+const VA_LIST_ELEMENT: (&str, &str) = ("__va_list_tag", "__typeof__(**(__builtin_va_list *)0)");
+
+pub struct TypeTable<'a> {
+    text: &'a Preprocessed,
+    types: Types,
+    ids: FxHashMap<Type, TypeId>,
+    by_identity: FxHashMap<usize, TypeId>,
+    records: FxHashMap<usize, RecordId>,
+    /// Records whose fields are yet to be read. Putting that off ends the recursion of linked types.
+    pending: Vec<(RecordId, libclang::Type<'a>)>,
+}
+
+/// Sees through the outermost typedefs, and keeps those further in. Qualifiers may be lost.
+pub fn without_aliases(ty: libclang::Type) -> libclang::Type {
+    aliases(ty).last().unwrap_or(ty)
+}
+
+/// `ty`, and each type that it stands for in turn.
+fn aliases(ty: libclang::Type) -> impl Iterator<Item = libclang::Type> {
+    std::iter::successors(Some(ty), |ty| match ty.kind() {
+        CXType_Elaborated => Some(ty.named()),
+        CXType_Typedef => Some(ty.declaration().aliased_type()),
+        kind => Some(ty.canonical()).filter(|canonical| canonical.kind() != kind),
+    })
+}
+
+impl<'a> TypeTable<'a> {
+    pub fn new(text: &'a Preprocessed) -> Self {
+        Self {
+            text,
+            types: Types::default(),
+            ids: FxHashMap::default(),
+            by_identity: FxHashMap::default(),
+            records: FxHashMap::default(),
+            pending: Vec::new(),
+        }
+    }
+
+    pub fn finish(mut self) -> Types {
+        while let Some((record, ty)) = self.pending.pop() {
+            let fields = ty.fields().into_iter().filter_map(|field| self.field(field)).collect();
+            self.types.records[record].fields = fields;
+        }
+        self.types
+    }
+
+    pub fn byte(&mut self) -> TypeId {
+        self.add_plain(TypeKind::Int { signed: false }, 1, Some("unsigned char"))
+    }
+
+    pub fn character(&mut self) -> TypeId {
+        let signed = !self.text.macros.is_defined("__CHAR_UNSIGNED__");
+        self.add_plain(TypeKind::Char { signed }, 1, Some("char"))
+    }
+
+    pub fn is_pointer(&self, ty: TypeId) -> bool {
+        self.types.pointee(ty).is_some()
+    }
+
+    pub fn intern(&mut self, ty: libclang::Type<'a>) -> TypeId {
+        if let Some(id) = self.by_identity.get(&ty.identity()) {
+            return *id;
+        }
+        let (is_const, is_volatile) = (ty.is_const(), ty.is_volatile());
+        let mut kind = self.kind(without_aliases(ty));
+        if let TypeKind::Array { element, .. } = &mut kind {
+            // C puts an array's qualifiers on its elements, and clang the other way round.
+            *element = self.add(Type { is_const, is_volatile, ..self.types[*element].clone() });
+        }
+        let (size, align) = (ty.size().unwrap_or(0), ty.align().unwrap_or(1));
+        let name = aliases(ty).find_map(|alias| self.name(alias));
+        let id = self.add(Type { kind, size, align, name, is_const, is_volatile });
+        self.by_identity.insert(ty.identity(), id);
+        id
+    }
+
+    /// Arrays and functions decay.
+    pub fn intern_parameter(&mut self, ty: libclang::Type<'a>) -> TypeId {
+        let written = self.intern(ty);
+        let target = match self.types[written].kind {
+            TypeKind::Array { element, .. } => element,
+            TypeKind::Function(_) => written,
+            _ => return written,
+        };
+        let size = self.text.macros.number("__SIZEOF_POINTER__").unwrap_or(8);
+        self.add_plain(TypeKind::Pointer(target), size, None)
+    }
+
+    fn add_plain(&mut self, kind: TypeKind, size: u64, name: Option<&str>) -> TypeId {
+        let (align, name) = (size as u32, name.map(str::to_owned));
+        self.add(Type { kind, size, align, name, is_const: false, is_volatile: false })
+    }
+
+    fn add(&mut self, ty: Type) -> TypeId {
+        *self.ids.entry(ty).or_insert_with_key(|ty| self.types.types.push(ty.clone()))
+    }
+
+    fn kind(&mut self, ty: libclang::Type<'a>) -> TypeKind {
+        match ty.kind() {
+            CXType_Void => TypeKind::Void,
+            CXType_Bool => TypeKind::Bool,
+            CXType_Char_S | CXType_Char_U => TypeKind::Char { signed: is_signed(ty) },
+            CXType_UChar..=CXType_Int128 => TypeKind::Int { signed: is_signed(ty) },
+            CXType_Half | CXType_Float16 => TypeKind::Float { bits: 16 },
+            CXType_LongDouble if self.text.macros.number("__LDBL_MANT_DIG__") == Some(64) => {
+                TypeKind::Float { bits: 80 }
+            }
+            CXType_Float | CXType_Double | CXType_LongDouble | CXType_Float128 => {
+                TypeKind::Float { bits: ty.size().unwrap_or(0) as u8 * 8 }
+            }
+            CXType_Complex => TypeKind::Complex(self.intern(ty.element())),
+            CXType_Pointer => TypeKind::Pointer(self.intern(ty.pointee())),
+            CXType_ConstantArray | CXType_IncompleteArray | CXType_VariableArray => {
+                TypeKind::Array { element: self.intern(ty.element()), length: ty.length() }
+            }
+            CXType_Vector | CXType_ExtVector => TypeKind::Vector {
+                element: self.intern(ty.element()),
+                lanes: ty.length().unwrap_or(0),
+            },
+            CXType_Enum => enumeration(ty.declaration()),
+            CXType_Record => TypeKind::Record(self.record(ty.bare())),
+            CXType_FunctionProto | CXType_FunctionNoProto => TypeKind::Function(self.signature(ty)),
+            CXType_Atomic => self.kind(without_aliases(ty.atomic_value())),
+            _ => TypeKind::Unsupported,
+        }
+    }
+
+    fn signature(&mut self, ty: libclang::Type<'a>) -> Signature {
+        Signature {
+            result: self.intern(ty.result()),
+            parameters: ty.parameters().into_iter().map(|ty| self.intern_parameter(ty)).collect(),
+            variadic: ty.is_variadic(),
+            prototyped: ty.kind() == CXType_FunctionProto,
+        }
+    }
+
+    fn record(&mut self, ty: libclang::Type<'a>) -> RecordId {
+        if let Some(id) = self.records.get(&ty.identity()) {
+            return *id;
+        }
+        let definition = ty.declaration().definition();
+        let declaration = definition.unwrap_or(ty.declaration());
+        let id = self.types.records.push(Record {
+            tag: self.tag(declaration),
+            is_union: declaration.kind() == CXCursor_UnionDecl,
+            is_complete: definition.is_some(),
+            home: self.text.home(declaration),
+            fields: Vec::new(),
+        });
+        self.records.insert(ty.identity(), id);
+        self.pending.push((id, ty));
+        id
+    }
+
+    fn field(&mut self, field: Cursor<'a>) -> Option<Field> {
+        let name = Some(field.name()).filter(|name| is_identifier(name.as_bytes()));
+        let bit_width = field.bit_width();
+        if name.is_none() && bit_width.is_some() {
+            return None;
+        }
+        let (name, ty) = (name.unwrap_or_default(), self.intern(field.ty()));
+        Some(Field { name, ty, bit_offset: field.bit_offset()?, bit_width })
+    }
+
+    /// libclang makes up a name for a type without a tag, but that name is not in the text.
+    fn tag(&self, declaration: Cursor) -> Option<String> {
+        let spot = declaration.spot();
+        Some(declaration.name()).filter(|name| {
+            spot.file().is_none() || self.text.token_at(spot.offset()) == name.as_bytes()
+        })
+    }
+
+    /// The name that this very layer of a type has at file scope.
+    fn name(&self, ty: libclang::Type<'a>) -> Option<String> {
+        let declaration = ty.declaration();
+        match ty.kind() {
+            CXType_Typedef | CXType_Record | CXType_Enum if !declaration.is_at_file_scope() => None,
+            CXType_Typedef => Some(declaration.name()),
+            CXType_Record | CXType_Enum => {
+                let keyword = match declaration.kind() {
+                    CXCursor_StructDecl => "struct",
+                    CXCursor_UnionDecl => "union",
+                    _ => "enum",
+                };
+                match self.tag(declaration) {
+                    Some(tag) if tag == VA_LIST_ELEMENT.0 => Some(VA_LIST_ELEMENT.1.to_owned()),
+                    Some(tag) => Some(format!("{keyword} {tag}")),
+                    // That of the typedef which defines it, if one does.
+                    None => Some(declaration.name()).filter(|name| is_identifier(name.as_bytes())),
+                }
+            }
+            CXType_Atomic => {
+                let value = ty.atomic_value();
+                let name = aliases(value).find_map(|alias| self.name(alias));
+                Some(format!("_Atomic({})", name.unwrap_or_else(|| value.spelling())))
+            }
+            CXType_Pointer | CXType_Vector | CXType_ExtVector => None,
+            kind if ty.is_array() || ty.is_function() || kind != ty.canonical().kind() => None,
+            _ => Some(ty.bare().spelling()),
+        }
+    }
+}
+
+fn is_signed(integer: libclang::Type) -> bool {
+    (CXType_Char_S..=CXType_Int128).contains(&integer.canonical().kind())
+}
+
+fn enumeration(declaration: Cursor) -> TypeKind {
+    let declaration = declaration.definition().unwrap_or(declaration);
+    let signed = is_signed(declaration.enum_integer_type());
+    let members = declaration.children().into_iter();
+    let enumerators = members.filter(|member| member.kind() == CXCursor_EnumConstantDecl);
+    let enumerators = enumerators.map(|member| NamedConstant {
+        name: member.name(),
+        value: member.enumerator_value(signed),
+    });
+    TypeKind::Enum { signed, enumerators: enumerators.collect() }
+}
