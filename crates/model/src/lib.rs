@@ -4,6 +4,7 @@ pub mod case;
 pub mod fault;
 pub mod findings;
 pub mod objective;
+pub mod record;
 pub mod scalar;
 pub mod test;
 pub mod types;

@@ -1,1 +1,15 @@
-//! The reports of chaski.
+//! Results as JSON and as text. It knows nothing of engines.
+
+mod json;
+mod printable;
+mod snippet;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use json::json;
+pub use printable::{printable, printable_lines};
+pub use snippet::snippet;
+pub use tally::Tally;
+pub use text::{summary, text};

@@ -1,0 +1,190 @@
+//! Results as plain data that stands without its unit: what is stored, and what is reported.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::fault::FaultKind;
+use crate::findings::{Findings, FoundFault, Guess, Stats};
+use crate::objective::{Cause, Location, Objective, Status};
+use crate::test::Test;
+use crate::unit::Unit;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Results {
+    pub units: Vec<UnitRecord>,
+    pub skipped: Vec<Skipped>,
+}
+
+/// A source that could not be worked on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    /// As [`Provenance::key`].
+    pub key: PathBuf,
+    pub source: PathBuf,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UnitRecord {
+    pub provenance: Provenance,
+    /// There is none if the unit has only been interpreted.
+    pub suite: Option<Suite>,
+    pub objectives: Vec<ObjectiveRecord>,
+    pub tests: Vec<TestRecord>,
+    pub faults: Vec<FaultRecord>,
+    pub guesses: Vec<Guess>,
+    /// Why tests were dropped after their native run disagreed with the interpreter.
+    pub dropped: Vec<String>,
+    pub stats: Stats,
+}
+
+/// The code, flags and tools that results hold for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Provenance {
+    /// The way from the output folder to the source. It names the unit however the user spells its
+    /// path, and still does when the whole project moves.
+    pub key: PathBuf,
+    /// The path as the user gave it.
+    pub source: PathBuf,
+    /// Of the preprocessed text and the flags.
+    pub fingerprint: String,
+    pub flags: Vec<OsString>,
+    pub linked: Vec<PathBuf>,
+    /// Each tool's name and version.
+    pub tools: Vec<(String, String)>,
+}
+
+/// Where a unit's tests were written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Suite {
+    /// Within the output folder; empty unless another unit has the same name.
+    pub subfolder: PathBuf,
+    pub tests: Runnable,
+    pub faults: Option<Runnable>,
+}
+
+/// A C file and the shell command that builds and runs it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Runnable {
+    pub file: PathBuf,
+    pub command: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ObjectiveRecord {
+    pub id: String,
+    pub criterion: String,
+    pub function: String,
+    pub location: Location,
+    pub text: String,
+    pub outcome: Outcome,
+    /// The interpreter met it while running `main`. No native run confirms that.
+    pub interpreted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Covered { tests: Vec<String>, on_fault_path: bool },
+    Uncoverable { reason: String, behind_fault: bool },
+    Unknown { cause: Cause, reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestRecord {
+    pub name: String,
+    /// The one that it calls last.
+    pub function: String,
+    pub origin: TestOrigin,
+    pub white_box: bool,
+    /// It shows a fault, and so is meant to fail.
+    pub reproducer: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TestOrigin {
+    Generated,
+    Replayed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FaultRecord {
+    pub kind: FaultKind,
+    pub location: Location,
+    /// The entry point that leads to it.
+    pub function: String,
+    pub certain: bool,
+    /// The reproducer. There is none for a fault that the sanitizers cannot see.
+    pub test: Option<String>,
+    /// The line as it was then, since the file may have changed by the time of a report.
+    pub source_line: Option<Vec<u8>>,
+}
+
+impl UnitRecord {
+    /// `source_line` fetches the line that a fault is on.
+    pub fn new(
+        provenance: Provenance,
+        unit: &Unit,
+        findings: &Findings,
+        source_line: impl Fn(&Location) -> Option<Vec<u8>>,
+    ) -> Self {
+        assert_eq!(unit.objectives.len(), findings.statuses.len(), "one status for each objective");
+        let objectives = unit.objectives.iter().zip(&findings.statuses);
+        let fault = |found: &FoundFault| FaultRecord {
+            kind: found.fault.kind,
+            location: found.fault.location.clone(),
+            function: unit.functions[found.function].name.clone(),
+            certain: found.certain,
+            test: found.test.clone(),
+            source_line: source_line(&found.fault.location),
+        };
+        Self {
+            provenance,
+            suite: None,
+            objectives: objectives
+                .map(|(objective, status)| ObjectiveRecord::new(unit, objective, status.into()))
+                .collect(),
+            tests: findings.tests.iter().map(|(name, test)| generated(unit, name, test)).collect(),
+            faults: findings.faults.iter().map(fault).collect(),
+            guesses: findings.guesses.clone(),
+            dropped: findings.dropped.clone(),
+            stats: findings.stats,
+        }
+    }
+}
+
+fn generated(unit: &Unit, name: &str, test: &Test) -> TestRecord {
+    let function = test.case.calls.last().map(|call| unit.functions[call.function].name.clone());
+    TestRecord {
+        name: name.to_owned(),
+        function: function.unwrap_or_default(),
+        origin: TestOrigin::Generated,
+        white_box: test.white_box,
+        reproducer: test.fault().is_some(),
+    }
+}
+
+impl ObjectiveRecord {
+    pub fn new(unit: &Unit, objective: &Objective, outcome: Outcome) -> Self {
+        Self {
+            id: objective.id.clone(),
+            criterion: objective.criterion.clone(),
+            function: unit.functions[objective.function].name.clone(),
+            location: objective.location.clone(),
+            text: objective.text.clone(),
+            outcome,
+            interpreted: false,
+        }
+    }
+}
+
+impl From<&Status> for Outcome {
+    fn from(status: &Status) -> Self {
+        match status.clone() {
+            Status::Covered { tests, on_fault_path } => Self::Covered { tests, on_fault_path },
+            Status::Unknown { cause, reason } => Self::Unknown { cause, reason },
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! The JSON result. Scripts rely on it: fields may be added, but none may change or go.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use chaski_model::fault::FaultKind;
+use chaski_model::findings::Stats;
+use chaski_model::objective::Cause;
+use chaski_model::record::{
+    FaultRecord, ObjectiveRecord, Outcome, Results, TestOrigin, TestRecord, UnitRecord,
+};
+use serde::Serialize;
+
+use crate::printable::steers_terminal;
+
+const FORMAT: u32 = 1;
+
+/// One document, with a final line break.
+pub fn json(results: &Results) -> String {
+    let text = serde_json::to_string_pretty(&Document::new(results))
+        .expect("every map in the document has strings for keys");
+    // JSON lets the controls from U+007F on through unescaped. They can only be inside strings.
+    let mut safe = String::with_capacity(text.len() + 1);
+    for character in text.chars().chain(['\n']) {
+        match character {
+            '\u{7f}'.. if steers_terminal(character) => {
+                safe += &format!("\\u{:04x}", u32::from(character));
+            }
+            _ => safe.push(character),
+        }
+    }
+    safe
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format: u32,
+    objectives: Vec<OfUnit<'a, Objective<'a>>>,
+    tests: Vec<OfUnit<'a, Test<'a>>>,
+    faults: Vec<OfUnit<'a, Fault<'a>>>,
+    guesses: Vec<OfUnit<'a, Guess<'a>>>,
+    dropped: Vec<OfUnit<'a, Dropped<'a>>>,
+    skipped: Vec<Skipped<'a>>,
+    units: Vec<Unit<'a>>,
+    stats: Totals,
+}
+
+/// Two units may use the same name for a test, or measure the same header.
+#[derive(Serialize)]
+struct OfUnit<'a, T> {
+    #[serde(flatten)]
+    item: T,
+    unit: Cow<'a, str>,
+}
+
+#[derive(Serialize)]
+struct Objective<'a> {
+    id: &'a str,
+    criterion: &'a str,
+    file: Cow<'a, str>,
+    function: &'a str,
+    line: u32,
+    column: u32,
+    text: &'a str,
+    #[serde(flatten)]
+    status: Status<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+enum Status<'a> {
+    Covered { tests: &'a [String], on_fault_path: bool },
+    Uncoverable { reason: &'a str, behind_fault: bool },
+    Unknown { cause: Cause, reason: &'a str, interpreted: bool },
+}
+
+#[derive(Serialize)]
+struct Test<'a> {
+    name: &'a str,
+    function: &'a str,
+    origin: TestOrigin,
+    white_box: bool,
+    reproducer: bool,
+}
+
+#[derive(Serialize)]
+struct Fault<'a> {
+    kind: FaultKind,
+    file: Cow<'a, str>,
+    line: u32,
+    function: &'a str,
+    test: Option<&'a str>,
+    certain: bool,
+}
+
+#[derive(Serialize)]
+struct Guess<'a> {
+    owner: &'a str,
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct Dropped<'a> {
+    reason: &'a str,
+}
+
+#[derive(Serialize)]
+struct Skipped<'a> {
+    file: Cow<'a, str>,
+    reason: &'a str,
+}
+
+#[derive(Serialize)]
+struct Unit<'a> {
+    file: Cow<'a, str>,
+    fingerprint: &'a str,
+    flags: Vec<Cow<'a, str>>,
+    linked: Vec<Cow<'a, str>>,
+    tools: BTreeMap<&'a String, &'a String>,
+    test_file: Option<Cow<'a, str>>,
+    test_command: Option<&'a str>,
+    faults_file: Option<Cow<'a, str>>,
+    faults_command: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Totals {
+    runs: u64,
+    paths: u64,
+    solver_queries: u64,
+    smt_queries: u64,
+    seconds: f64,
+}
+
+impl<'a> Document<'a> {
+    fn new(results: &'a Results) -> Self {
+        let units = &results.units;
+        let skipped = results.skipped.iter().map(|skipped| Skipped {
+            file: skipped.source.to_string_lossy(),
+            reason: &skipped.reason,
+        });
+        Self {
+            format: FORMAT,
+            objectives: gather(units, |unit| &unit.objectives, objective),
+            tests: gather(units, |unit| &unit.tests, test),
+            faults: gather(units, |unit| &unit.faults, fault),
+            guesses: gather(
+                units,
+                |unit| &unit.guesses,
+                |it| Guess { owner: &it.owner, text: &it.text },
+            ),
+            dropped: gather(units, |unit| &unit.dropped, |reason| Dropped { reason }),
+            skipped: skipped.collect(),
+            units: units.iter().map(unit).collect(),
+            stats: totals(units),
+        }
+    }
+}
+
+fn gather<'a, Record: 'a, T>(
+    units: &'a [UnitRecord],
+    records: impl Fn(&'a UnitRecord) -> &'a [Record],
+    convert: impl Fn(&'a Record) -> T,
+) -> Vec<OfUnit<'a, T>> {
+    let of_unit = |unit: &'a UnitRecord| {
+        let items = records(unit).iter().map(&convert);
+        items.map(|item| OfUnit { item, unit: unit.provenance.source.to_string_lossy() })
+    };
+    units.iter().flat_map(of_unit).collect()
+}
+
+fn objective(record: &ObjectiveRecord) -> Objective<'_> {
+    let status = match record.outcome {
+        Outcome::Covered { ref tests, on_fault_path } => Status::Covered { tests, on_fault_path },
+        Outcome::Uncoverable { ref reason, behind_fault } => {
+            Status::Uncoverable { reason, behind_fault }
+        }
+        Outcome::Unknown { cause, ref reason } => {
+            Status::Unknown { cause, reason, interpreted: record.interpreted }
+        }
+    };
+    Objective {
+        id: &record.id,
+        criterion: &record.criterion,
+        file: record.location.file.to_string_lossy(),
+        function: &record.function,
+        line: record.location.line,
+        column: record.location.column,
+        text: &record.text,
+        status,
+    }
+}
+
+fn test(record: &TestRecord) -> Test<'_> {
+    let TestRecord { ref name, ref function, origin, white_box, reproducer } = *record;
+    Test { name, function, origin, white_box, reproducer }
+}
+
+fn fault(record: &FaultRecord) -> Fault<'_> {
+    Fault {
+        kind: record.kind,
+        file: record.location.file.to_string_lossy(),
+        line: record.location.line,
+        function: &record.function,
+        test: record.test.as_deref(),
+        certain: record.certain,
+    }
+}
+
+fn unit(UnitRecord { provenance, suite, .. }: &UnitRecord) -> Unit<'_> {
+    let tests = suite.as_ref().map(|suite| &suite.tests);
+    let faults = suite.as_ref().and_then(|suite| suite.faults.as_ref());
+    Unit {
+        file: provenance.source.to_string_lossy(),
+        fingerprint: &provenance.fingerprint,
+        flags: provenance.flags.iter().map(|flag| flag.to_string_lossy()).collect(),
+        linked: provenance.linked.iter().map(|file| file.to_string_lossy()).collect(),
+        tools: provenance.tools.iter().map(|(name, version)| (name, version)).collect(),
+        test_file: tests.map(|tests| tests.file.to_string_lossy()),
+        test_command: tests.map(|tests| tests.command.as_str()),
+        faults_file: faults.map(|faults| faults.file.to_string_lossy()),
+        faults_command: faults.map(|faults| faults.command.as_str()),
+    }
+}
+
+fn totals(units: &[UnitRecord]) -> Totals {
+    let mut sum = Stats::default();
+    units.iter().for_each(|unit| sum += unit.stats);
+    let Stats { runs, paths, solver_queries, smt_queries, seconds } = sum;
+    Totals { runs, paths, solver_queries, smt_queries, seconds: (seconds * 1e3).round() / 1e3 }
+}

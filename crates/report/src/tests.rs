@@ -1,0 +1,125 @@
+//! Every report of one sample, held against the files in `expected/`.
+
+use chaski_model::fault::FaultKind;
+use chaski_model::findings::{Guess, Stats};
+use chaski_model::objective::{Cause, Location};
+use chaski_model::record::*;
+use expect_test::expect_file;
+
+use super::*;
+
+/// Results of every kind, with `word` wherever a user's text can be.
+fn sample(word: &str) -> Results {
+    let named = |suffix: &str| format!("{word}{suffix}");
+    let at = |line, column| Location { file: named(".c").into(), line, column };
+    let objective = |line: u32, criterion: &str, outcome| ObjectiveRecord {
+        id: named(&line.to_string()),
+        criterion: criterion.into(),
+        function: named(if line < 5 { "_low" } else { "_high" }),
+        location: at(line, 9),
+        text: named(" > 0 is true"),
+        outcome,
+        interpreted: line == 6,
+    };
+    let covered =
+        |test, on_fault_path| Outcome::Covered { tests: vec![named(test)], on_fault_path };
+    let unknown = |cause| Outcome::Unknown { cause, reason: named(" is hard") };
+    let test = |name, reproducer: bool| TestRecord {
+        name: named(name),
+        function: named("_low"),
+        origin: TestOrigin::Generated,
+        white_box: !reproducer,
+        reproducer,
+    };
+    let fault = |kind, certain: bool| FaultRecord {
+        kind,
+        location: at(3, 0),
+        function: named("_low"),
+        certain,
+        test: certain.then(|| named("_fault")),
+        source_line: Some(format!("    return 1 / {word};\r").into_bytes()),
+    };
+    let runnable =
+        |file| Runnable { file: named(file).into(), command: format!("cc {}", named(file)) };
+    let unit = UnitRecord {
+        provenance: Provenance { source: named(".c").into(), ..Provenance::default() },
+        suite: Some(Suite {
+            subfolder: "".into(),
+            tests: runnable("_t.c"),
+            faults: Some(runnable("_f.c")),
+        }),
+        objectives: vec![
+            objective(1, "function", covered("_test", false)),
+            objective(2, "branch", covered("_fault", true)),
+            objective(
+                4,
+                "branch",
+                Outcome::Uncoverable { reason: named(" is 0"), behind_fault: true },
+            ),
+            objective(5, "branch", unknown(Cause::ObjectCreation)),
+            objective(6, "branch", unknown(Cause::Budget)),
+        ],
+        tests: vec![test("_test", false), test("_fault", true)],
+        faults: vec![
+            fault(FaultKind::UninitialisedRead, false),
+            fault(FaultKind::DivisionByZero, true),
+        ],
+        guesses: vec![Guess { owner: named("_low"), text: named(" is a string") }],
+        dropped: vec![named(" differed")],
+        stats: Stats { runs: 12, paths: 4, solver_queries: 5, smt_queries: 1, seconds: 0.40004 },
+    };
+    let skipped =
+        Skipped { key: "".into(), source: named("2.c").into(), reason: named(" is\nbad") };
+    Results { units: vec![unit], skipped: vec![skipped] }
+}
+
+#[test]
+fn reports_read_as_expected() {
+    let results = sample("x");
+    expect_file!["../expected/report.json"].assert_eq(&json(&results));
+    expect_file!["../expected/report.txt"].assert_eq(&text(&results));
+    expect_file!["../expected/summary.txt"].assert_eq(&summary(&results, "chaski report"));
+}
+
+#[test]
+fn control_characters_never_come_out_raw() {
+    let word = "\x1b[2J\x07\r\0\x7f\u{9b}\u{202e}";
+    let results = sample(word);
+    for shown in [json(&results), text(&results), summary(&results, word)] {
+        assert_eq!(shown.chars().find(|&c| c != '\n' && !matches!(c, ' '..='~')), None, "{shown}");
+    }
+    let parsed: serde_json::Value = serde_json::from_str(&json(&results)).unwrap();
+    assert_eq!(parsed["objectives"][0]["file"], format!("{word}.c"));
+}
+
+#[test]
+fn the_summary_cuts_long_lists_short_and_adds_units_up() {
+    let mut results = sample("x");
+    results.units = vec![results.units[0].clone(); 7];
+    let shown = summary(&results, "");
+    assert_eq!(shown.matches("fault: division by zero").count(), 5);
+    assert!(shown.contains("Certain faults (7)") && shown.contains("and 2 more"), "{shown}");
+    assert!(shown.contains("In all: 14 of 28 covered (50.0%)"), "{shown}");
+    assert_eq!(text(&results).matches("fault: division by zero").count(), 7);
+}
+
+#[test]
+fn nearly_all_is_not_a_hundred_percent() {
+    let tally = Tally { covered: 99_999, unknown: 1, ..Tally::default() };
+    assert_eq!(tally.percentage(), "99.9%");
+}
+
+#[test]
+fn the_caret_counts_bytes_of_the_file_and_any_column_is_safe() {
+    let line = b"/* \xe9\xe9 */ a / b \xc3\xa9";
+    let shown = |column| {
+        let location = Location { file: "a.c".into(), line: 1, column };
+        snippet("fault", "message", &location, Some(line), &[])
+    };
+    assert!(
+        shown(12).ends_with("1 | /* \u{fffd}\u{fffd} */ a / b é\n  |            ^"),
+        "{}",
+        shown(12)
+    );
+    assert!((0..30).all(|column| shown(column).contains('^')));
+}

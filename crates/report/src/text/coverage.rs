@@ -1,0 +1,97 @@
+//! Coverage by unit, file, criterion and function.
+
+use chaski_model::record::{ObjectiveRecord, UnitRecord};
+use indexmap::IndexMap;
+
+use crate::printable::printable;
+use crate::tally::Tally;
+
+/// A line for each unit, and one for them all.
+pub(super) fn by_unit(units: &[UnitRecord]) -> String {
+    let lines = units.iter().map(|unit| {
+        let criteria = group(&unit.objectives, |objective| &objective.criterion);
+        let mut parts = Vec::new();
+        for (criterion, objectives) in criteria {
+            let tally = Tally::from_iter(objectives);
+            parts.push(format!("{criterion} {}/{}", tally.covered, tally.coverable()));
+        }
+        let parts = if parts.len() > 1 { format!("; {}", parts.join(", ")) } else { String::new() };
+        printable(headline(unit) + &parts)
+    });
+    lines.chain(total(units)).collect::<Vec<_>>().join("\n")
+}
+
+/// For each unit a table, with a row for each file and function and a column for each criterion.
+pub(super) fn by_function(units: &[UnitRecord]) -> String {
+    let tables = units.iter().map(|unit| printable(headline(unit)) + &table(&unit.objectives));
+    tables.chain(total(units)).collect::<Vec<_>>().join("\n\n")
+}
+
+fn headline(unit: &UnitRecord) -> String {
+    let source = unit.provenance.source.display();
+    match unit.objectives.as_slice() {
+        [] => format!("{source}: nothing to cover"),
+        objectives => format!("{source}: {}", Tally::from_iter(objectives)),
+    }
+}
+
+fn total(units: &[UnitRecord]) -> Option<String> {
+    let tally: Tally = units.iter().flat_map(|unit| &unit.objectives).collect();
+    (units.len() > 1).then(|| format!("In all: {tally}"))
+}
+
+/// Each row starts with a line break.
+fn table(objectives: &[ObjectiveRecord]) -> String {
+    let criteria: Vec<_> =
+        group(objectives, |objective| &objective.criterion).into_keys().collect();
+    if criteria.is_empty() {
+        return String::new();
+    }
+    let row = |name: String, objectives: &[&ObjectiveRecord]| {
+        let cells = criteria.iter().map(|criterion| cell(objectives, criterion));
+        [printable(name)].into_iter().chain(cells).collect()
+    };
+    let mut rows =
+        vec![[String::new()].into_iter().chain(criteria.iter().map(printable)).collect()];
+    for (file, in_file) in group(objectives, |objective| &objective.location.file) {
+        rows.push(row(file.display().to_string(), &in_file));
+        for (function, in_function) in group(in_file, |objective| &objective.function) {
+            rows.push(row(format!("  {function}"), &in_function));
+        }
+    }
+    align(&rows)
+}
+
+fn cell(objectives: &[&ObjectiveRecord], criterion: &str) -> String {
+    let asked = objectives.iter().copied().filter(|objective| objective.criterion == criterion);
+    match asked.collect::<Tally>() {
+        tally if tally.coverable() == 0 => "-".into(),
+        tally => format!("{}/{} {:>5}", tally.covered, tally.coverable(), tally.percentage()),
+    }
+}
+
+/// Names to the left, figures to the right.
+fn align(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
+    let mut text = String::new();
+    for row in rows {
+        text += &format!("\n  {:1$}", row[0], widths[0]);
+        for (cell, width) in row.iter().zip(&widths).skip(1) {
+            text += &format!("   {cell:>width$}");
+        }
+    }
+    text
+}
+
+/// Groups keep the order in which they first appear.
+fn group<'a, Key: std::hash::Hash + Eq>(
+    objectives: impl IntoIterator<Item = &'a ObjectiveRecord>,
+    key: impl Fn(&'a ObjectiveRecord) -> Key,
+) -> IndexMap<Key, Vec<&'a ObjectiveRecord>> {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for objective in objectives {
+        groups.entry(key(objective)).or_default().push(objective);
+    }
+    groups
+}

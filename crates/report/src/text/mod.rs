@@ -1,0 +1,119 @@
+//! The text report, and the shorter summary that closes a run.
+
+mod coverage;
+mod faults;
+mod objectives;
+
+use chaski_model::record::{Results, UnitRecord};
+
+use crate::printable::{printable, printable_lines};
+
+/// How many entries of a list the summary shows.
+const SUMMARY_LIMIT: usize = 5;
+
+/// All that is known.
+pub fn text(results: &Results) -> String {
+    let units = &results.units;
+    join([
+        coverage::by_function(units),
+        faults::certain(units, usize::MAX),
+        faults::conditional(units),
+        objectives::unknown(units, usize::MAX),
+        objectives::interpreted(units),
+        objectives::uncoverable(units),
+        objectives::on_fault_paths(units),
+        guesses(units),
+        dropped(units, usize::MAX),
+        skipped(results),
+        suites(units),
+    ])
+}
+
+/// What was covered, what was found, and how to run the tests. `report_command` prints the rest.
+pub fn summary(results: &Results, report_command: &str) -> String {
+    let units = &results.units;
+    join([
+        coverage::by_unit(units),
+        faults::certain(units, SUMMARY_LIMIT),
+        faults::conditional_briefly(units, SUMMARY_LIMIT),
+        objectives::unknown(units, SUMMARY_LIMIT),
+        dropped(units, SUMMARY_LIMIT),
+        skipped(results),
+        suites(units),
+        format!("For every detail, and the guesses about inputs:\n  {}", printable(report_command)),
+    ])
+}
+
+/// Sections have no final line break, and are empty when they have nothing to say.
+fn join(sections: impl IntoIterator<Item = String>) -> String {
+    let sections: Vec<_> = sections.into_iter().filter(|section| !section.is_empty()).collect();
+    sections.join("\n\n") + "\n"
+}
+
+/// A heading with a count, then at most `limit` entries, indented. The entries are safe to print.
+fn list(heading: &str, entries: impl Iterator<Item = String>, limit: usize) -> String {
+    let entries: Vec<_> = entries.collect();
+    if entries.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("{heading} ({}):", entries.len());
+    for line in entries.iter().take(limit).flat_map(|entry| entry.lines()) {
+        text += format!("\n  {line}").trim_end_matches(' ');
+    }
+    if entries.len() > limit {
+        text += &format!("\n  and {} more", entries.len() - limit);
+    }
+    text
+}
+
+/// An entry of one line, and an explanation of any length under it.
+fn explained(entry: &str, explanation: &str) -> String {
+    let explanation = printable_lines(explanation);
+    explanation.lines().fold(printable(entry), |text, line| text + "\n  " + line)
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn guesses(units: &[UnitRecord]) -> String {
+    let guesses = units.iter().flat_map(|unit| &unit.guesses);
+    let entries = guesses.map(|guess| printable(format_args!("{}: {}", guess.owner, guess.text)));
+    list("Guesses about inputs", entries, usize::MAX)
+}
+
+fn dropped(units: &[UnitRecord], limit: usize) -> String {
+    let entries = units.iter().flat_map(|unit| {
+        let source = unit.provenance.source.to_string_lossy();
+        unit.dropped.iter().map(move |reason| explained(&source, reason))
+    });
+    list("Tests dropped because their native run differed from the interpreter's", entries, limit)
+}
+
+fn skipped(results: &Results) -> String {
+    let entries = results.skipped.iter();
+    let entries =
+        entries.map(|skipped| explained(&skipped.source.to_string_lossy(), &skipped.reason));
+    list("Skipped", entries, usize::MAX)
+}
+
+fn suites(units: &[UnitRecord]) -> String {
+    let mut lines = Vec::new();
+    for (unit, suite) in units.iter().filter_map(|unit| Some((unit, unit.suite.as_ref()?))) {
+        let (reproducers, tests): (Vec<_>, Vec<_>) =
+            unit.tests.iter().partition(|test| test.reproducer);
+        let white_box = match tests.iter().filter(|test| test.white_box).count() {
+            0 => String::new(),
+            number => format!(" ({number} white-box)"),
+        };
+        let (tests, file) = (count(tests.len(), "test"), suite.tests.file.display());
+        lines.push(format!("To run the {tests}{white_box} in {file}:"));
+        lines.push(format!("  {}", suite.tests.command));
+        if let Some(faults) = &suite.faults {
+            let reproducers = count(reproducers.len(), "fault reproducer");
+            lines.push(format!("To run the {reproducers} in {}:", faults.file.display()));
+            lines.push(format!("  {}", faults.command));
+        }
+    }
+    lines.iter().map(printable).collect::<Vec<_>>().join("\n")
+}
