@@ -13,7 +13,7 @@ enum { FP_NAN, FP_INFINITE, FP_ZERO, FP_SUBNORMAL, FP_NORMAL };
             return FP_INFINITE;                                                                    \
         if (x == 0)                                                                                \
             return FP_ZERO;                                                                        \
-        return (x > -least_normal) & (x < least_normal) ? FP_SUBNORMAL : FP_NORMAL;                \
+        return x > -least_normal && x < least_normal ? FP_SUBNORMAL : FP_NORMAL;                   \
     }
 
 FPCLASSIFY(__fpclassifyf, float, __FLT_MIN__)

@@ -37,7 +37,8 @@ static void emit(Output *output, const char *bytes, size_t count)
         output->failed |= output->write(output->target, bytes, count);
     } else if (output->count < output->capacity) {
         size_t room = output->capacity - output->count;
-        __builtin_memmove((char *)output->target + output->count, bytes, count < room ? count : room);
+        char *end = (char *)output->target + output->count;
+        __builtin_memmove(end, bytes, count < room ? count : room);
     }
     output->count += count;
 }
@@ -66,7 +67,8 @@ static void close_field(Output *output, const Conversion *conversion, long lengt
         emit_repeated(output, ' ', conversion->width - length);
 }
 
-static void emit_field(Output *output, const Conversion *conversion, const char *bytes, size_t count)
+static void emit_field(Output *output, const Conversion *conversion, const char *bytes,
+                       size_t count)
 {
     open_field(output, conversion, count);
     emit(output, bytes, count);
@@ -90,11 +92,16 @@ static int write_digits(char *to, unsigned long value, unsigned base, char ten)
     return count;
 }
 
+static unsigned base_of(char letter)
+{
+    return letter == 'o' ? 8 : IS_FOLDED(letter, 'x') ? 16 : IS_FOLDED(letter, 'b') ? 2 : 10;
+}
+
 static void print_number(Output *output, const Conversion *conversion, unsigned long magnitude,
                          char sign)
 {
     char letter = conversion->letter, digits[64], prefix[3];
-    unsigned base = letter == 'o' ? 8 : IS_FOLDED(letter, 'x') ? 16 : IS_FOLDED(letter, 'b') ? 2 : 10;
+    unsigned base = base_of(letter);
     long count = write_digits(digits, magnitude, base, letter == 'X' ? 'A' : 'a');
     long zeros = (conversion->precision < 0 ? 1 : conversion->precision) - count;
     if (zeros < 0)

@@ -42,6 +42,11 @@ static char *read_line(char *line, int size, FILE *file)
 char *fgets(char *line, int size, FILE *file) { return read_line(line, size, file); }
 char *fgets_unlocked(char *line, int size, FILE *file) { return read_line(line, size, file); }
 
+char *__fgets_chk(char *line, size_t room, int size, FILE *file)
+{
+    return read_line(line, size, file);
+}
+
 char *gets(char *line)
 {
     Stream *stream = stream_of(stdin);

@@ -42,11 +42,8 @@ void *valloc(size_t size) { return allocate_aligned(4096, size); }
 
 int posix_memalign(void **result, size_t align, size_t size)
 {
-    if (!is_power_of_two(align) || align < sizeof(void *)) {
-        /* The call still counts as an allocation. */
-        __chaski_allocate(SIZE_MAX, HEAP_ALIGNMENT, 0);
+    if (!is_power_of_two(align) || align < sizeof(void *))
         return EINVAL;
-    }
     void *block = allocate_aligned(align, size);
     if (!block)
         return ENOMEM;
@@ -65,4 +62,8 @@ static char *duplicate(const char *text, size_t length)
 }
 
 char *strdup(const char *text) { return duplicate(text, text_length(text)); }
-char *strndup(const char *text, size_t limit) { return duplicate(text, bounded_length(text, limit)); }
+
+char *strndup(const char *text, size_t limit)
+{
+    return duplicate(text, bounded_length(text, limit));
+}

@@ -2,7 +2,12 @@
 #include "text.h"
 
 void *memcpy(void *to, const void *from, size_t count) { return __builtin_memcpy(to, from, count); }
-void *memmove(void *to, const void *from, size_t count) { return __builtin_memmove(to, from, count); }
+
+void *memmove(void *to, const void *from, size_t count)
+{
+    return __builtin_memmove(to, from, count);
+}
+
 void *memset(void *to, int byte, size_t count) { return __builtin_memset(to, byte, count); }
 void bcopy(const void *from, void *to, size_t count) { __builtin_memmove(to, from, count); }
 void bzero(void *to, size_t count) { __builtin_memset(to, 0, count); }
@@ -31,7 +36,11 @@ static void *find_byte(const unsigned char *bytes, unsigned char wanted, size_t 
     return NULL;
 }
 
-void *memchr(const void *bytes, int wanted, size_t count) { return find_byte(bytes, wanted, count); }
+void *memchr(const void *bytes, int wanted, size_t count)
+{
+    return find_byte(bytes, wanted, count);
+}
+
 void *rawmemchr(const void *bytes, int wanted) { return find_byte(bytes, wanted, SIZE_MAX); }
 
 void *memrchr(const void *block, int wanted, size_t count)

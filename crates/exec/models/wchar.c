@@ -17,7 +17,10 @@ static wchar_t *copy_wide(wchar_t *to, const wchar_t *from, size_t count)
     return __builtin_memcpy(to, from, count * sizeof *to);
 }
 
-wchar_t *wmemcpy(wchar_t *to, const wchar_t *from, size_t count) { return copy_wide(to, from, count); }
+wchar_t *wmemcpy(wchar_t *to, const wchar_t *from, size_t count)
+{
+    return copy_wide(to, from, count);
+}
 
 wchar_t *wmemmove(wchar_t *to, const wchar_t *from, size_t count)
 {
@@ -52,7 +55,11 @@ static wchar_t *append_wide(wchar_t *to, const wchar_t *from, size_t limit)
 }
 
 wchar_t *wcscat(wchar_t *to, const wchar_t *from) { return append_wide(to, from, SIZE_MAX); }
-wchar_t *wcsncat(wchar_t *to, const wchar_t *from, size_t limit) { return append_wide(to, from, limit); }
+
+wchar_t *wcsncat(wchar_t *to, const wchar_t *from, size_t limit)
+{
+    return append_wide(to, from, limit);
+}
 
 static int compare_wide(const wchar_t *a, const wchar_t *b, size_t limit, int stops_at_zero)
 {
@@ -66,8 +73,16 @@ static int compare_wide(const wchar_t *a, const wchar_t *b, size_t limit, int st
 }
 
 int wcscmp(const wchar_t *a, const wchar_t *b) { return compare_wide(a, b, SIZE_MAX, 1); }
-int wcsncmp(const wchar_t *a, const wchar_t *b, size_t limit) { return compare_wide(a, b, limit, 1); }
-int wmemcmp(const wchar_t *a, const wchar_t *b, size_t count) { return compare_wide(a, b, count, 0); }
+
+int wcsncmp(const wchar_t *a, const wchar_t *b, size_t limit)
+{
+    return compare_wide(a, b, limit, 1);
+}
+
+int wmemcmp(const wchar_t *a, const wchar_t *b, size_t count)
+{
+    return compare_wide(a, b, count, 0);
+}
 
 wchar_t *wmemchr(const wchar_t *block, wchar_t wanted, size_t count)
 {

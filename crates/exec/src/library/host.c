@@ -19,7 +19,9 @@ typedef union {
 } Slot;
 
 /* As `Shape` in host.rs. */
-enum Shape { UNARY, BINARY, TERNARY, WITH_INT, WITH_LONG, WITH_LONG_DOUBLE, ORDER, TO_INT, TO_LONG };
+enum Shape {
+    UNARY, BINARY, TERNARY, WITH_INT, WITH_LONG, WITH_LONG_DOUBLE, ORDER, TO_INT, TO_LONG
+};
 
 /* Found at run time, because the linker would prefer the Rust runtime's own `cbrt`, `fmin` and
    others, whose results differ from those of a C program. */

@@ -27,11 +27,15 @@ pub fn models(name: &str) -> bool {
 ///
 /// Everything else in it is `static`, so it clashes with nothing, and clang emits only what is used.
 pub fn source_for(undefined: &[&str]) -> Option<String> {
-    let mut files: Vec<&str> =
-        undefined.iter().filter_map(|name| DEFINING_FILES.get(name).copied()).collect();
+    // Where the host has the function too, the model in C only adds `errno` to it.
+    let uses_errno = undefined.contains(&"__errno_location");
+    let wanted: FxHashSet<&str> = (undefined.iter().copied())
+        .filter(|name| DEFINING_FILES.contains_key(name) && (uses_errno || pure(name).is_none()))
+        .collect();
+    let mut files: Vec<&str> = wanted.iter().map(|name| DEFINING_FILES[name]).collect();
     files.sort_unstable();
 
-    let mut source = Source { wanted: undefined.iter().copied().collect(), ..Source::default() };
+    let mut source = Source { wanted, ..Source::default() };
     for file in &files {
         source.include(file);
     }
@@ -92,6 +96,9 @@ fn defined_name(line: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+    use std::process::Command;
+
     use super::*;
 
     #[test]
@@ -111,20 +118,33 @@ mod tests {
         }
     }
 
+    /// The external symbols that `text` defines, by the compiler's account.
+    fn compiled_symbols(text: &str) -> BTreeSet<String> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("models.c"), text).unwrap();
+        let script = "gcc -c -ffreestanding -Werror models.c && nm -gj --defined-only models.o";
+        let output = Command::new("sh").args(["-c", script]).current_dir(&folder).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()
+    }
+
     #[test]
-    fn each_name_has_one_definition() {
-        for (name, file) in definitions() {
-            assert_eq!(DEFINING_FILES[name], file, "{name}");
-            assert!(pure(name).is_none(), "{name}");
+    fn defines_exactly_what_is_asked_for() {
+        let everything: Vec<&str> = definitions().map(|(name, _)| name).collect();
+        assert_eq!(everything.len(), DEFINING_FILES.len(), "a name is defined twice");
+        let one_of_each_file: BTreeMap<&str, &str> =
+            definitions().map(|(name, file)| (file, name)).collect();
+        let alone = one_of_each_file.into_values().map(|name| vec![name, "__errno_location"]);
+        for names in alone.chain([everything]) {
+            let expected: BTreeSet<String> = names.iter().map(|&name| name.to_owned()).collect();
+            assert_eq!(compiled_symbols(&source_for(&names).unwrap()), expected);
         }
     }
 
     #[test]
-    fn takes_only_the_files_and_names_that_are_needed() {
+    fn takes_only_the_files_that_are_needed() {
         let text = source_for(&["strlen", "fopen"]).unwrap();
-        let public: Vec<&str> = text.lines().filter_map(defined_name).collect();
-        assert_eq!(public, ["strlen"]);
-        assert!(!text.contains("printf"));
+        assert!(text.contains("strlen(") && !text.contains("strcmp("));
         assert_eq!(source_for(&["fopen", "sin"]), None);
     }
 
