@@ -15,7 +15,11 @@ pub struct Assignment {
 
 impl Assignment {
     pub fn get(&self, variable: Variable, width: u8) -> u128 {
-        self.values.get(&(variable, width)).copied().unwrap_or(0)
+        self.lookup(variable, width).unwrap_or(0)
+    }
+
+    pub(crate) fn lookup(&self, variable: Variable, width: u8) -> Option<u128> {
+        self.values.get(&(variable, width)).copied()
     }
 
     pub fn set(&mut self, variable: Variable, width: u8, value: u128) {

@@ -1,7 +1,23 @@
 //! Bit-vector terms and the chain of solvers that answers queries about them.
 
 mod assignment;
+mod cache;
+mod chain;
+mod concrete;
+mod query;
+mod shrink;
+mod simplify;
+mod smt;
+mod solver;
+mod split;
+mod subsume;
+mod tape;
 mod terms;
+mod trial;
+mod verify;
 
 pub use assignment::{Assignment, Variable};
+pub use chain::Chain;
+pub use query::{Answer, Counts, Effort, Query};
+pub use smt::{Backend, Error};
 pub use terms::{Term, Terms};

@@ -3,7 +3,7 @@
 use chaski_model::scalar::Operator::{self, *};
 use chaski_model::scalar::{Relations, mask, signed};
 
-use super::facts::Facts;
+use super::facts::{Facts, signed_range};
 use super::transfer::decide;
 use super::{Shape, Term, Terms};
 
@@ -63,7 +63,8 @@ impl Terms {
             UnsignedLess | SignedLess | UnsignedLessOrEqual | SignedLessOrEqual => {
                 self.simplify_order(op, a, b)
             }
-            _ => return None,
+            FloatCompare(_) => return None,
+            _ => return self.overflow_as_range(op, a, self.as_constant(b)?),
         };
         simpler.or_else(|| self.narrow_comparison(op, a, b)).or_else(|| self.compare_arms(op, a, b))
     }
@@ -106,6 +107,29 @@ impl Terms {
             }
             _ => return None,
         })
+    }
+
+    /// With a constant operand, an operation overflows exactly outside a range of the other.
+    fn overflow_as_range(&mut self, op: Operator, a: Term, k: u128) -> Option<Term> {
+        let width = self.width(a);
+        let ((min, max), n) = (signed_range(width), signed(k, width));
+        let (least, most) = match op {
+            UnsignedAddOverflows | UnsignedMulOverflows => {
+                let all = mask(width);
+                let most = if op == UnsignedAddOverflows { all - k } else { all.checked_div(k)? };
+                let most = self.constant(most, width);
+                return Some(self.binary(UnsignedLess, most, a));
+            }
+            SignedAddOverflows => (min - n.min(0), max - n.max(0)),
+            SignedSubOverflows => (min + n.max(0), max + n.min(0)),
+            SignedMulOverflows if n > 0 => (min / n, max / n),
+            SignedMulOverflows if n < -1 => (max / n, min / n),
+            _ => return None,
+        };
+        let most = self.constant(most as u128, width);
+        let below = self.with_constant(SignedLess, a, least as u128);
+        let above = self.binary(SignedLess, most, a);
+        Some(self.or(below, above))
     }
 
     /// Whether `x * scale` always fits.
