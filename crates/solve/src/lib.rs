@@ -13,6 +13,8 @@ mod split;
 mod subsume;
 mod tape;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod verify;
 

@@ -76,11 +76,12 @@ impl Solver for Smt {
         context.counts.smt_queries += 1;
         context.counts.work += 500 + 2 * gates;
         match self.ask(context, problem, level) {
-            Some(Answer::Unknown) => drop(self.too_hard.insert(key, level)),
+            Some(Answer::Unknown) => {}
             Some(answer) => return answer,
-            None if context.must_stop(problem.effort) => {}
+            None if context.must_stop(problem.effort) => return Answer::Unknown,
             None => context.counts.smt_failures += 1,
         }
+        self.too_hard.insert(key, level);
         Answer::Unknown
     }
 
