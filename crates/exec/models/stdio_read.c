@@ -100,7 +100,7 @@ static size_t record_length(Stream ahead, unsigned char delimiter)
     return length;
 }
 
-/* Grows the buffer of `getline` to the capacity that glibc would give it. */
+/* Grows the buffer of `getline` as glibc does when it has read the whole record ahead. */
 static int reserve_record(char **record, size_t *capacity, size_t needed)
 {
     enum { FIRST_CAPACITY = 120 };

@@ -20,7 +20,7 @@ static int is_moderate(long double x)
     return x == 0 || !isfinite(x) || (fabsl(x) > 1e-50 && fabsl(x) < 1e50);
 }
 
-#define NOTE_ERRNO(call) (LIB_ERRNO = 0, NOTE_FLOAT(call), NOTE(LIB_ERRNO))
+#define NOTE_ERRNO(call) (LIB_ERRNO = 0, note_float(#call, call), NOTE(LIB_ERRNO))
 
 #define SCENARIO(name, Type, suffix, multiply, divide, power)                                      \
     _Complex Type multiply(Type, Type, Type, Type), divide(Type, Type, Type, Type);                \

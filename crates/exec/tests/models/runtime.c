@@ -29,12 +29,14 @@ static char handlers_run[8];
 static void first(void) { strcat(handlers_run, "1"); }
 static void late(void) { strcat(handlers_run, "3"); }
 static void second(void) { strcat(handlers_run, "2"), MODEL(atexit)(late); }
+static void succeed(void) { _Exit(0); }
 
 static void check_endings(void)
 {
+    MODEL(atexit)(late);
+    REQUIRE(ENDS_WITH("exit", MODEL(_Exit)(4)) && exit_status == 4 && !*handlers_run);
     MODEL(atexit)(first);
     MODEL(atexit)(second);
-    REQUIRE(ENDS_WITH("exit", MODEL(_Exit)(4)) && exit_status == 4 && !*handlers_run);
     REQUIRE(ENDS_WITH("exit", MODEL(exit)(5)) && exit_status == 5 && !strcmp(handlers_run, "231"));
     REQUIRE(ENDS_WITH("abort", MODEL(abort)()));
     REQUIRE(ENDS_WITH("assertion", MODEL(__assert_fail)("x", "file.c", 1, "f")));
@@ -100,4 +102,8 @@ int main(void)
     check_atomics();
     compare(query_locale, 100);
     compare(use_mutex, 300);
+
+    /* Only the handler can make this program succeed. */
+    MODEL(atexit)(succeed);
+    return 1;
 }

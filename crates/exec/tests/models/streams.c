@@ -17,7 +17,8 @@ static void read_something(FILE *file)
         break;
     case 3: {
         ssize_t length = LIB(getdelim)(&line, &capacity, *WORD("\n", "\xff"), file);
-        note("getdelim = %zd of %zu", length, capacity);
+        /* How far the buffer grows depends on what glibc has read ahead. */
+        note("getdelim = %zd, fits %d", length, (ssize_t)capacity > length);
         note_bytes(line, length + 1);
         break;
     }
