@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chaski_model::IndexVec;
 use chaski_model::objective::{Label, LabelId, Location, Objective, ObjectiveId};
 use chaski_model::unit::{Function, FunctionId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Criteria;
@@ -147,9 +147,24 @@ impl<'a> Objectives<'a> {
         format!(" in {}", String::from_utf8_lossy(name))
     }
 
+    /// Without the parentheses that macros heap around their arguments.
     fn expansion(&self, body: &Body, node: NodeId) -> String {
-        let core = body.tree.layers(node, &[Kind::Parentheses]).last().unwrap_or(node);
-        let mut text = tokens::normalise(&self.text.text[body.tree[core].span.clone()]);
+        let tree = &body.tree;
+        let core = tree.layers(node, &[Kind::Parentheses]).last().unwrap_or(node);
+        let (whole, span) = (&self.text.text, tree[core].span.clone());
+        let needless = tree.subtree(core).iter().filter(|node| {
+            let is_whole =
+                |id: &NodeId| matches!(tree[*id].kind, Kind::Parentheses | Kind::Operand);
+            let follows_word = whole[node.span.start - 1].is_ascii_alphabetic();
+            node.kind == Kind::Parentheses
+                && whole[node.span.start] == b'('
+                && node.children.iter().any(is_whole)
+                && !follows_word
+        });
+        let dropped: FxHashSet<_> =
+            needless.flat_map(|node| [node.span.start, node.span.end - 1]).collect();
+        let kept: Vec<_> = span.filter(|at| !dropped.contains(at)).map(|at| whole[at]).collect();
+        let mut text = tokens::normalise(&kept).replace("((void*)0)", "NULL");
         if let Some((cut, _)) = text.char_indices().nth(LONGEST_EXPANSION) {
             text.replace_range(cut.., "...");
         }

@@ -97,12 +97,20 @@ impl<'a> Type<'a> {
 
     /// In bytes, for a complete object type of constant size.
     pub fn size(self) -> Option<u64> {
-        let is_object = !self.is_function() && self.canonical().kind() != CXType_Void;
-        call!(clang_Type_getSizeOf(self.0)).try_into().ok().filter(|_| is_object)
+        self.is_object().then(|| call!(clang_Type_getSizeOf(self.0)))?.try_into().ok()
     }
 
     pub fn align(self) -> Option<u32> {
-        call!(clang_Type_getAlignOf(self.0)).try_into().ok()
+        self.is_object().then(|| call!(clang_Type_getAlignOf(self.0)))?.try_into().ok()
+    }
+
+    fn is_object(self) -> bool {
+        match self.canonical().kind() {
+            CXType_Void | CXType_FunctionProto | CXType_FunctionNoProto => false,
+            // To ask for the layout of `<builtin fn type>` and its like crashes libclang.
+            CXType_Unexposed => !self.spelling().starts_with('<'),
+            _ => true,
+        }
     }
 
     /// With anonymous members and unnamed bit-fields.

@@ -54,6 +54,8 @@ pub enum Kind {
     Not,
     /// Also `__extension__`, which means no more.
     Parentheses,
+    /// A name, literal, call, member or element: what no operator can split.
+    Operand,
     Other,
 }
 
@@ -71,6 +73,13 @@ impl Tree {
     /// From the parent outwards.
     pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(self[node].parent, |node| self[*node].parent)
+    }
+
+    /// `node` and all under it.
+    pub fn subtree(&self, node: NodeId) -> &[Node] {
+        let last =
+            std::iter::successors(Some(node), |id| self[*id].children.last().copied()).last();
+        &self.nodes.raw[node.index()..=last.unwrap_or(node).index()]
     }
 
     /// `node` and what it wraps, for as long as the wrappers are of these kinds.

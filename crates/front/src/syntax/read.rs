@@ -281,6 +281,11 @@ fn kind_of(cursor: Cursor, children: &[Twin]) -> Kind {
         CXCursor_DefaultStmt => Kind::Default,
         CXCursor_LabelStmt => Kind::Label,
         CXCursor_ParenExpr => Kind::Parentheses,
+        CXCursor_DeclRefExpr
+        | CXCursor_MemberRefExpr
+        | CXCursor_CallExpr
+        | CXCursor_ArraySubscriptExpr
+        | CXCursor_IntegerLiteral..=CXCursor_CharacterLiteral => Kind::Operand,
         // On vectors these operators work lane by lane, and do not branch.
         CXCursor_ConditionalOperator if !is_vector(children[0].cursor) => Kind::Conditional,
         CXCursor_BinaryOperator => match cursor.binary_operator() {
