@@ -69,6 +69,10 @@ pub(super) fn define(
     if used.as_bits {
         script.declare(&name(slot), to);
         script.require(&format!("(= f{slot} {})", decode(&name(slot), to)));
+        if to == 80 {
+            // The least exponent has two encodings, and no result has the odd one.
+            script.require(&format!("(distinct {} (_ bv1 16))", extract(&name(slot), 63, 16)));
+        }
     }
 }
 

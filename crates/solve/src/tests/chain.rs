@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::Bench;
 use super::graph::Graph;
-use crate::{Answer, Query, Term, Variable};
+use crate::{Answer, Effort, Query, Term, Variable};
 
 const EQUAL: Operator = FloatCompare(Relations(Relations::EQUAL));
 const GREATER: Operator = FloatCompare(Relations(Relations::GREATER));
@@ -19,7 +19,8 @@ fn with_float(bench: &mut Bench, operator: Operator, a: Term, b: f64) -> Term {
 /// One chain answers many queries on each graph, so that what it keeps between them is tested too.
 #[test]
 fn verdicts_agree_with_brute_force() {
-    let Bench { mut terms, mut chain, effort, .. } = Bench::with_z3();
+    let Bench { mut terms, mut chain, .. } = Bench::with_z3();
+    let effort = Effort { level: 3, deadline: None };
     let mut verdicts = [0; 2];
     for seed in 0..240 {
         let widths: &[u8] = [&[3, 3, 3][..], &[1, 2, 2, 2, 2], &[9], &[4, 5]][seed % 4];

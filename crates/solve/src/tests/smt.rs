@@ -105,3 +105,14 @@ fn a_remainder_is_less_than_its_divisor() {
         assert_eq!(bench.solve(&[positive], too_large), Answer::Unsat);
     }
 }
+
+#[test]
+fn a_long_double_result_has_one_encoding() {
+    let (odd_form, least_normal) = (1 << 63, 3 << 63);
+    let mut bench = Bench::without_smt();
+    let (x, pinned) = pin(&mut bench, 0, odd_form, 80, false);
+    let sum = bench.op_constant(FloatAdd, x, 0);
+    assert_eq!(FloatAdd.apply(80, 80, odd_form, 0), least_normal as u128);
+    let differs = bench.op_constant(NotEqual, sum, least_normal);
+    assert_eq!(ask(&mut Smt::new(&z3()), &mut bench, &[pinned], differs), Answer::Unsat);
+}
