@@ -70,6 +70,19 @@ impl Terminator {
         }
     }
 
+    /// The edge that a branch or a switch takes when its operand is `bits`.
+    pub fn edge_for(&self, bits: u128) -> Option<&Edge> {
+        match self {
+            Self::Branch { if_true, if_false, .. } => {
+                Some(if bits == 0 { if_false } else { if_true })
+            }
+            Self::Switch { cases, default, .. } => {
+                Some(cases.iter().find(|case| case.0 == bits).map_or(default, |case| &case.1))
+            }
+            Self::Jump(_) | Self::Return(_) | Self::Unreachable => None,
+        }
+    }
+
     /// The operands that are not arguments of an edge.
     pub fn own_operands(&self) -> &[Value] {
         match self {
@@ -139,6 +152,11 @@ impl Function {
     /// Empty for a declaration.
     pub fn parameters(&self) -> &[Value] {
         self.blocks.first().map_or(&[], |entry| &entry.parameters)
+    }
+
+    /// Whether two values are one, or equal constants.
+    pub(crate) fn same(&self, a: Value, b: Value) -> bool {
+        a == b || (self.values[a].constant.is_some() && self.values[a] == self.values[b])
     }
 
     /// A value for a parameter or an instruction to define.
