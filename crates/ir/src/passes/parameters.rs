@@ -14,9 +14,25 @@ enum Incoming {
     Several,
 }
 
+impl Incoming {
+    /// Tells whether that was news.
+    fn add(&mut self, value: Value, function: &Function) -> bool {
+        *self = match *self {
+            Self::Nothing => Self::Only(value),
+            Self::Only(known) if !function.same(known, value) => Self::Several,
+            _ => return false,
+        };
+        true
+    }
+}
+
 /// Tells whether anything changed. Every block must be reachable.
 pub fn remove_trivial(function: &mut Function) -> bool {
-    let incoming = find_incoming(function);
+    let around_loops = remove(function, find_incoming(function));
+    around_loops | remove(function, find_direct_incoming(function))
+}
+
+fn remove(function: &mut Function, incoming: IndexVec<Value, Incoming>) -> bool {
     let mut replacements = Replacements::new(function);
     let mut changed = false;
     for (parameter, &incoming) in incoming.iter_enumerated() {
@@ -35,10 +51,7 @@ pub fn remove_trivial(function: &mut Function) -> bool {
 /// Supposes that each parameter is trivial until shown otherwise, so that a value which only goes
 /// round loops is seen through.
 fn find_incoming(function: &Function) -> IndexVec<Value, Incoming> {
-    let mut incoming = index_vec![Incoming::Several; function.values.len()];
-    for &parameter in function.blocks.iter().skip(1).flat_map(|block| &block.parameters) {
-        incoming[parameter] = Incoming::Nothing;
-    }
+    let mut incoming = nothing_incoming(function);
     let mut flows = flows(function);
     let mut pending: Vec<_> = flows.iter().rev().copied().collect();
     flows.sort_unstable();
@@ -48,13 +61,30 @@ fn find_incoming(function: &Function) -> IndexVec<Value, Incoming> {
             Incoming::Only(value) => value,
             Incoming::Several => argument,
         };
-        incoming[parameter] = match incoming[parameter] {
-            Incoming::Nothing => Incoming::Only(arriving),
-            Incoming::Only(known) if !function.same(known, arriving) => Incoming::Several,
-            _ => continue,
-        };
-        let start = flows.partition_point(|flow| flow.0 < parameter);
-        pending.extend(flows[start..].iter().take_while(|flow| flow.0 == parameter));
+        if incoming[parameter].add(arriving, function) {
+            let start = flows.partition_point(|flow| flow.0 < parameter);
+            pending.extend(flows[start..].iter().take_while(|flow| flow.0 == parameter));
+        }
+    }
+    incoming
+}
+
+/// Looks at the arguments alone. This finds the copies of a parameter that was thought trivial at
+/// first, which [`find_incoming`] takes to get two values.
+fn find_direct_incoming(function: &Function) -> IndexVec<Value, Incoming> {
+    let mut incoming = nothing_incoming(function);
+    for (argument, parameter) in flows(function) {
+        if argument != parameter {
+            incoming[parameter].add(argument, function);
+        }
+    }
+    incoming
+}
+
+fn nothing_incoming(function: &Function) -> IndexVec<Value, Incoming> {
+    let mut incoming = index_vec![Incoming::Several; function.values.len()];
+    for &parameter in function.blocks.iter().skip(1).flat_map(|block| &block.parameters) {
+        incoming[parameter] = Incoming::Nothing;
     }
     incoming
 }
