@@ -1,0 +1,132 @@
+//! The command line: what is printed where, signals, and exit statuses.
+
+mod arguments;
+mod doctor;
+mod run;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::{panic, thread};
+
+use chaski_report::printable_lines;
+use clap::Parser;
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
+
+use crate::compiler::Compiler;
+use crate::options::{DEFAULT_OUT, parse_criteria};
+use crate::{Error, ErrorKind, Report};
+use arguments::{Build, Command, Format, Gen};
+
+const DONE: u8 = 0;
+const BAD_INPUT: u8 = 2;
+const INTERNAL_ERROR: u8 = 3;
+/// As shells report a command that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
+
+/// Syntax trees are walked by recursion, and generated C nests deeply. Only what is used is paid for.
+const STACK_SIZE: usize = 256 << 20;
+
+/// The whole of the `chaski` command: reads the process's arguments, and gives its exit status.
+///
+/// It installs a panic hook and signal handlers, so it is fit only to be a program's `main`.
+pub fn command_line() -> ExitCode {
+    panic::set_hook(Box::new(|panic| {
+        complain(format_args!("error: chaski has a defect, please report it: {panic}"));
+        let trace = std::backtrace::Backtrace::capture();
+        if trace.status() == std::backtrace::BacktraceStatus::Captured {
+            complain(trace);
+        }
+    }));
+    ExitCode::from(status_of(|| match Command::try_parse() {
+        Ok(command) => execute(command),
+        Err(help) if !help.use_stderr() => print(help).map(|()| DONE),
+        Err(error) => {
+            complain(error.to_string().trim_end());
+            Ok(BAD_INPUT)
+        }
+    }))
+}
+
+fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
+    let outcome = match thread::Builder::new().stack_size(STACK_SIZE).spawn(command) {
+        Ok(thread) => thread.join().unwrap_or(Ok(INTERNAL_ERROR)),
+        Err(error) => Err(Error::input(format_args!("cannot start a thread: {error}"))),
+    };
+    outcome.unwrap_or_else(|error| {
+        complain(format_args!("error: {error}"));
+        match error.kind() {
+            ErrorKind::Input => BAD_INPUT,
+            ErrorKind::Cancelled => INTERRUPTED,
+            ErrorKind::Internal => INTERNAL_ERROR,
+        }
+    })
+}
+
+fn execute(command: Command) -> Result<u8, Error> {
+    let text = match command {
+        Command::Gen(arguments) => generate(arguments)?,
+        Command::Report { out, format: Format::Text } => Report::load(out)?.to_text(),
+        Command::Report { out, format: Format::Json } => Report::load(out)?.to_json(),
+        Command::Ir { file, build } => ir(&file, &build)?,
+        Command::Run(arguments) => return run::run(arguments),
+        Command::Doctor => return doctor::doctor(),
+    };
+    print(text).map(|()| DONE)
+}
+
+fn generate(arguments: Gen) -> Result<String, Error> {
+    let (format, options) = (arguments.format, arguments.into_options());
+    // In this order, the first Ctrl-C sets the flag, and the second finds it set and exits.
+    flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), options.cancel.clone())
+        .and_then(|_| flag::register(SIGINT, options.cancel.clone()))
+        .map_err(Error::internal)?;
+    let report = crate::generate(&options)?;
+    if options.is_cancelled() {
+        complain("Interrupted: these are the results so far.");
+    }
+    Ok(match format {
+        Format::Text => chaski_report::summary(&report.results, &report_command(&options.out)),
+        Format::Json => report.to_json(),
+    })
+}
+
+fn report_command(out: &Path) -> String {
+    match shlex::try_quote(&out.to_string_lossy()) {
+        Ok(folder) if folder != DEFAULT_OUT => format!("chaski report -o {folder}"),
+        _ => "chaski report".into(),
+    }
+}
+
+fn ir(file: &Path, build: &Build) -> Result<String, Error> {
+    let compiler = Compiler::new(parse_criteria(&build.criteria)?, &build.flags, &build.link)?;
+    Ok(printable_lines(compiler.link(file, compiler.analyse(file)?.module)?))
+}
+
+/// To standard output. A reader that has gone, as `head` does, has had all that it wanted.
+fn print(text: impl Display) -> Result<(), Error> {
+    let mut output = io::stdout().lock();
+    match write!(output, "{text}").and_then(|()| output.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::input(format_args!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// To standard error. If that fails there is nowhere left to say so.
+fn complain(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", printable_lines(text));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_an_internal_error() {
+        assert_eq!(status_of(|| panic!("on purpose")), INTERNAL_ERROR);
+    }
+}

@@ -1,0 +1,5 @@
+//! The `chaski` command.
+
+fn main() -> std::process::ExitCode {
+    chaski::command_line()
+}

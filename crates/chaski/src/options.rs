@@ -1,0 +1,122 @@
+//! What a caller may ask of [`generate`](crate::generate).
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use chaski_front::Criteria;
+
+use crate::{Budget, Error};
+
+pub(crate) const DEFAULT_OUT: &str = "chaski-out";
+
+/// The options of `chaski gen`. Relative paths start from the current directory.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// `.c`, `.h` or `.i` files, each one a unit.
+    pub sources: Vec<PathBuf>,
+    /// Compiler flags, for sources and linked files alike.
+    pub flags: Vec<OsString>,
+    /// Code that is executed but not measured.
+    pub link: Vec<PathBuf>,
+    /// Globs that name the entry points. Without any, they are the functions with external linkage,
+    /// or all the functions of a header.
+    pub functions: Vec<String>,
+    /// Globs that name files or functions not to measure.
+    pub exclude: Vec<String>,
+    /// The names of the criteria, such as `branch`. Without any, `function` and `branch`.
+    pub criteria: Vec<String>,
+    /// How long to search, for all sources together.
+    pub budget: Budget,
+    /// With [`Budget::Steps`], the same seed gives the same tests.
+    pub seed: u64,
+    /// How many cores to use; all by default.
+    pub jobs: Option<NonZeroUsize>,
+    /// Without any, all are used.
+    pub engines: Vec<Engine>,
+    /// Forbids tests that call static functions or set private state.
+    pub public_only: bool,
+    /// The folder for the tests and the status database.
+    pub out: PathBuf,
+    /// Draws a progress bar on standard error, if that is a terminal.
+    pub show_progress: bool,
+    /// Once it is set the search stops, and what it has found is confirmed and written.
+    pub cancel: Arc<AtomicBool>,
+}
+
+impl Options {
+    /// The defaults of the command line, but with no progress bar.
+    pub fn new(sources: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self {
+            sources: sources.into_iter().map(Into::into).collect(),
+            flags: Vec::new(),
+            link: Vec::new(),
+            functions: Vec::new(),
+            exclude: Vec::new(),
+            criteria: Vec::new(),
+            budget: Budget::default(),
+            seed: 0,
+            jobs: None,
+            engines: Vec::new(),
+            public_only: false,
+            out: DEFAULT_OUT.into(),
+            show_progress: false,
+            cancel: Arc::default(),
+        }
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn job_count(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+
+    pub(crate) fn chosen_engines(&self) -> Vec<chaski_engines::Engine> {
+        let chosen = ENGINES.iter().filter(|(_, engine, _)| self.uses(*engine));
+        chosen.map(|(_, _, inner)| *inner).collect()
+    }
+
+    pub(crate) fn uses(&self, engine: Engine) -> bool {
+        self.engines.is_empty() || self.engines.contains(&engine)
+    }
+}
+
+pub(crate) fn parse_criteria(names: &[String]) -> Result<Criteria, Error> {
+    match names {
+        [] => Ok(Criteria::default()),
+        _ => names.join(",").parse().map_err(Error::front),
+    }
+}
+
+/// A way of searching for inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Mutates typed inputs, guided by coverage and branch distance.
+    Fuzz,
+    /// Follows a run symbolically, and solves for the branches that it did not take. It needs z3.
+    Concolic,
+}
+
+const ENGINES: [(&str, Engine, chaski_engines::Engine); 2] = [
+    ("fuzz", Engine::Fuzz, chaski_engines::Engine::Fuzz),
+    ("concolic", Engine::Concolic, chaski_engines::Engine::Concolic),
+];
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = ENGINES.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name.trim()));
+        found.map(|(_, engine, _)| *engine).ok_or_else(|| {
+            let known = ENGINES.map(|(name, ..)| name).join(", ");
+            Error::input(format_args!("unknown engine `{name}`; the engines are {known}"))
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! Results, as callers of the library see them.
+
+use std::path::Path;
+
+use chaski_model::record::Results;
+use chaski_report::Tally;
+
+use crate::Error;
+
+/// The results of a run, or of all the runs in an output folder.
+///
+/// The details are in [`Report::to_json`], whose format is stable.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub(crate) results: Results,
+}
+
+/// The figures of a [`Report`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Objectives that a test has met in a native run.
+    pub covered: usize,
+    /// Objectives that are not settled.
+    pub unknown: usize,
+    /// Faults that a native run has shown, and that rest on no guess about inputs.
+    pub certain_faults: usize,
+    /// All other faults.
+    pub conditional_faults: usize,
+    /// Sources that could not be worked on.
+    pub skipped: usize,
+}
+
+impl Report {
+    /// Reads the status database in an output folder.
+    pub fn load(out: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self { results: chaski_store::load(out.as_ref()).map_err(Error::input)? })
+    }
+
+    /// Adds up all units.
+    pub fn counts(&self) -> Counts {
+        let units = &self.results.units;
+        let tally: Tally = units.iter().flat_map(|unit| &unit.objectives).collect();
+        let faults = || units.iter().flat_map(|unit| &unit.faults);
+        Counts {
+            covered: tally.covered,
+            unknown: tally.unknown,
+            certain_faults: faults().filter(|fault| fault.certain).count(),
+            conditional_faults: faults().filter(|fault| !fault.certain).count(),
+            skipped: self.results.skipped.len(),
+        }
+    }
+
+    /// What `chaski report --format json` prints.
+    pub fn to_json(&self) -> String {
+        chaski_report::json(&self.results)
+    }
+
+    /// What `chaski report` prints. It is for people, and its layout may change.
+    pub fn to_text(&self) -> String {
+        chaski_report::text(&self.results)
+    }
+}

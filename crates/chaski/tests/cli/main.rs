@@ -1,0 +1,47 @@
+//! Tests of the `chaski` command, in one binary so that it is linked once.
+//!
+//! Each file under `cases/` and `programs/` is a test too, which is why the list is made at run time.
+
+use libtest_mimic::{Arguments, Trial};
+
+/// Defines `trials`, which lists these functions as tests. One that is left out is dead code.
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            let topic = module_path!().trim_start_matches("cli::");
+            vec![$(crate::trial(format!("{topic}::{}", stringify!($test)), $test)),*]
+        }
+    };
+}
+
+mod annotations;
+mod bad_input;
+mod cases;
+mod encodings;
+mod process;
+mod programs;
+mod project;
+mod run;
+mod selection;
+mod units;
+
+fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
+}
+
+fn main() -> std::process::ExitCode {
+    let topics = [
+        bad_input::trials(),
+        cases::trials(),
+        encodings::trials(),
+        process::trials(),
+        programs::trials(),
+        run::trials(),
+        selection::trials(),
+        units::trials(),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), topics.into_iter().flatten().collect()).exit_code()
+}

@@ -1,0 +1,107 @@
+//! Which functions are called, and which are measured.
+
+use serde_json::Value;
+
+use crate::project::{Project, SIGN, assert_all_covered, column, distinct, rows};
+
+trials![
+    main_is_left_alone_beside_other_entries,
+    main_is_called_when_it_is_named_or_alone,
+    a_glob_measures_what_its_functions_reach,
+    every_function_of_a_header_is_an_entry,
+    excluded_functions_and_files_are_not_measured,
+    linked_code_runs_but_is_not_measured,
+    criteria_choose_the_objectives,
+    public_only_forbids_white_box_tests,
+    a_unit_without_functions_gets_an_empty_suite,
+];
+
+const LIBRARY: &str = "static int halve(int x) { return x / 2; }
+static int (*const table[])(int) = {halve};
+int get_half(int x) { return table[0](x); }
+int get_one(void) { return 1; }
+int other(void) { return 2; }
+int main(void) { return 0; }
+";
+
+fn measured(result: &Value) -> Vec<String> {
+    distinct(result, "objectives", "function")
+}
+
+fn called(result: &Value) -> Vec<String> {
+    distinct(result, "tests", "function")
+}
+
+fn main_is_left_alone_beside_other_entries() {
+    let result = Project::new(&[("a.c", LIBRARY)]).generate("a.c");
+    assert_eq!(called(&result), ["get_half", "get_one", "other"]);
+    let open: Vec<_> =
+        rows(&result, "objectives").iter().filter(|it| it["status"] != "covered").collect();
+    assert!(matches!(open[..], [only] if only["function"] == "main"), "{open:#?}");
+}
+
+fn main_is_called_when_it_is_named_or_alone() {
+    let project = Project::new(&[("a.c", LIBRARY), ("b.c", "int main(void) { return 3; }\n")]);
+    assert_eq!(called(&project.generate("a.c -f main -f other")), ["main", "other"]);
+    let alone = project.generate("b.c");
+    assert_all_covered(&alone);
+    project.assert_suites_pass(&alone);
+}
+
+fn a_glob_measures_what_its_functions_reach() {
+    let project = Project::new(&[("a.c", LIBRARY), ("sign.c", SIGN)]);
+    let result = project.generate("a.c sign.c -f 'get_*'");
+    assert_eq!(measured(&result), ["get_half", "get_one", "halve"]);
+    assert_eq!(column(&result, "units", "file"), ["a.c"]);
+    assert_all_covered(&result);
+    assert_eq!(called(&project.generate("a.c -f halve")), ["halve"]);
+}
+
+fn every_function_of_a_header_is_an_entry() {
+    let project = Project::new(&[("sign.h", &format!("static inline {SIGN}"))]);
+    let result = project.generate("sign.h");
+    assert_all_covered(&result);
+    project.assert_suites_pass(&result);
+}
+
+fn excluded_functions_and_files_are_not_measured() {
+    let project = Project::new(&[("a.c", LIBRARY), ("vendor/sign.c", SIGN)]);
+    let result =
+        project.generate("a.c vendor/sign.c --exclude 'vendor/*' --exclude main --exclude 'h*'");
+    assert_eq!(measured(&result), ["get_half", "get_one", "other"]);
+    assert!(rows(&result, "skipped").is_empty());
+}
+
+fn linked_code_runs_but_is_not_measured() {
+    let user = "int sign(int);\nint size(int x) { return sign(x) == -1 ? LOW : 2; }\n";
+    let project = Project::new(&[("user.c", user), ("sign.c", SIGN)]);
+    let result = project.generate("user.c --link sign.c --link user.c -- -DLOW=1");
+    assert_eq!(measured(&result), ["size"]);
+    assert_eq!(column(&result, "units", "linked"), [r#"["sign.c"]"#]);
+    assert_all_covered(&result);
+    project.assert_suites_pass(&result);
+}
+
+fn criteria_choose_the_objectives() {
+    let project = Project::new(&[("sign.c", SIGN)]);
+    assert_eq!(column(&project.generate("sign.c -c FC"), "objectives", "criterion"), ["function"]);
+    assert_eq!(
+        column(&project.generate("sign.c -c Branch"), "objectives", "criterion"),
+        ["branch"; 2]
+    );
+}
+
+fn public_only_forbids_white_box_tests() {
+    let project =
+        Project::new(&[("a.c", &format!("static {SIGN}int one(void) {{ return sign(1); }}\n"))]);
+    let result = project.generate("a.c --public-only");
+    assert_eq!(distinct(&result, "tests", "white_box"), ["false"]);
+    assert_eq!(distinct(&result, "objectives", "status"), ["covered", "unknown"]);
+}
+
+fn a_unit_without_functions_gets_an_empty_suite() {
+    let project = Project::new(&[("table.c", "const int table[] = {1, 2};\n")]);
+    let result = project.generate("table.c");
+    assert!(rows(&result, "objectives").is_empty());
+    project.assert_suites_pass(&result);
+}
