@@ -145,3 +145,58 @@ fn fingerprint(source: &Source, text: &Preprocessed) -> String {
     hasher.update(&text.text);
     format!("{:032x}", hasher.digest128())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::process::Command;
+
+    use super::*;
+
+    const UNIT: &str = "struct wide { long a, b, c; }; struct mixed { double d; char c; };
+        static struct wide spread(struct mixed m, _Bool b, const char *p) {
+            struct wide w = {m.d, m.c + b, *p}; return w;
+        }
+        int abs(int x) { return x + 1; }
+        struct mixed outside(struct wide, short);";
+
+    /// Exits with 0 if every value arrives.
+    const DRIVER: &str = "
+        void __chaski_hit(unsigned label) {}
+        void __chaski_answer(void **arguments, void *result) {
+            ((struct mixed *)result)->d = ((struct wide *)arguments[0])->c + *(short *)arguments[1];
+        }
+        int main(void) {
+            struct mixed m = {2.5, 3}; _Bool b = 1; const char *p = \"\\7\"; int x = -5;
+            struct wide w; void *arguments[] = {&m, &b, &p}, *number = &x;
+            __chaski_thunk_spread(arguments, &w);
+            __chaski_thunk_abs(&number, &x);
+            m = ADAPTER(w, -1);
+            return !(w.a == 2 && w.b == 4 && w.c == 7 && x == -4 && m.d == 6 && m.c == 0);
+        }";
+
+    #[test]
+    fn thunks_and_adapters_carry_values_natively() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("a.h"), UNIT).unwrap();
+        fs::write(folder.path().join("a.c"), "#include \"a.h\"").unwrap();
+        let source =
+            Source { path: "a.c".into(), flags: Vec::new(), directory: folder.path().into() };
+        let toolchain = Toolchain::find().unwrap();
+        let reading = Reading::new(&toolchain, &source, &source.locate().unwrap()).unwrap();
+        let original = Parsed::file(&toolchain, folder.path(), &source.arguments()).unwrap();
+        let (mut unit, text, glue) = describe(&source, &reading, &original, &Criteria::default());
+        let text = [text, glue.text().into_bytes()].concat();
+        glue.record_in(&mut unit);
+
+        let outside = &unit.functions[unit.function_named("outside").unwrap()];
+        let driver = DRIVER.replace("ADAPTER", &unit.adapters[&outside.ty]);
+        let definition = b"struct mixed outside(struct wide w, short s) { __builtin_trap(); }";
+        fs::write(folder.path().join("b.i"), [&text, driver.as_bytes(), definition].concat())
+            .unwrap();
+        let built =
+            Command::new(toolchain.clang()).args(["-w", "b.i"]).current_dir(&folder).status();
+        assert!(built.unwrap().success());
+        assert!(Command::new(folder.path().join("a.out")).status().unwrap().success());
+    }
+}
