@@ -8,7 +8,7 @@ use std::thread;
 
 use chaski_ir::{Module, Origin};
 
-use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS};
+use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS, ReadError};
 use crate::{Error, Source, Toolchain};
 
 /// What clang printed: its output, or its complaints if it failed.
@@ -45,9 +45,12 @@ pub fn blame(toolchain: &Toolchain, source: &Source, problem: String) -> Error {
 }
 
 pub fn lower(text: &[u8], origin: Origin, path: &Path) -> Result<Module, Error> {
-    llvm::lower(text, origin).map_err(|error| Error::Internal {
-        path: path.to_owned(),
-        problem: format!("cannot read clang's IR: {error}"),
+    llvm::lower(text, origin).map_err(|error| {
+        let (path, problem) = (path.to_owned(), error.to_string());
+        match error {
+            ReadError::Target(_) => Error::Unsupported { path, problem },
+            _ => Error::Internal { path, problem },
+        }
     })
 }
 

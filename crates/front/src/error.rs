@@ -14,6 +14,8 @@ pub enum Error {
     /// `message` is what clang printed.
     #[error("{} does not compile:\n{message}", path.display())]
     Compile { path: PathBuf, message: String },
+    #[error("{}: {problem}", path.display())]
+    Unsupported { path: PathBuf, problem: String },
     /// clang or its libclang is missing, too old or broken.
     #[error(
         "{problem}\nchaski needs clang 17 or later, with its libclang. Install them with one of:\n  \
