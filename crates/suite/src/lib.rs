@@ -1,1 +1,42 @@
 //! Writes tests as C, and confirms them natively.
+
+mod error;
+mod layout;
+mod macros;
+mod native;
+mod print;
+mod system;
+
+use std::path::{Path, PathBuf};
+
+use chaski_front::{Criteria, Source, Toolchain};
+use chaski_model::unit::{FunctionId, GlobalId, Unit};
+pub use error::Error;
+pub use native::Native;
+
+/// A unit, and all that its tests are built with.
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    pub toolchain: &'a Toolchain,
+    pub source: &'a Source,
+    pub linked: &'a [Source],
+    pub unit: &'a Unit,
+    pub criteria: &'a Criteria,
+    /// Where the files will live, which decides how they include the unit.
+    pub tests_folder: &'a Path,
+    /// Referred to by the unit or by linked code, but undefined or not to be run.
+    pub stubbed: &'a [FunctionId],
+    pub undefined_globals: &'a [GlobalId],
+    /// Undefined, and referred to only by linked files, so that they have no declaration.
+    pub foreign_symbols: &'a [String],
+    pub jobs: usize,
+}
+
+/// The files of a suite, and the shell commands that build and run them.
+#[derive(Clone, Debug)]
+pub struct Published {
+    pub test_file: PathBuf,
+    pub faults_file: Option<PathBuf>,
+    pub test_command: String,
+    pub faults_command: Option<String>,
+}

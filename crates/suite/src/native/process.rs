@@ -1,0 +1,96 @@
+//! Runs children so that none hangs us or outlives us, and several at a time.
+
+use std::io::{self, Read};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{panic, thread};
+
+use crate::{Error, system};
+
+pub(super) struct Finished {
+    pub succeeded: bool,
+    /// Standard output and standard error together.
+    pub output: String,
+}
+
+/// Runs a command in a process group of its own, which Ctrl-C does not reach, and kills the group
+/// once it has been silent for `patience`.
+pub(super) fn run(command: Command, patience: Duration) -> Result<Finished, Error> {
+    let program = Path::new(command.get_program()).to_owned();
+    supervise(command, patience).map_err(Error::io("run", &program))
+}
+
+fn supervise(mut command: Command, patience: Duration) -> io::Result<Finished> {
+    let (mut reader, writer) = io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child = command.env("LC_ALL", "C").process_group(0).spawn()?;
+    // The command holds the pipe's writing end, which must close for reading to end.
+    drop(command);
+    let group = child.id();
+    let (alive, signs) = mpsc::channel();
+    let mut output = Vec::new();
+    let status = thread::scope(|threads| {
+        threads.spawn(move || {
+            let silence =
+                std::iter::repeat_with(|| signs.recv_timeout(patience)).find_map(Result::err);
+            if silence == Some(RecvTimeoutError::Timeout) {
+                system::kill_group(group);
+            }
+        });
+        let mut chunk = vec![0; 1 << 16];
+        loop {
+            match reader.read(&mut chunk) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Ok(0) | Err(_) => break,
+                Ok(length) => output.extend(&chunk[..length]),
+            }
+            alive.send(()).ok();
+        }
+        let status = child.wait();
+        drop(alive);
+        status
+    });
+    system::kill_group(group);
+    Ok(Finished {
+        succeeded: status?.success(),
+        output: String::from_utf8_lossy(&output).into_owned(),
+    })
+}
+
+/// Applies `work` to each item on up to `jobs` threads, and keeps the order.
+pub(super) fn in_parallel<T: Sync, R: Send>(
+    jobs: usize,
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let queue = Mutex::new(items.iter().enumerate());
+    let next = || queue.lock().ok()?.next();
+    let worker = || std::iter::from_fn(next).map(|(at, item)| (at, work(item))).collect::<Vec<_>>();
+    let mut results = thread::scope(|threads| {
+        let others: Vec<_> = (1..jobs.min(items.len())).map(|_| threads.spawn(worker)).collect();
+        let mut results = worker();
+        for other in others {
+            results.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        }
+        results
+    });
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_silent_child_is_killed_with_its_own_children() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "sleep 600 & sleep 600"]);
+        // It returns only when both sleepers have let go of the pipe.
+        assert!(!run(command, Duration::from_millis(50)).unwrap().succeeded);
+    }
+}

@@ -1,0 +1,167 @@
+//! One test as a C function: its variables, its set-up, and its calls with their checks.
+
+use std::collections::{BTreeMap, HashMap};
+
+use chaski_model::case::{Call, ObjectId};
+use chaski_model::fault::FaultKind;
+use chaski_model::test::{Ending, Root, Test};
+use chaski_model::types::{NamedConstant, TypeId, TypeKind};
+
+use super::environment::Environment;
+use super::initialiser::Pending;
+use super::pointer::Variable;
+use super::reach::Reach;
+use super::scope::Names;
+use super::{Printed, Scope, Unprintable, text};
+
+/// The processor time after which a loop that was found to be endless has shown that it is.
+const ENDLESS_MILLISECONDS: u32 = 200;
+
+pub(super) struct Body<'a> {
+    pub scope: &'a Scope<'a>,
+    pub environment: &'a Environment,
+    pub test: &'a Test,
+    pub reach: &'a Reach,
+    /// Those of the function that is being called.
+    pub constants: &'a [NamedConstant],
+    pub names: Names,
+    pub variables: HashMap<ObjectId, Variable>,
+    /// For each call so far, the variable that holds its result or, if only one check needs that,
+    /// the call itself.
+    results: BTreeMap<u32, String>,
+    /// Each of these lacks its semicolon.
+    pub declarations: Vec<String>,
+    pub pending: Vec<Pending>,
+    pub set_up: Vec<String>,
+    pub statements: Vec<String>,
+}
+
+/// What goes between the braces of the test's function.
+pub(super) fn print(
+    scope: &Scope,
+    environment: &Environment,
+    test: &Test,
+    reach: &Reach,
+) -> Printed<String> {
+    let last = test.case.calls.last().ok_or_else(|| Unprintable::new("it calls nothing"))?;
+    let mut body = Body {
+        scope,
+        environment,
+        test,
+        reach,
+        constants: &scope.unit.functions[last.function].constants,
+        names: environment.names.clone(),
+        variables: HashMap::new(),
+        results: BTreeMap::new(),
+        declarations: Vec::new(),
+        pending: Vec::new(),
+        set_up: Vec::new(),
+        statements: Vec::new(),
+    };
+    body.declare_objects()?;
+    let scripts = body.declare_scripts()?;
+    for (position, call) in (0..).zip(&test.case.calls) {
+        body.call(position, call)?;
+    }
+    body.closing_checks()?;
+    body.write_pending()?;
+    body.set_up.extend(scripts);
+    body.set_surroundings();
+    Ok(body.text())
+}
+
+impl Body<'_> {
+    fn text(mut self) -> String {
+        // A blank line is kept for set-up that is long enough to be a paragraph.
+        if self.set_up.len() < 3 {
+            self.set_up.append(&mut self.statements);
+        }
+        let paragraphs = [&self.declarations, &self.set_up, &self.statements]
+            .map(|lines| lines.iter().map(|line| text::indented(line) + ";\n").collect::<String>());
+        paragraphs.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    fn set_surroundings(&mut self) {
+        let (scope, case) = (self.scope, &self.test.case);
+        let input = case.standard_input.map(|input| &case.objects[input].bytes);
+        if let Some(bytes) = input.filter(|bytes| !bytes.is_empty()) {
+            self.set_up.push(scope.helper("STANDARD_INPUT", &[text::string(bytes)]));
+        }
+        for index in &case.failing_allocations {
+            self.set_up
+                .push(scope.helper("FAIL_ALLOCATION", &[(u64::from(*index) + 1).to_string()]));
+        }
+        if self.test.fault().is_some_and(|fault| fault.kind == FaultKind::EndlessLoop) {
+            self.set_up
+                .push(scope.helper("LIMIT_MILLISECONDS", &[ENDLESS_MILLISECONDS.to_string()]));
+        }
+    }
+
+    pub(super) fn result(&self, call: u32) -> Printed<(&str, TypeId)> {
+        let name = self.results.get(&call);
+        let name =
+            name.ok_or_else(|| Unprintable::new("it uses a result that it does not have"))?;
+        let function = self.test.case.calls[call as usize].function;
+        Ok((name, self.scope.unit.functions[function].result))
+    }
+
+    fn call(&mut self, position: u32, call: &Call) -> Printed<()> {
+        let function = &self.scope.unit.functions[call.function];
+        self.constants = &function.constants;
+        let signature = self.scope.types.signature(function.ty);
+        let is_prototyped = signature.is_none_or(|signature| signature.prototyped);
+        let mut arguments = Vec::new();
+        for (at, &argument) in call.arguments.iter().enumerate() {
+            let parameter = function.parameters.get(at).filter(|_| is_prototyped);
+            arguments.push(self.argument(argument, parameter.map(|parameter| parameter.ty))?);
+        }
+        let expression = text::call(&self.scope.callee(&function.name), &arguments);
+        let is_last = position as usize + 1 == self.test.case.calls.len();
+        match self.ending(&expression)?.filter(|_| is_last) {
+            Some(statement) => self.statements.push(statement),
+            None => {
+                self.keep_result(position, function.result, expression);
+                self.checks_after(position)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The check around a last call that does not return.
+    fn ending(&self, call: &str) -> Printed<Option<String>> {
+        let scope = self.scope;
+        Ok(Some(match self.test.ending {
+            Ending::Returns | Ending::Faults { .. } => return Ok(None),
+            Ending::Exits(status) => scope.helper("CHECK_EXITS", &[call, &status.to_string()]),
+            Ending::Aborts => scope.helper("CHECK_ABORTS", &[call]),
+            Ending::CutOff { script, call: index } => {
+                let nth = (u64::from(index) + 1).to_string();
+                scope.helper("CHECK_CUT_OFF", &[call, &self.stub(script)?.state, &nth])
+            }
+        }))
+    }
+
+    fn keep_result(&mut self, position: u32, ty: TypeId, call: String) {
+        let checks: Vec<_> =
+            self.checks().filter(|c| c.place.root == Root::Result(position)).collect();
+        let passed_as = self.reach.results.get(&position);
+        match (&checks[..], passed_as) {
+            ([], None) if self.scope.types[ty].kind == TypeKind::Void => self.statements.push(call),
+            ([], None) => self.statements.push(format!("(void){call}")),
+            ([only], None) if only.place.path.is_empty() && only.after_call == position => {
+                self.results.insert(position, call);
+            }
+            _ => {
+                let name = self.names.local(self.scope, passed_as.map_or("result", String::as_str));
+                let declaration = self.scope.declare_mutable(ty, &name);
+                if self.scope.is_c89() {
+                    self.declarations.push(declaration);
+                    self.statements.push(format!("{name} = {call}"));
+                } else {
+                    self.statements.push(format!("{declaration} = {call}"));
+                }
+                self.results.insert(position, name);
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Prints tests as a C file that needs nothing but the unit. It builds and runs nothing.
+
+mod body;
+mod checks;
+mod environment;
+mod float;
+mod initialiser;
+mod integer;
+mod naming;
+mod objects;
+mod pointer;
+mod reach;
+mod runtime;
+mod scope;
+mod scripts;
+mod seams;
+mod spelling;
+mod stubs;
+mod text;
+mod value;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use chaski_model::test::Test;
+
+use self::environment::Environment;
+use self::reach::Reach;
+pub(crate) use self::runtime::probes;
+pub(crate) use self::scope::Scope;
+use self::seams::Seams;
+use crate::layout::{Kind, Layout};
+
+/// Marks the files that may be overwritten and removed.
+pub(crate) const SIGNATURE: &str = "written by chaski";
+
+/// The standard headers that tests may need, each with its names. They define little else.
+const HEADERS: [(&str, &str); 3] = [
+    ("float.h", "FLT_MAX DBL_MAX"),
+    ("limits.h", "SHRT_MIN SHRT_MAX INT_MIN INT_MAX UINT_MAX LONG_MIN LONG_MAX ULONG_MAX"),
+    ("stddef.h", "NULL"),
+];
+
+/// Why a test cannot be written in C.
+#[derive(Debug)]
+pub(crate) struct Unprintable(pub String);
+
+type Printed<T> = Result<T, Unprintable>;
+
+impl Unprintable {
+    fn new(reason: &str) -> Self {
+        Self(reason.to_owned())
+    }
+}
+
+/// The warnings that a file turns off, such as `-Wformat`.
+pub(crate) type Silenced = BTreeSet<(Compiler, String)>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Compiler {
+    Clang,
+    Gcc,
+}
+
+impl Compiler {
+    /// As its pragmas spell it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Clang { "clang" } else { "GCC" }
+    }
+}
+
+pub(crate) struct Listing {
+    pub text: Vec<u8>,
+    /// For each test, the lines of its function, counted from 1.
+    pub lines: Vec<Range<usize>>,
+    pub silenced: Silenced,
+}
+
+/// Prints one file, or tells which tests stand in the way.
+pub(crate) fn file(
+    scope: &Scope,
+    layout: &Layout,
+    kind: Kind,
+    silenced: &Silenced,
+    tests: &[(&str, &Test)],
+) -> Result<Listing, Vec<(usize, Unprintable)>> {
+    let reaches: Vec<_> = tests.iter().map(|(_, test)| Reach::of(scope, test)).collect();
+    let reached: Vec<_> = tests.iter().map(|(_, test)| *test).zip(&reaches).collect();
+    let environment = Environment::new(scope, &reached);
+    let (mut functions, mut unprintable) = (Vec::new(), Vec::new());
+    for (position, ((name, test), reach)) in tests.iter().zip(&reaches).enumerate() {
+        match body::print(scope, &environment, test, reach) {
+            Ok(body) => functions
+                .push(format!("{}static void {name}(void)\n{{\n{body}}}\n\n", scope.comment(test))),
+            Err(reason) => unprintable.push((position, reason)),
+        }
+    }
+    if !unprintable.is_empty() {
+        return Err(unprintable);
+    }
+
+    let seams = Seams::new(scope, &environment);
+    let stubs: String =
+        stubs::definitions(scope, &environment).into_iter().map(|text| text + "\n").collect();
+    let user = [stubs.as_str(), &functions.concat(), &seams.at_end].concat();
+    let runtime = runtime::select(scope, &seams, &user);
+    let mut text =
+        [heading(layout, kind), pragmas(silenced, kind), seams.before_unit].concat().into_bytes();
+    text.extend(&layout.include);
+    let includes = includes(scope, &user);
+    text.extend(
+        [&seams.after_unit, "\n", &includes, UNOPTIMISED, &runtime.macros, &stubs].concat().bytes(),
+    );
+
+    let mut line = 1 + text.iter().filter(|byte| **byte == b'\n').count();
+    let spans = functions.iter().map(|function| {
+        let start = line;
+        line += function.lines().count();
+        start..line
+    });
+    let lines = spans.collect();
+    let table = runtime::table(scope, &tests.iter().map(|(name, _)| *name).collect::<Vec<_>>());
+    text.extend(
+        [functions.concat(), table, "\n".to_owned(), runtime.functions, seams.at_end]
+            .concat()
+            .bytes(),
+    );
+    Ok(Listing { text, lines, silenced: silenced.clone() })
+}
+
+/// Keeps the optimiser from inlining the unit into a test, where it would warn about the test's
+/// extreme inputs or reason from them.
+const UNOPTIMISED: &str = "\
+/* Only the code under test is optimised, and it is not inlined into the tests. */
+#ifdef __clang__
+#pragma clang optimize off
+#else
+#pragma GCC optimize(\"O0\")
+#endif
+
+";
+
+fn heading(layout: &Layout, kind: Kind) -> String {
+    let source = text::commentable(&layout.source_name);
+    let (title, rule) = match kind {
+        Kind::Tests => ("Tests of", "Each test runs in a process of its own."),
+        Kind::Faults => {
+            ("Reproducers of faults in", "Each one fails for as long as its fault is there.")
+        }
+    };
+    let command = text::commentable(&layout.example_command(kind));
+    format!(
+        "/* {title} {source}, {SIGNATURE}. {rule}\n \
+         * Add the flags that {source} is compiled with, and name tests to run only those:\n \
+         *\n \
+         *     {command}\n \
+         */\n\n"
+    )
+}
+
+fn pragmas(silenced: &Silenced, kind: Kind) -> String {
+    let mut silenced = silenced.clone();
+    if kind == Kind::Faults {
+        // gcc sees some of the faults coming; the first covers versions that lack the others.
+        let foreseen = ["-Wpragmas", "-Wnonnull", "-Wstringop-overflow", "-Wstringop-overread"];
+        silenced.extend(foreseen.map(|option| (Compiler::Gcc, option.to_owned())));
+    }
+    let lines = |compiler: Compiler| -> String {
+        let own = silenced.iter().filter(|(owner, _)| *owner == compiler);
+        let mut options: Vec<_> = own.map(|(_, option)| option).collect();
+        let compiler = compiler.name();
+        options.sort_by_key(|option| *option != "-Wpragmas");
+        options
+            .iter()
+            .map(|option| format!("#pragma {compiler} diagnostic ignored \"{option}\"\n"))
+            .collect()
+    };
+    match (lines(Compiler::Clang), lines(Compiler::Gcc)) {
+        (clang, gcc) if clang.is_empty() && gcc.is_empty() => String::new(),
+        (clang, gcc) if clang.is_empty() => format!("#ifndef __clang__\n{gcc}#endif\n\n"),
+        (clang, gcc) if gcc.is_empty() => format!("#ifdef __clang__\n{clang}#endif\n\n"),
+        (clang, gcc) => format!("#ifdef __clang__\n{clang}#else\n{gcc}#endif\n\n"),
+    }
+}
+
+fn includes(scope: &Scope, user: &str) -> String {
+    let words: BTreeSet<_> = text::identifiers(user).map(|at| &user[at]).collect();
+    let is_missing = |name: &str| words.contains(name) && !scope.unit.names.contains(name);
+    let needed = HEADERS.iter().filter(|(_, names)| {
+        names.split_whitespace().any(|name| is_missing(name) && !scope.macros.is_defined(name))
+    });
+    let lines: String = needed.map(|(header, _)| format!("#include <{header}>\n")).collect();
+    if lines.is_empty() { lines } else { lines + "\n" }
+}

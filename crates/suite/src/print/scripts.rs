@@ -1,0 +1,100 @@
+//! The tables of answers that a test gives to its stubs, callbacks and registers.
+
+use chaski_model::case::{Answer, Script, ScriptId, Source};
+
+use super::body::Body;
+use super::environment::Stub;
+use super::initialiser::Target;
+use super::pointer::{Lvalue, Shape};
+use super::value::{Key, Part, Value};
+use super::{Printed, Unprintable};
+
+impl<'a> Body<'a> {
+    pub(super) fn stub(&self, script: ScriptId) -> Printed<&'a Stub> {
+        let stub = self.environment.stub_for(self.scope, self.test, self.reach, script);
+        stub.ok_or_else(|| Unprintable::new("it has a script for something that is not stubbed"))
+    }
+
+    /// Declares the tables, and gives the statements that put them to use.
+    pub(super) fn declare_scripts(&mut self) -> Printed<Vec<String>> {
+        let mut statements = Vec::new();
+        for &id in &self.reach.scripts {
+            let (script, stub) = (&self.test.case.scripts[id], self.stub(id)?);
+            if let Source::Register { address, bytes } = script.source {
+                let arguments = [&stub.state, &format!("{address:#x}"), &bytes.to_string()];
+                statements.push(self.scope.helper("MAP_REGISTER", &arguments));
+            }
+            if let Some(table) = self.declare_table(script, stub)? {
+                statements.push(self.scope.helper("ANSWER", &[&stub.state, &table]));
+            }
+        }
+        Ok(statements)
+    }
+
+    fn declare_table(&mut self, script: &Script, stub: &Stub) -> Printed<Option<String>> {
+        let results = || script.answers.iter().filter_map(|answer| answer.result);
+        let result = stub.result.or_else(|| Some(self.object(results().next()?).element));
+        let has_outputs = script.answers.iter().any(|answer| !answer.outputs.is_empty());
+        if results().next().is_none() && !has_outputs {
+            return Ok(None);
+        }
+        let name = self.names.local(self.scope, &format!("{}_answers", stub.stem));
+        let table = Target { place: Lvalue::Direct(name.clone()), constant: None };
+        let mut parts = Vec::new();
+        for (index, answer) in (0..).zip(&script.answers) {
+            let value = self.answer(answer, stub, &table.place.index(index))?;
+            parts.extend(value.map(|value| Part { key: Key::Index(index), ty: None, value }));
+        }
+        let declarator = format!("{name}[{}]", script.answers.len());
+        let declaration = match (&stub.answer, result) {
+            (Some(answer), _) => format!("struct {} {declarator}", answer.tag),
+            (None, Some(result)) => self.scope.declare_mutable(result, &declarator),
+            (None, None) => {
+                return Err(Unprintable::new("a stub has an output but no place for it"));
+            }
+        };
+        let is_static = result.is_some_and(|result| self.needs_static(result));
+        let initialiser = self.initialiser(Value::Parts(parts), &table, is_static)?;
+        let storage = if is_static { "static " } else { "" };
+        self.declarations.push(match initialiser {
+            Some(initialiser) => format!("{storage}{declaration} = {initialiser}"),
+            None if is_static => format!("static {declaration}"),
+            None => format!("{declaration} = {{0}}"),
+        });
+        Ok(Some(name))
+    }
+
+    fn answer(&mut self, answer: &Answer, stub: &Stub, row: &Lvalue) -> Printed<Option<Value>> {
+        let member = stub.answer.as_ref().map(|answer| answer.result.as_str());
+        let result = answer.result.and_then(|id| {
+            let object = self.object(id);
+            let (value, rest) = self.read(id, Shape::Single, self.scope.is_c89());
+            self.assign_rest(row.field(member.unwrap_or_default()).address(), rest, &object.bytes);
+            let is_scalar = self.is_scalar(object.element);
+            match (value, stub.result) {
+                (Some(Value::Pointer(pointer, _)), Some(ty)) => Some(Value::Pointer(pointer, ty)),
+                (None, _) if is_scalar => Some(Value::Constant(self.zero(object.element, ""))),
+                (value, _) => value,
+            }
+        });
+        let Some(layout) = &stub.answer else { return Ok(result) };
+        let field = |name: &str, value| Part { key: Key::Field(name.to_owned()), ty: None, value };
+        let mut parts: Vec<_> =
+            result.map(|value| field(&layout.result, value)).into_iter().collect();
+        for (position, object) in &answer.outputs {
+            let output = layout.outputs.get(position);
+            let output = output.ok_or_else(|| Unprintable::new("a stub writes to no pointer"))?;
+            let variable = self.variable(*object)?;
+            let size = match variable.shape {
+                Shape::Single | Shape::Array => format!("sizeof {}", variable.name),
+                Shape::Boxed | Shape::Row => self.object(*object).bytes.len().to_string(),
+            };
+            let is_volatile = self.scope.types[variable.element].is_volatile;
+            let cast = if is_volatile { "(const void *)" } else { "" };
+            parts
+                .push(field(&output.data, Value::Address(format!("{cast}{}", variable.address()))));
+            parts.push(field(&output.size, Value::Constant(size)));
+        }
+        Ok((!parts.is_empty()).then_some(Value::Parts(parts)))
+    }
+}

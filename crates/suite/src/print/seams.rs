@@ -1,0 +1,132 @@
+//! What goes just before and after the unit, to rename and divert symbols without editing it.
+
+use std::collections::BTreeSet;
+
+use chaski_model::types::Home;
+use chaski_model::unit::Function;
+
+use super::Scope;
+use super::environment::Environment;
+use super::stubs::label;
+use crate::system;
+
+const ALLOCATORS: [&str; 6] = ["malloc", "calloc", "realloc", "aligned_alloc", "strdup", "strndup"];
+const EXITS: [&str; 4] = ["exit", "_exit", "_Exit", "quick_exit"];
+
+/// The runtimes cannot do with a stand-in for these, so the unit's own are always renamed.
+const INDISPENSABLE: [&str; 7] =
+    ["malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "dlsym"];
+
+#[derive(Default)]
+pub(super) struct Seams {
+    pub before_unit: String,
+    pub after_unit: String,
+    /// Definitions that follow the runtime.
+    pub at_end: String,
+    /// The parts of the runtime that are reached through a symbol rather than by name.
+    pub roots: Vec<String>,
+    /// The symbols that this program defines, and so cannot simply take from the C library.
+    pub taken: BTreeSet<String>,
+    pub has_main: bool,
+}
+
+impl Scope<'_> {
+    /// Whether a stub takes over a symbol under another C name. The name in a system header may
+    /// have an assembler label, attributes or an inline body, none of which fit a stub.
+    pub(super) fn is_diverted(&self, function: &Function) -> bool {
+        let is_library = function.home == Home::SystemHeader
+            || function.symbol != function.name
+            || system::is_library_function(&function.symbol);
+        is_library && !function.is_static && !self.is_renamed(function)
+    }
+
+    /// Whether the unit's or a stub's definition would displace one of the C library that the
+    /// runtimes call. Linked files must find it under its real name, if that is at all possible.
+    fn is_renamed(&self, function: &Function) -> bool {
+        let is_own = function.is_defined && function.home != Home::SystemHeader;
+        let is_stubbed =
+            || self.plan.stubbed.iter().any(|id| self.unit.functions[*id].name == function.name);
+        !function.is_static
+            && match INDISPENSABLE.contains(&function.symbol.as_str()) {
+                true => is_own || is_stubbed(),
+                false => {
+                    is_own
+                        && self.plan.linked.is_empty()
+                        && system::is_libc_function(&function.symbol)
+                }
+            }
+    }
+}
+
+impl Seams {
+    pub fn new(scope: &Scope, environment: &Environment) -> Self {
+        let mut seams = Self::default();
+        let (plan, unit) = (scope.plan, scope.unit);
+        if plan.stubbed.iter().any(|id| system::is_library_function(&unit.functions[*id].symbol)) {
+            seams.before_unit +=
+                "#undef _FORTIFY_SOURCE /* It would lead calls past the stubs. */\n";
+        }
+        for (id, function) in unit.functions.iter_enumerated() {
+            let is_stubbed = plan.stubbed.contains(&id);
+            if function.name == "main" {
+                seams.move_main(scope, function);
+            } else if scope.is_renamed(function) {
+                let new_name = scope.own(&format!("unit_{}", function.name));
+                seams.before_unit += &format!("#define {} {new_name}\n", function.name);
+            } else if function.is_defined && !function.is_inline_only || is_stubbed {
+                seams.taken.insert(function.symbol.clone());
+            } else if function.is_defined && function.home != Home::SystemHeader {
+                seams.give_external_definition(scope, function);
+            } else if environment.fails_allocations && ALLOCATORS.contains(&function.name.as_str())
+            {
+                seams.before_unit += &format!("#define {0} chaski_unit_{0}\n", function.name);
+                seams.roots.push(format!("chaski_failing_{}", function.name));
+            }
+        }
+        let globals = unit.globals.iter_enumerated();
+        let defined = globals
+            .filter(|(id, global)| global.is_defined || environment.storage.contains_key(id));
+        seams.taken.extend(defined.map(|(_, global)| global.symbol.clone()));
+        seams.taken.extend(plan.foreign_symbols.iter().filter(|name| *name != "dlsym").cloned());
+        if environment.catches_exit {
+            seams.catch_exits(scope);
+        }
+        seams
+    }
+
+    /// Only the symbol changes, so that tests call `main` and its end still returns 0.
+    fn move_main(&mut self, scope: &Scope, main: &Function) {
+        let types = main.parameters.iter().map(|parameter| scope.builtin(parameter.ty));
+        let list =
+            types.reduce(|list, ty| format!("{list}, {ty}")).unwrap_or_else(|| "void".to_owned());
+        let storage = if main.is_static { "static " } else { "" };
+        let (result, label) = (scope.builtin(main.result), label(&scope.own("unit_main")));
+        self.before_unit += &format!("{storage}{result} main({list}){label};\n");
+        self.has_main = true;
+    }
+
+    /// A C99 `inline` function has no symbol until something declares it `extern`.
+    fn give_external_definition(&mut self, scope: &Scope, function: &Function) {
+        self.after_unit += &format!("extern __typeof__({0}) {0};\n", function.name);
+        if !scope.plan.linked.is_empty() {
+            self.after_unit += &format!("#pragma weak {}\n", function.name);
+        }
+    }
+
+    fn catch_exits(&mut self, scope: &Scope) {
+        let is_called = |name: &&str| {
+            scope.unit.function_named(name).is_some() || !scope.plan.linked.is_empty()
+        };
+        let status = super::scope::Names::default().local(scope, "status");
+        for name in EXITS.into_iter().filter(is_called) {
+            if self.taken.insert(name.to_owned()) {
+                let function = scope.own(&format!("chaski_catch_{name}"));
+                let call = scope.helper("chaski_exiting", &[&format!("\"{name}\""), &status]);
+                self.at_end += &format!(
+                    "\nvoid {function}(int){};\nvoid {function}(int {status})\n{{\n    {call};\n}}\n",
+                    label(name)
+                );
+            }
+        }
+    }
+}

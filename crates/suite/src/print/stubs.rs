@@ -1,0 +1,325 @@
+//! The definitions of stubs and callbacks, and of whatever else the linker would miss.
+
+use chaski_model::types::{Signature, TypeKind};
+use chaski_model::unit::{Function, GlobalId};
+
+use super::environment::{AnswerLayout, Environment, Identity, Storage, Stub};
+use super::{Scope, text};
+use crate::system;
+
+/// What `_FORTIFY_SOURCE` turns calls into in linked files, with the same leading parameters.
+const FORTIFIED: [(&str, &str); 2] = [
+    ("_2", "open open64 openat openat64"),
+    ("_chk", "read pread pread64 recv recvfrom readlink getcwd realpath poll gethostname"),
+];
+
+/// No runtime needs these, so they stay stubbed even in constructors and destructors.
+const NEVER_FORWARDED: &str = "system popen remove unlink unlinkat rename renameat rmdir truncate \
+    chmod chown link symlink socket connect bind execl execle execlp execv execve execvp kill";
+
+/// Enough for a global of incomplete type, which the code can only pass around.
+const OPAQUE_SIZE: usize = 64;
+
+impl Scope<'_> {
+    /// Whether linked files call a stubbed symbol that the runtimes need for themselves.
+    pub(super) fn is_forwarded(&self, symbol: &str) -> bool {
+        !self.plan.linked.is_empty()
+            && system::is_library_function(symbol)
+            && !NEVER_FORWARDED.split_whitespace().chain(["dlsym"]).any(|name| name == symbol)
+    }
+}
+
+/// Every definition, a paragraph each.
+pub(super) fn definitions(scope: &Scope, environment: &Environment) -> Vec<String> {
+    let globals = environment.storage.iter().map(|(id, storage)| global(scope, *id, storage));
+    let mut paragraphs = vec![globals.collect::<String>()];
+    for (identity, stub) in &environment.stubs {
+        let function = match identity {
+            Identity::Function(id) => Some(&scope.unit.functions[*id]),
+            _ => None,
+        };
+        paragraphs.push(state(scope, stub));
+        paragraphs.extend(
+            stub.signature(scope).map(|signature| {
+                Definition { scope, stub, signature, function, environment }.text()
+            }),
+        );
+    }
+    paragraphs.extend(
+        scope
+            .plan
+            .foreign_symbols
+            .iter()
+            .enumerate()
+            .map(|(at, symbol)| foreign(scope, at, symbol)),
+    );
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs
+}
+
+fn global(scope: &Scope, id: GlobalId, storage: &Storage) -> String {
+    let (global, name) = (&scope.unit.globals[id], &storage.name);
+    let declaration = match scope.types[global.ty].kind {
+        TypeKind::Array { element, length: None } => {
+            let length = (storage.size as u64).div_ceil(scope.types[element].size.max(1));
+            scope.declare_mutable(element, &format!("{name}[{}]", length.max(1)))
+        }
+        _ if scope.types[global.ty].size == 0 => {
+            format!("long double {name}[{}]", OPAQUE_SIZE / 16)
+        }
+        _ => scope.declare_mutable(global.ty, name),
+    };
+    let thread = if global.is_thread_local { "__thread " } else { "" };
+    let label = if *name == global.name { String::new() } else { label(&global.symbol) };
+    format!("{thread}{declaration}{label};\n")
+}
+
+pub(super) fn label(symbol: &str) -> String {
+    format!(" __asm__({})", text::string(symbol.as_bytes()))
+}
+
+/// The variables and the type that tests and the stub share.
+fn state(scope: &Scope, stub: &Stub) -> String {
+    if !stub.is_scripted {
+        return String::new();
+    }
+    let mut lines = format!("static struct {} {};\n", scope.own("chaski_stub"), stub.state);
+    for log in stub.logs.values() {
+        let array = format!("{}[{}]", log.name, log.length);
+        lines += &format!("static {};\n", scope.declare_mutable(log.ty, &array));
+    }
+    if let Some(layout) = &stub.answer {
+        let result = stub.result.map(|result| scope.declare_mutable(result, &layout.result));
+        let outputs = layout.outputs.values().flat_map(|output| {
+            [format!("const void *{}", output.data), format!("unsigned long {}", output.size)]
+        });
+        let members =
+            result.into_iter().chain(outputs).map(|member| text::indented(&member) + ";\n");
+        lines += &format!("struct {} {{\n{}}};\n", layout.tag, members.collect::<String>());
+    }
+    lines
+}
+
+struct Definition<'a> {
+    scope: &'a Scope<'a>,
+    environment: &'a Environment,
+    stub: &'a Stub,
+    signature: &'a Signature,
+    /// None for a callback.
+    function: Option<&'a Function>,
+}
+
+#[derive(Default)]
+struct Block {
+    declarations: Vec<String>,
+    statements: Vec<String>,
+}
+
+impl Definition<'_> {
+    fn text(&self) -> String {
+        let Self { scope, stub, signature, .. } = self;
+        let head = scope.head(signature, &scope.callee(&stub.function), &stub.parameters);
+        let body = self.body();
+        let Some(function) = self.function.filter(|function| scope.is_diverted(function)) else {
+            let is_static = self.function.is_none_or(|function| function.is_static);
+            return format!("{}{head}\n{body}", if is_static { "static " } else { "" });
+        };
+        // A local symbol takes the unit's calls alone; linked files need a global one.
+        let (symbol, label) = (&function.symbol, label(&function.symbol));
+        if scope.plan.linked.is_empty() {
+            return format!(
+                "static {head}{label} __attribute__((__used__));\nstatic {head}\n{body}"
+            );
+        }
+        let unchecked =
+            if self.forwarded().is_some() { scope.own("UNCHECKED") + " " } else { String::new() };
+        format!("{head}{label};\n{unchecked}{head}\n{body}{}", fortified_alias(symbol))
+    }
+
+    /// The C library's function, if this stub passes calls from outside a test on to it.
+    fn forwarded(&self) -> Option<&Function> {
+        self.function
+            .filter(|function| self.scope.is_forwarded(&function.symbol) && !function.never_returns)
+    }
+
+    fn body(&self) -> String {
+        let Self { scope, stub, .. } = self;
+        let mut names = self.environment.names.clone();
+        for parameter in &stub.parameters {
+            names.local(scope, parameter);
+        }
+        let [none, answer, rest] = ["none", "answer", "rest"].map(|wish| names.local(scope, wish));
+        let mut block = Block::default();
+        let extras = self.take_variadic(&mut block, &rest, &mut names);
+        let arguments: Vec<_> = stub.parameters.iter().chain(&extras).cloned().collect();
+        if let Some(function) = self.forwarded() {
+            block.statements.push(self.forwarding(function, &arguments));
+        }
+        self.answer(&mut block, &none, &answer, &arguments);
+        let used = block.statements.join(" ");
+        let is_used = |name: &&String| text::identifiers(&used).any(|at| used[at] == ***name);
+        let unused =
+            arguments.iter().filter(|name| !is_used(name)).map(|name| format!("(void){name};"));
+        let statements: Vec<_> = unused.chain(block.statements.iter().cloned()).collect();
+        let paragraphs = [block.declarations, statements]
+            .map(|lines| lines.iter().map(|line| text::indented(line) + "\n").collect::<String>());
+        let paragraphs: Vec<_> = paragraphs.into_iter().filter(|lines| !lines.is_empty()).collect();
+        format!("{{\n{}}}\n", paragraphs.join("\n"))
+    }
+
+    /// Reads, as pointers, the variadic arguments that are written to or passed on.
+    fn take_variadic(
+        &self,
+        block: &mut Block,
+        list: &str,
+        names: &mut super::scope::Names,
+    ) -> Vec<String> {
+        let Self { scope, stub, signature, .. } = self;
+        let Some(last) = stub.parameters.last().filter(|_| signature.variadic) else {
+            return Vec::new();
+        };
+        let named = stub.parameters.len();
+        let last_output = stub.answer.as_ref().and_then(|layout| layout.outputs.keys().next_back());
+        let is_forwarded = self.forwarded().is_some();
+        let count = last_output
+            .map_or(0, |last| *last as usize + 1)
+            .max(named + 4 * usize::from(is_forwarded));
+        let extras: Vec<_> =
+            (named..count).map(|at| names.local(scope, &format!("arg{}", at + 1))).collect();
+        if !extras.is_empty() {
+            block.declarations.push(format!("__builtin_va_list {list};"));
+            block.declarations.push(format!("void *{};", extras.join(", *")));
+            block.statements.push(format!("__builtin_va_start({list}, {last});"));
+            let reads =
+                extras.iter().map(|extra| format!("{extra} = __builtin_va_arg({list}, void *);"));
+            block.statements.extend(reads);
+            block.statements.push(format!("__builtin_va_end({list});"));
+        }
+        extras
+    }
+
+    fn forwarding(&self, function: &Function, arguments: &[String]) -> String {
+        let Self { scope, stub, .. } = self;
+        let real = scope.helper("chaski_real", &[text::string(function.symbol.as_bytes())]);
+        let call = text::call(
+            &format!("((__typeof__({}) *){real})", stub.function),
+            &[arguments.join(", ")],
+        );
+        let condition = format!("if (!{})", scope.own("chaski_testing"));
+        match stub.result {
+            Some(_) => format!("{condition}\n{}", text::indented(&format!("return {call};"))),
+            None => format!("{condition} {{\n{}\n}}", text::indented(&format!("{call};\nreturn;"))),
+        }
+    }
+
+    fn answer(&self, block: &mut Block, none: &str, answer: &str, arguments: &[String]) {
+        let Self { scope, stub, .. } = self;
+        if let Some(function) = self.function.filter(|function| function.never_returns) {
+            let count = stub.is_scripted.then(|| self.count_call("0") + ";");
+            let fail = scope.helper("chaski_unexpected", &[text::string(function.name.as_bytes())]);
+            return block
+                .statements
+                .extend(count.into_iter().chain(self.records()).chain([fail + ";"]));
+        }
+        let declare = |declarator: &str| match (&stub.answer, stub.result) {
+            (Some(layout), _) => Some(format!("struct {} {declarator}", layout.tag)),
+            (None, result) => Some(scope.declare_mutable(result?, declarator)),
+        };
+        let is_record = stub.result.is_some_and(|result| {
+            matches!(scope.types[result].kind, TypeKind::Record(_) | TypeKind::Vector { .. })
+        });
+        if stub.is_scripted || is_record {
+            block.declarations.extend(declare(none).map(|none| format!("static {none};")));
+        }
+        if !stub.is_scripted {
+            let zero = if is_record { none } else { "0" };
+            return block.statements.extend(stub.result.map(|_| format!("return {zero};")));
+        }
+        match declare(&format!("*{answer}")) {
+            Some(pointer) => {
+                block.declarations.push(format!("{pointer};"));
+                block
+                    .statements
+                    .push(format!("{answer} = {};", self.count_call(&format!("&{none}"))));
+            }
+            None => block.statements.push(self.count_call("0") + ";"),
+        }
+        block.statements.extend(self.records());
+        block
+            .statements
+            .extend(stub.answer.iter().flat_map(|layout| self.writes(layout, answer, arguments)));
+        block.statements.extend(stub.result.map(|_| match &stub.answer {
+            Some(layout) => format!("return {answer}->{};", layout.result),
+            None => format!("return *{answer};"),
+        }));
+    }
+
+    fn count_call(&self, none: &str) -> String {
+        self.scope.helper("chaski_called", &[&format!("&{}", self.stub.state), none])
+    }
+
+    fn records(&self) -> impl Iterator<Item = String> {
+        let record = |log: &super::environment::Log| {
+            self.scope.helper("RECORD", &[&self.stub.state, &log.name, &log.parameter]) + ";"
+        };
+        self.stub.logs.values().map(record)
+    }
+
+    fn writes(&self, layout: &AnswerLayout, answer: &str, arguments: &[String]) -> Vec<String> {
+        let types = self.scope.types;
+        let writes = layout.outputs.iter().map(|(&position, output)| {
+            let target =
+                self.signature.parameters.get(position as usize).and_then(|ty| types.pointee(*ty));
+            let is_qualified = target.is_some_and(|ty| types[ty].is_const || types[ty].is_volatile);
+            let target = format!(
+                "{}{}",
+                if is_qualified { "(void *)" } else { "" },
+                arguments[position as usize]
+            );
+            let [data, size] =
+                [&output.data, &output.size].map(|member| format!("{answer}->{member}"));
+            self.scope.helper("chaski_copy", &[target, data, size]) + ";"
+        });
+        writes.collect()
+    }
+}
+
+fn fortified_alias(symbol: &str) -> String {
+    let has = |symbols: &str| symbols.split_whitespace().any(|name| name == symbol);
+    let Some((suffix, _)) = FORTIFIED.iter().find(|(_, symbols)| has(symbols)) else {
+        return String::new();
+    };
+    format!("__asm__(\".globl __{symbol}{suffix}; .set __{symbol}{suffix}, {symbol}\");\n")
+}
+
+/// Defines a symbol that only linked files refer to, of which nothing is known but its name.
+fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
+    if system::is_library_variable(symbol) || symbol == "dlsym" {
+        return String::new();
+    }
+    let is_identifier = text::identifiers(symbol).next() == Some(0..symbol.len());
+    let stem = if is_identifier { symbol.to_owned() } else { position.to_string() };
+    let (name, label) = (scope.own(&format!("missing_{stem}")), label(symbol));
+    let quoted = text::string(symbol.as_bytes());
+    let fail = scope.helper("chaski_unexpected", &[&quoted]);
+    if !scope.is_forwarded(symbol) {
+        // The sanitizers have weak definitions of their own for the C library, which would win.
+        let weak =
+            if system::is_library_function(symbol) { "" } else { " __attribute__((__weak__))" };
+        return format!(
+            "void {name}(void){label}{weak};\nvoid {name}(void)\n{{\n    {fail};\n}}\n"
+        );
+    }
+    // What the runtimes call takes integers and pointers only, which six registers pass on.
+    let mut names = super::scope::Names::default();
+    let arguments = ["a", "b", "c", "d", "e", "f"].map(|wish| names.local(scope, wish));
+    let head = format!("long {name}(long {})", arguments.join(", long "));
+    let [unchecked, testing] = ["UNCHECKED", "chaski_testing"].map(|name| scope.own(name));
+    let real = scope.helper("chaski_real", &[&quoted]);
+    format!(
+        "{head}{label};\n{unchecked} {head}\n{{\n    if ({testing})\n        {fail};\n    \
+         return ((long (*)(long, ...)){real})({});\n}}\n{}",
+        arguments.join(", "),
+        fortified_alias(symbol)
+    )
+}
