@@ -1,0 +1,108 @@
+//! Inputs with no harness: what types and names suggest, and how a test case grows when the code
+//! asks for more than it has.
+
+mod build;
+mod layout;
+mod lengths;
+mod names;
+mod repair;
+mod roles;
+mod tidy;
+mod trust;
+
+use std::sync::{Arc, OnceLock};
+
+use chaski_model::IndexVec;
+use chaski_model::case::{ObjectId, ScriptId, Source};
+use chaski_model::types::{RecordId, TypeId, Types};
+use chaski_model::unit::{FunctionId, Unit};
+
+pub use layout::{Leaf, LeafKind};
+pub use lengths::{Length, Pair};
+pub use roles::{Output, Role, Span};
+pub use tidy::{Copier, compact};
+
+use layout::Layout;
+
+/// A script grows to this many answers; after that its last one repeats.
+pub(crate) const MAX_ANSWERS: usize = 64;
+
+/// No input object is larger.
+pub const MAX_OBJECT_BYTES: u64 = 1 << 18;
+
+/// A place in a test case that holds a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PointerSlot {
+    pub object: ObjectId,
+    pub offset: u32,
+}
+
+/// What the code did with a pointer that had no target yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    Dereferenced,
+    /// It was tested or freed, so null would do.
+    Compared,
+    Cast(TypeId),
+}
+
+/// What a test case lacks. The run starts again once it has been supplied, so that every run is
+/// a plain function of a complete test case.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Need {
+    Target {
+        slot: PointerSlot,
+        usage: Usage,
+    },
+    Retype {
+        object: ObjectId,
+        ty: TypeId,
+    },
+    Room {
+        object: ObjectId,
+        bytes: u64,
+    },
+    Heap(ObjectId),
+    /// Two places, each an object and an offset, are in one buffer.
+    Merge {
+        low: (ObjectId, u32),
+        high: (ObjectId, u32),
+    },
+    Script(Source),
+    Answers(ScriptId),
+    Output {
+        script: ScriptId,
+        answer: usize,
+        position: u32,
+        bytes: u64,
+    },
+    StandardInput,
+    Variadic {
+        call: usize,
+        position: usize,
+        ty: TypeId,
+    },
+}
+
+/// The input model of one unit.
+pub struct Shapes {
+    unit: Arc<Unit>,
+    layouts: IndexVec<TypeId, OnceLock<Layout>>,
+    parameters: IndexVec<FunctionId, OnceLock<Vec<Role>>>,
+    is_private: IndexVec<RecordId, bool>,
+}
+
+impl Shapes {
+    pub(crate) fn new(unit: Arc<Unit>) -> Self {
+        Self {
+            layouts: unit.types.types.iter().map(|_| OnceLock::new()).collect(),
+            parameters: unit.functions.iter().map(|_| OnceLock::new()).collect(),
+            is_private: trust::private_records(&unit),
+            unit,
+        }
+    }
+
+    fn types(&self) -> &Types {
+        &self.unit.types
+    }
+}

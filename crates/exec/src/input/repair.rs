@@ -1,0 +1,142 @@
+//! Supplies what a run found lacking in its test case.
+
+use chaski_model::case::{Form, ObjectId, Pointer, Script, ScriptId, TestCase};
+use chaski_model::types::TypeId;
+
+use super::lengths::set_size;
+use super::{MAX_ANSWERS, MAX_OBJECT_BYTES, Need, Shapes};
+
+/// How far apart two pointers into one buffer start, in elements.
+const MERGED_DISTANCE: u32 = 8;
+
+const MAX_VARIADIC_ARGUMENTS: usize = 16;
+
+/// The most that a stub copies out in one call.
+const MAX_OUTPUT_BYTES: u64 = 4096;
+
+impl Shapes {
+    /// Gives `None` if the need is past a limit.
+    pub(crate) fn repair(&self, case: &mut TestCase, need: Need) -> Option<()> {
+        match need {
+            Need::Target { slot, usage } => {
+                let leaf = self.leaf_at(case, slot)?;
+                self.point(case, slot.object, leaf, usage)?;
+            }
+            Need::Retype { object, ty } => self.retype(case, object, ty),
+            Need::Room { object, bytes } => self.grow(case, object, bytes)?,
+            Need::Heap(object) => case.objects[object].on_heap = true,
+            Need::Merge { low, high } => self.merge(case, low, high)?,
+            Need::Script(source) => drop(case.scripts.push(Script { source, answers: Vec::new() })),
+            Need::Answers(script) => self.double_answers(case, script),
+            Need::Output { script, answer, position, bytes } => {
+                self.set_output(case, script, answer, position, bytes)?;
+            }
+            Need::StandardInput => {
+                case.standard_input =
+                    Some(self.new_object(case, self.unit.character, 0, Form::Content));
+            }
+            Need::Variadic { call, position, ty } => {
+                let named = self.unit.functions[case.calls[call].function].parameters.len();
+                if position >= named + MAX_VARIADIC_ARGUMENTS || self.types()[ty].size == 0 {
+                    return None;
+                }
+                let value = self.new_object(case, ty, 1, Form::Value);
+                let arguments = &mut case.calls[call].arguments;
+                arguments.truncate(position);
+                arguments.push(value);
+            }
+        }
+        self.normalise(case);
+        Some(())
+    }
+
+    fn retype(&self, case: &mut TestCase, id: ObjectId, ty: TypeId) {
+        let object = &mut case.objects[id];
+        (object.element, object.count) = (ty, 1);
+        set_size(object, self.types()[ty].size);
+        let pointers: Vec<u32> = self.layout(ty).pointers.clone();
+        object.pointers.retain(|(offset, _)| pointers.contains(offset));
+        for offset in pointers {
+            object.bytes[offset as usize..][..8].fill(0);
+        }
+    }
+
+    /// Makes an object at least `bytes` long, and up to twice as long as it was, so that a loop over
+    /// it starts again only a few times.
+    pub(crate) fn grow(&self, case: &mut TestCase, id: ObjectId, bytes: u64) -> Option<()> {
+        let object = &mut case.objects[id];
+        object.form = Form::Growing;
+        if bytes > MAX_OBJECT_BYTES {
+            return None;
+        }
+        if let Some((tail, count)) = self.tail_of(object) {
+            let size = self.types()[tail.element].size;
+            let needed = bytes.saturating_sub(tail.offset.into()).div_ceil(size);
+            set_size(object, u64::from(tail.offset) + size * needed.max(2 * u64::from(count)));
+            return Some(());
+        }
+        let (needed, limit) =
+            (bytes.div_ceil(self.types()[object.element].size) as u32, self.max_count(object));
+        (needed <= limit).then(|| self.resize(object, needed.max(2 * object.count).min(limit)))
+    }
+
+    /// Makes the pointers to one object point into the other, which is the one with more in it.
+    fn merge(
+        &self,
+        case: &mut TestCase,
+        low: (ObjectId, u32),
+        high: (ObjectId, u32),
+    ) -> Option<()> {
+        let weight = |id: ObjectId| case.objects[id].bytes.len();
+        let (kept, dropped, offset) = if weight(high.0) > weight(low.0) {
+            (high.0, low.0, 0)
+        } else {
+            let size = self.types()[case.objects[low.0].element].size as u32;
+            (low.0, high.0, (weight(low.0) as u32).max(low.1 + MERGED_DISTANCE * size))
+        };
+        case.objects[kept].form = Form::Growing;
+        if u64::from(offset) > case.objects[kept].bytes.len() as u64 {
+            self.grow(case, kept, offset.into())?;
+        }
+        for (_, pointer) in case.objects.iter_mut().flat_map(|object| &mut object.pointers) {
+            if matches!(pointer, Pointer::Object { object, .. } if *object == dropped) {
+                *pointer = Pointer::Object { object: kept, offset };
+            }
+        }
+        Some(())
+    }
+
+    fn double_answers(&self, case: &mut TestCase, script: ScriptId) {
+        let Script { source, answers } = &case.scripts[script];
+        let (source, count) = (source.clone(), answers.len());
+        for _ in count..(2 * count).clamp(1, MAX_ANSWERS) {
+            let answer = self.new_answer(case, &source);
+            case.scripts[script].answers.push(answer);
+        }
+    }
+
+    /// Makes an answer copy out `bytes` through the parameter at `position`.
+    pub fn set_output(
+        &self,
+        case: &mut TestCase,
+        script: ScriptId,
+        answer: usize,
+        position: u32,
+        bytes: u64,
+    ) -> Option<()> {
+        let output = self.output(&case.scripts[script].source, position as usize)?;
+        let count = (bytes.min(MAX_OUTPUT_BYTES) / output.element_size) as u32;
+        let outputs = &case.scripts[script].answers[answer].outputs;
+        match outputs.iter().find(|output| output.0 == position) {
+            Some(&(_, existing)) => self.resize(&mut case.objects[existing], count),
+            None if output.element_size > MAX_OBJECT_BYTES => return None,
+            None => {
+                let (count, form) =
+                    if output.is_buffer { (count, Form::Content) } else { (1, Form::Value) };
+                let value = self.new_object(case, output.element, count, form);
+                case.scripts[script].answers[answer].outputs.push((position, value));
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,254 @@
+//! Guesses what each pointer is for: a string, a buffer with a length, or whatever the code makes of it.
+
+use chaski_model::case::Source;
+use chaski_model::findings::Guess;
+use chaski_model::types::{Record, TypeId, TypeKind, Types};
+use chaski_model::unit::{Extent, Function, FunctionId};
+
+use super::{Shapes, names};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Role {
+    pub span: Span,
+    pub nonnull: bool,
+}
+
+/// How far the memory behind a pointer goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Span {
+    /// As far as the code touches it.
+    Open,
+    Text,
+    Fixed(u32),
+    Paired(Sibling),
+}
+
+/// The integer that holds a buffer's length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sibling {
+    /// From the pointer: in positions for a parameter, and in bytes for a field.
+    pub distance: i32,
+    pub ty: TypeId,
+}
+
+/// What a stub may write through one of its parameters.
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub element: TypeId,
+    pub element_size: u64,
+    pub is_buffer: bool,
+    /// The position and size of the parameter that says how many elements there is room for.
+    pub length: Option<(usize, u64)>,
+}
+
+/// A parameter or a field.
+struct Member<'a> {
+    name: &'a str,
+    ty: TypeId,
+    /// Its position or its offset.
+    place: i32,
+}
+
+fn target(types: &Types, ty: TypeId) -> Option<TypeId> {
+    match types[ty].kind {
+        TypeKind::Pointer(element) | TypeKind::Array { element, length: None | Some(0) } => {
+            Some(element)
+        }
+        _ => None,
+    }
+}
+
+fn can_be_buffer(types: &Types, ty: TypeId) -> bool {
+    target(types, ty).is_some_and(|element| {
+        types[element].kind == TypeKind::Void
+            || types[element].size > 0 && !types.is_stream(element)
+    })
+}
+
+/// The role of a pointer that has no length. Beside a length that nothing claims, a `char *` is
+/// more likely bytes than a string.
+pub(super) fn unpaired(types: &Types, ty: TypeId, beside_stray_length: bool) -> Role {
+    let is_text = types
+        .pointee(ty)
+        .is_some_and(|element| matches!(types[element].kind, TypeKind::Char { .. }));
+    Role {
+        span: if is_text && !beside_stray_length { Span::Text } else { Span::Open },
+        nonnull: false,
+    }
+}
+
+/// For each member, the position of the member that is its length.
+fn pair(types: &Types, members: &[Member], are_parameters: bool) -> Vec<Option<usize>> {
+    let is_integer = |member: &Member| matches!(types[member.ty].kind, TypeKind::Int { .. });
+    let is_buffer = |member: &Member| can_be_buffer(types, member.ty);
+    let mut lengths: Vec<Option<usize>> = members
+        .iter()
+        .map(|buffer| {
+            let is_its_length = |length: &Member| {
+                is_integer(length) && names::is_length_of(length.name, buffer.name)
+            };
+            is_buffer(buffer).then(|| members.iter().position(is_its_length)).flatten()
+        })
+        .collect();
+    // A bare length belongs to the buffer just before it or, failing that, just after it.
+    for step in [1, -1] {
+        for (position, buffer) in members.iter().enumerate() {
+            let Some(neighbour) =
+                position.checked_add_signed(step).filter(|next| *next < members.len())
+            else {
+                continue;
+            };
+            let length = &members[neighbour];
+            let is_unnamed_size = length.name.is_empty() && step == 1 && types[length.ty].size >= 4;
+            let fits = match target(types, buffer.ty).map(|element| &types[element].kind) {
+                _ if !is_buffer(buffer) || !is_integer(length) => false,
+                _ if types.pointee(buffer.ty).is_none() => names::is_length(length.name),
+                Some(TypeKind::Record(_) | TypeKind::Pointer(_)) => {
+                    names::is_plural(buffer.name) && names::is_bare_length(length.name)
+                }
+                Some(TypeKind::Void) if is_unnamed_size => true,
+                // `const char *name, size_t size` is often a name and the size of something else.
+                Some(TypeKind::Char { .. }) if step == -1 => false,
+                _ if step == -1 && are_parameters => {
+                    names::is_plural(buffer.name) && names::is_bare_length(length.name)
+                }
+                _ => names::is_bare_length(length.name),
+            };
+            if fits && lengths[position].is_none() && !lengths.contains(&Some(neighbour)) {
+                lengths[position] = Some(neighbour);
+            }
+        }
+    }
+    lengths
+}
+
+fn roles(types: &Types, members: &[Member], are_parameters: bool) -> Vec<Role> {
+    let lengths = pair(types, members, are_parameters);
+    let is_stray = |(position, member): (usize, &Member)| {
+        types.signedness(member.ty).is_some()
+            && names::is_length(member.name)
+            && !lengths.contains(&Some(position))
+    };
+    let has_stray = are_parameters && members.iter().enumerate().any(is_stray);
+    let role =
+        |(member, length): (&Member, &Option<usize>)| match length.map(|length| &members[length]) {
+            Some(length) => {
+                let sibling = Sibling { distance: length.place - member.place, ty: length.ty };
+                Role { span: Span::Paired(sibling), nonnull: false }
+            }
+            None => unpaired(types, member.ty, has_stray),
+        };
+    members.iter().zip(&lengths).map(role).collect()
+}
+
+pub(super) fn of_fields(types: &Types, record: &Record) -> Vec<Role> {
+    let members = record.fields.iter().map(|field| Member {
+        // Neither a bit-field nor another member of a union can be a length.
+        name: if field.bit_width.is_some() || record.is_union { "_" } else { &field.name },
+        ty: field.ty,
+        place: (field.bit_offset / 8) as i32,
+    });
+    roles(types, &members.collect::<Vec<_>>(), false)
+}
+
+fn of_parameters(types: &Types, function: &Function) -> Vec<Role> {
+    let parameters = &function.parameters;
+    let members = (0..).zip(parameters).map(|(place, parameter)| Member {
+        name: &parameter.name,
+        ty: parameter.ty,
+        place,
+    });
+    let mut roles = roles(types, &members.collect::<Vec<_>>(), true);
+    for (position, (role, parameter)) in roles.iter_mut().zip(parameters).enumerate() {
+        role.nonnull = parameter.nonnull;
+        match parameter.extent {
+            Some(Extent::Fixed(count)) => {
+                role.span = u32::try_from(count).map_or(Span::Open, Span::Fixed)
+            }
+            Some(Extent::Parameter(length))
+                if types.signedness(parameters[length].ty).is_some() =>
+            {
+                let distance = length as i32 - position as i32;
+                role.span = Span::Paired(Sibling { distance, ty: parameters[length].ty });
+            }
+            _ => {}
+        }
+    }
+    roles
+}
+
+impl Shapes {
+    pub fn parameter_roles(&self, function: FunctionId) -> &[Role] {
+        self.parameters[function]
+            .get_or_init(|| of_parameters(self.types(), &self.unit.functions[function]))
+    }
+
+    /// What a stub or callback may write through its parameter at `position`.
+    pub fn output(&self, source: &Source, position: usize) -> Option<Output> {
+        let types = self.types();
+        let parameters = &self.signature_of(source)?.parameters;
+        let pointee = types
+            .pointee(*parameters.get(position)?)
+            .filter(|pointee| !types[*pointee].is_const)?;
+        if !can_be_buffer(types, parameters[position]) {
+            return None;
+        }
+        let span = match source {
+            Source::Stub(function) => self.parameter_roles(*function).get(position)?.span,
+            _ => {
+                let members =
+                    (0..).zip(parameters).map(|(place, &ty)| Member { name: "", ty, place });
+                roles(types, &members.collect::<Vec<_>>(), true)[position].span
+            }
+        };
+        let length = match span {
+            Span::Paired(Sibling { distance, ty }) => {
+                Some(((position as i32 + distance) as usize, types[ty].size))
+            }
+            _ => None,
+        };
+        let element = if types[pointee].size == 0 { self.unit.byte } else { pointee };
+        let is_bytes = element == self.unit.byte && element != pointee
+            || matches!(types[element].kind, TypeKind::Char { .. });
+        Some(Output {
+            element,
+            element_size: types[element].size,
+            is_buffer: is_bytes || length.is_some(),
+            length,
+        })
+    }
+
+    /// What is assumed about a function's parameters and about the structs that they point to.
+    pub fn guesses(&self, id: FunctionId) -> Vec<Guess> {
+        let (types, function) = (self.types(), &self.unit.functions[id]);
+        let mut guesses = Vec::new();
+        let mut note = |owner: &str, name: &str, span: Span, name_at: &dyn Fn(i32) -> String| {
+            let text = match span {
+                Span::Text => format!("`{name}` is a terminated string"),
+                Span::Paired(sibling) => {
+                    format!("`{name}` holds `{}` elements", name_at(sibling.distance))
+                }
+                Span::Open | Span::Fixed(_) => return,
+            };
+            guesses.push(Guess { owner: owner.to_owned(), text });
+        };
+        for (position, (parameter, role)) in
+            (0..).zip(function.parameters.iter().zip(self.parameter_roles(id)))
+        {
+            let name_at =
+                |distance: i32| function.parameters[(position + distance) as usize].name.clone();
+            note(&function.name, &parameter.name, role.span, &name_at);
+            let ty = types.pointee(parameter.ty).unwrap_or(parameter.ty);
+            let (Some(record), Some(owner)) = (types.record(ty), &types[ty].name) else { continue };
+            for (field, role) in record.fields.iter().zip(of_fields(types, record)) {
+                let name_at = |distance: i32| {
+                    let offset = field.bit_offset.wrapping_add_signed(8 * i64::from(distance));
+                    let sibling = record.fields.iter().find(|sibling| sibling.bit_offset == offset);
+                    sibling.map(|sibling| sibling.name.clone()).unwrap_or_default()
+                };
+                note(owner, &field.name, role.span, &name_at);
+            }
+        }
+        guesses
+    }
+}

@@ -1,0 +1,140 @@
+//! How much a test case assumes: whether it keeps to the public interface, and whether a fault that
+//! it leads to is the code's own.
+
+use chaski_model::IndexVec;
+use chaski_model::case::{Form, Object, Pointer, Source, TestCase};
+use chaski_model::types::{Home, RecordId, TypeId, TypeKind, Types};
+use chaski_model::unit::{FunctionId, Unit};
+
+use super::Shapes;
+
+/// Calls that stand for inputs, by the convention of the verification competitions.
+const INPUT_PREFIX: &str = "__VERIFIER_nondet_";
+
+fn is_header(unit: &Unit) -> bool {
+    unit.source.extension().is_some_and(|extension| extension == "h")
+}
+
+/// The record behind any number of pointers and arrays.
+fn innermost_record(types: &Types, mut ty: TypeId) -> Option<RecordId> {
+    loop {
+        ty = match types[ty].kind {
+            TypeKind::Record(record) => return Some(record),
+            TypeKind::Pointer(inner) | TypeKind::Array { element: inner, .. } => inner,
+            _ => return None,
+        };
+    }
+}
+
+/// A struct of the source file is private unless callers have no other way to get one than to
+/// fill it in: a public function takes it, and none hands out a pointer to it.
+pub(super) fn private_records(unit: &Unit) -> IndexVec<RecordId, bool> {
+    let types = &unit.types;
+    let mut is_private: IndexVec<RecordId, bool> = types
+        .records
+        .iter()
+        .map(|record| record.home == Home::Source && !is_header(unit))
+        .collect();
+    let public =
+        || unit.functions.iter().filter(|function| function.is_defined && !function.is_static);
+    let made: Vec<RecordId> = public()
+        .filter(|function| {
+            function.parameters.iter().all(|parameter| !types.same(parameter.ty, function.result))
+        })
+        .filter_map(|function| innermost_record(types, types.pointee(function.result)?))
+        .collect();
+    let mut exposed: Vec<TypeId> =
+        public().flat_map(|function| &function.parameters).map(|parameter| parameter.ty).collect();
+    exposed.extend(unit.globals.iter().filter(|global| !global.is_static).map(|global| global.ty));
+    while let Some(ty) = exposed.pop() {
+        if let Some(record) = innermost_record(types, ty)
+            .filter(|record| is_private[*record] && !made.contains(record))
+        {
+            is_private[record] = false;
+            exposed.extend(types.records[record].fields.iter().map(|field| field.ty));
+        }
+    }
+    is_private
+}
+
+impl Shapes {
+    /// Whether code outside the unit can call this function.
+    pub fn is_public(&self, function: FunctionId) -> bool {
+        let function = &self.unit.functions[function];
+        !function.is_static
+            || function.home != Home::Source
+            || is_header(&self.unit) && !self.has_external_functions()
+    }
+
+    fn has_external_functions(&self) -> bool {
+        self.unit.functions.iter().any(|function| {
+            function.is_defined && !function.is_static && function.home == Home::Source
+        })
+    }
+
+    pub fn is_private(&self, ty: TypeId) -> bool {
+        matches!(self.types()[ty].kind, TypeKind::Record(record) if self.is_private[record])
+    }
+
+    /// `case` must be compact, as for the other questions here.
+    pub fn is_white_box(&self, case: &TestCase) -> bool {
+        let is_static = |pointer: &(u32, Pointer)| matches!(pointer.1, Pointer::Function(function) if !self.is_public(function));
+        case.calls.iter().any(|call| !self.is_public(call.function))
+            || case.globals.iter().any(|(global, _)| self.unit.globals[*global].is_static)
+            || case.objects.iter().any(|object| {
+                object.form != Form::Value && self.is_private(object.element)
+                    || object.pointers.iter().any(is_static)
+            })
+    }
+
+    /// Whether a test case is within what any caller may do: public calls with scalars, strings,
+    /// buffers of their stated size and places for results, and nothing invented.
+    pub fn is_documented(&self, case: &TestCase) -> bool {
+        let types = self.types();
+        let is_plain = |object: &Object| {
+            let is_blank = object.pointers.is_empty() && object.bytes.iter().all(|byte| *byte == 0);
+            let is_record = innermost_record(types, object.element).is_some()
+                && types.pointee(object.element).is_none();
+            let has_plain_pointers = object.pointers.iter().all(|(_, pointer)| {
+                matches!(
+                    pointer,
+                    Pointer::Object { offset: 0, .. }
+                        | Pointer::Result { .. }
+                        | Pointer::Stored(_)
+                        | Pointer::Stream(_)
+                )
+            });
+            has_plain_pointers
+                && match object.form {
+                    Form::Value => !is_record || self.layout(object.element).pointers.is_empty(),
+                    Form::Growing => is_blank && !is_record,
+                    Form::Sized | Form::Text | Form::Content => is_blank || !is_record,
+                }
+        };
+        let is_input = |source: &Source| matches!(source, Source::Stub(function) if self.unit.functions[*function].name.starts_with(INPUT_PREFIX));
+        let has_stated_size =
+            |pair| self.stated_count(case, pair) == Some(case.objects[pair.buffer].count);
+        !self.is_white_box(case)
+            && case.globals.is_empty()
+            && case.failing_allocations.is_empty()
+            && case.scripts.iter().all(|script| {
+                is_input(&script.source)
+                    || script.answers.iter().all(|answer| *answer == Default::default())
+            })
+            && case.objects.iter().all(is_plain)
+            && !has_aliases(case)
+            && self.pairs(case).into_iter().all(has_stated_size)
+    }
+}
+
+/// Whether one call is given the same pointer twice.
+fn has_aliases(case: &TestCase) -> bool {
+    case.calls.iter().any(|call| {
+        let pointers: Vec<_> = call
+            .arguments
+            .iter()
+            .filter_map(|argument| case.objects[*argument].pointer_at(0))
+            .collect();
+        (1..pointers.len()).any(|position| pointers[..position].contains(&pointers[position]))
+    })
+}

@@ -1,0 +1,349 @@
+//! What lies outside the code: stubs, callbacks, device registers and streams. All of it is in memory.
+
+use chaski_ir::FuncId;
+use chaski_model::IndexVec;
+use chaski_model::case::{Answer, Form, ObjectId, ScriptId, Source, TestCase};
+use chaski_model::fault::FaultKind;
+use chaski_model::types::{TypeId, TypeKind};
+use chaski_model::unit::FunctionId;
+
+use super::{Mode, State, Step, Stop, fault, stop};
+use crate::input::{MAX_ANSWERS, Need, Usage};
+use crate::memory::Region;
+use crate::trace::{Shadow, View};
+
+/// A script that is asked this often is taken to be asked for ever, and ends the test.
+const MAX_CALLS: u32 = 1000;
+
+/// The arguments of a stub's first calls are kept for checks.
+const RECORDED_CALLS: u32 = 3;
+
+const STANDARD_STREAMS: usize = 3;
+const MAX_STREAMS: usize = 16;
+const MAX_STREAM_BYTES: u64 = 1 << 20;
+
+#[derive(Default)]
+pub(crate) struct Environment {
+    /// How often each script has been asked.
+    pub calls: IndexVec<ScriptId, u32>,
+    pub callbacks: IndexVec<ScriptId, u64>,
+    /// The script, if any, and the function type of the adapter that is running.
+    pending: Option<(Option<ScriptId>, TypeId)>,
+    pub received: Vec<Received>,
+    /// The last value written to each register.
+    pub written: Vec<(ScriptId, u64)>,
+    /// By number; the first three are the standard ones.
+    pub streams: Vec<Stream>,
+    /// A whole program's standard input has no more to give.
+    pub input_has_ended: bool,
+    /// How many allocations could have been made to fail.
+    pub allocations: u32,
+    /// Where the current call of the test case has its variadic arguments, and how many were taken.
+    pub variadic_arguments: u64,
+    pub variadic_taken: usize,
+}
+
+/// A scalar argument that a stub was given.
+pub(crate) struct Received {
+    pub script: ScriptId,
+    pub call: u32,
+    pub position: u32,
+    pub ty: TypeId,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Stream {
+    pub content: Option<ObjectId>,
+    pub address: u64,
+    pub bytes: Vec<u8>,
+    pub is_written: bool,
+    pub is_closed: bool,
+}
+
+impl Environment {
+    pub fn reset(&mut self) {
+        self.calls.clear();
+        self.callbacks.clear();
+        self.received.clear();
+        self.written.clear();
+        self.streams.clear();
+        self.streams.resize(STANDARD_STREAMS, Stream::default());
+        self.allocations = 0;
+    }
+
+    pub fn stream_content(&self, number: u32) -> Option<ObjectId> {
+        self.streams.get(number as usize)?.content
+    }
+}
+
+impl State<'_> {
+    /// Gives the adapter to call in place of an undefined function.
+    pub(super) fn prepare_stub(&mut self, function: FunctionId, case: &TestCase) -> Step<FuncId> {
+        let declaration = &self.program.unit().functions[function];
+        let script = self.script_for(Source::Stub(function), case)?;
+        match script {
+            Some(script) if declaration.never_returns => {
+                self.environment.calls[script] += 1;
+                stop(Stop::CutOff { script, call: 0 })
+            }
+            None if declaration.never_returns => stop(Stop::Invalid),
+            _ => self.adapter(script, declaration.ty),
+        }
+    }
+
+    pub(super) fn prepare_callback(&mut self, script: ScriptId, case: &TestCase) -> Step<FuncId> {
+        match case.scripts[script].source {
+            Source::Callback { ty, .. } => self.adapter(Some(script), ty),
+            _ => fault(FaultKind::InvalidCall),
+        }
+    }
+
+    fn adapter(&mut self, script: Option<ScriptId>, ty: TypeId) -> Step<FuncId> {
+        self.environment.pending = Some((script, ty));
+        match self.program.adapter(ty) {
+            Some(adapter) => Ok(adapter),
+            None => stop(Stop::Unsupported("a stub whose type cannot be written down".to_owned())),
+        }
+    }
+
+    fn script_for(&self, source: Source, case: &TestCase) -> Step<Option<ScriptId>> {
+        match case.scripts.position(|script| script.source == source) {
+            None if self.mode == Mode::Exploring => stop(Stop::Need(Need::Script(source))),
+            found => Ok(found),
+        }
+    }
+
+    /// Counts a call, and gives its number and the answer to it with that answer's position.
+    fn next_answer<'c>(
+        &mut self,
+        script: ScriptId,
+        case: &'c TestCase,
+    ) -> Step<(u32, Option<(usize, &'c Answer)>)> {
+        let call = self.environment.calls[script];
+        let answers = &case.scripts[script].answers;
+        if self.mode == Mode::Exploring && (answers.len()..MAX_ANSWERS).contains(&(call as usize)) {
+            return stop(Stop::Need(Need::Answers(script)));
+        }
+        self.environment.calls[script] += 1;
+        if call == MAX_CALLS {
+            return stop(Stop::CutOff { script, call });
+        }
+        let position = (call as usize).min(answers.len().saturating_sub(1));
+        Ok((call, answers.get(position).map(|answer| (position, answer))))
+    }
+
+    /// The body of every adapter: `arguments` points to a pointer to each argument.
+    pub(super) fn answer(
+        &mut self,
+        arguments: u64,
+        result: u64,
+        case: &TestCase,
+        shadow: &mut dyn Shadow,
+    ) -> Step {
+        let Some((Some(script), ty)) = self.environment.pending.take() else { return Ok(()) };
+        let types = &self.program.unit().types;
+        let Some(signature) = types.signature(ty) else { return Ok(()) };
+        let (call, answer) = self.next_answer(script, case)?;
+        let places: Vec<u64> = (0..signature.parameters.len() as u64)
+            .map(|position| self.peek(arguments + 8 * position, 8))
+            .collect();
+        for (position, (&ty, &place)) in (0..).zip(signature.parameters.iter().zip(&places)) {
+            let is_number =
+                types.signedness(ty).is_some() || matches!(types[ty].kind, TypeKind::Float { .. });
+            if is_number && self.mode == Mode::Settled && call < RECORDED_CALLS {
+                let bytes = self.bytes_at(place, types[ty].size).unwrap_or_default().to_vec();
+                self.environment.received.push(Received { script, call, position, ty, bytes });
+            }
+        }
+        let Some((answer_position, answer)) = answer else { return Ok(()) };
+        for position in 0..places.len() as u32 {
+            self.write_output((script, answer_position), position, &places, case, shadow)?;
+        }
+        match answer.result {
+            Some(value) if result != 0 => self.copy(
+                result,
+                self.inputs[value],
+                case.objects[value].bytes.len() as u64,
+                true,
+                case,
+                shadow,
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fills what the argument at `position` points to, if the answer has an output for it or
+    /// needs one: uninitialised memory and a buffer with a length are there to be filled.
+    fn write_output(
+        &mut self,
+        (script, answer): (ScriptId, usize),
+        position: u32,
+        places: &[u64],
+        case: &TestCase,
+        shadow: &mut dyn Shadow,
+    ) -> Step {
+        let shapes = &self.program.shapes;
+        let Some(output) = shapes.output(&case.scripts[script].source, position as usize) else {
+            return Ok(());
+        };
+        let target = self.peek(places[position as usize], 8);
+        let outputs = &case.scripts[script].answers[answer].outputs;
+        let given = outputs.iter().find(|output| output.0 == position).map(|output| output.1);
+        let Some(slot) = self.memory.object(target).filter(|slot| slot.region != Region::Nowhere)
+        else {
+            return Ok(());
+        };
+        let room = u64::from(slot.size).saturating_sub(target.wrapping_sub(slot.base));
+        let stated = output.length.map(|(position, bytes)| {
+            self.peek(places[position], bytes).saturating_mul(output.element_size)
+        });
+        let wanted =
+            stated.unwrap_or(if output.is_buffer { room } else { output.element_size }).min(room);
+        let ask = |bytes| stop(Stop::Need(Need::Output { script, answer, position, bytes }));
+        match given {
+            Some(value) => {
+                self.decide(target, Usage::Dereferenced)?;
+                let object = &case.objects[value];
+                let size = object.bytes.len() as u64;
+                if object.form == Form::Content && size > wanted {
+                    return ask(wanted);
+                }
+                self.copy(target, self.inputs[value], size, true, case, shadow)
+            }
+            None if self.mode == Mode::Exploring && wanted >= output.element_size => {
+                let Some(at) = self.memory.writable(target, wanted) else { return Ok(()) };
+                let is_blank =
+                    self.memory.undefined(at..at + wanted as usize).iter().all(|mask| *mask != 0);
+                if is_blank || stated.is_some() { ask(wanted) } else { Ok(()) }
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Where, in the arena, the value is that this read of a register gives.
+    pub(super) fn read_register(
+        &mut self,
+        address: u64,
+        bytes: u8,
+        case: &TestCase,
+    ) -> Step<Option<usize>> {
+        let Some(script) = self.script_for(Source::Register { address, bytes }, case)? else {
+            return stop(Stop::Invalid);
+        };
+        let (_, answer) = self.next_answer(script, case)?;
+        let value = answer.and_then(|(_, answer)| answer.result);
+        Ok(value.map(|value| self.memory.slot(self.inputs[value]).start))
+    }
+
+    pub(super) fn write_register(
+        &mut self,
+        address: u64,
+        bytes: u8,
+        value: u64,
+        case: &TestCase,
+    ) -> Step {
+        let Some(script) = self.script_for(Source::Register { address, bytes }, case)? else {
+            return stop(Stop::Invalid);
+        };
+        self.environment.written.retain(|entry| entry.0 != script);
+        self.environment.written.push((script, value));
+        Ok(())
+    }
+
+    /// The `FILE` that reads `content`, opened at its first mention.
+    pub(super) fn open_stream(&mut self, content: ObjectId, case: &TestCase) -> Step<u64> {
+        let streams = &mut self.environment.streams;
+        if let Some(open) =
+            streams[STANDARD_STREAMS..].iter().find(|stream| stream.content == Some(content))
+        {
+            return Ok(open.address);
+        }
+        if streams.len() == MAX_STREAMS {
+            return stop(Stop::Invalid);
+        }
+        let address = self.memory.allocate(0, 8, Region::Stream(streams.len() as u32));
+        let bytes = case.objects[content].bytes.clone();
+        streams.push(Stream { content: Some(content), address, bytes, ..Stream::default() });
+        Ok(address)
+    }
+
+    pub(super) fn stream_number(&self, file: u64) -> Step<u32> {
+        self.decide(file, Usage::Dereferenced)?;
+        match self.memory.object(file).map(|slot| slot.region) {
+            Some(Region::Stream(number)) if self.environment.streams[number as usize].is_closed => {
+                fault(FaultKind::UseAfterFree)
+            }
+            Some(Region::Stream(number)) => Ok(number),
+            _ if file == 0 => fault(FaultKind::NullDereference),
+            _ => stop(Stop::Invalid),
+        }
+    }
+
+    pub(super) fn stream_close(&mut self, file: u64) -> Step {
+        let number = self.stream_number(file)?;
+        self.environment.streams[number as usize].is_closed = true;
+        Ok(())
+    }
+
+    pub(super) fn stream_size(&self, number: u32) -> u64 {
+        self.environment.streams.get(number as usize).map_or(0, |stream| stream.bytes.len() as u64)
+    }
+
+    pub(super) fn stream_get(
+        &mut self,
+        number: u32,
+        position: u64,
+        case: &TestCase,
+        shadow: &mut dyn Shadow,
+    ) -> Step<u32> {
+        let Some(stream) = self.environment.streams.get(number as usize) else {
+            return stop(Stop::Invalid);
+        };
+        let byte = stream.bytes.get(position as usize).copied();
+        match (self.mode, number) {
+            (Mode::Exploring, 0) if case.standard_input.is_none() => {
+                return stop(Stop::Need(Need::StandardInput));
+            }
+            (Mode::WholeProgram, 0) if byte.is_none() && !self.environment.input_has_ended => {
+                return stop(Stop::WantsInput);
+            }
+            _ => {}
+        }
+        if let (Some(content), false, Ok(position)) =
+            (stream.content, stream.is_written, position.try_into())
+        {
+            shadow.streamed(View(self), content, position);
+        }
+        Ok(byte.map_or(u32::MAX, u32::from))
+    }
+
+    pub(super) fn stream_put(
+        &mut self,
+        number: u32,
+        position: u64,
+        from: u64,
+        count: u64,
+        case: &TestCase,
+    ) -> Step {
+        if count == 0 {
+            return Ok(());
+        }
+        // Writing padding to a file is common, and harmless.
+        let at = self.locate(from, count, super::access::Direction::Read, case)?;
+        let bytes = self.memory.bytes(at..at + count as usize);
+        let Some(stream) = self.environment.streams.get_mut(number as usize) else {
+            return stop(Stop::Invalid);
+        };
+        let start =
+            if (number as usize) < STANDARD_STREAMS { stream.bytes.len() as u64 } else { position };
+        let end = start.saturating_add(count);
+        if end > MAX_STREAM_BYTES && self.mode != Mode::WholeProgram {
+            return stop(Stop::Invalid);
+        }
+        stream.bytes.resize(stream.bytes.len().max(end as usize), 0);
+        stream.bytes[start as usize..end as usize].copy_from_slice(bytes);
+        stream.is_written = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! What the use of a pointer says about the input that it came from.
+
+use chaski_model::case::{Form, ObjectId, Pointer, TestCase};
+use chaski_model::fault::FaultKind;
+use chaski_model::scalar::Operator;
+use chaski_model::types::TypeId;
+
+use super::{Mode, State, Step, Stop, fault, stop};
+use crate::code::{Compute, Site};
+use crate::input::{Need, PointerSlot, Usage};
+use crate::memory::{Region, may_be_undecided, same_object};
+use crate::trace::{Redirection, Tracer};
+
+impl State<'_> {
+    /// Stops if `address` is an input pointer that has no target yet.
+    #[inline(always)]
+    pub(super) fn decide(&self, address: u64, usage: Usage) -> Step {
+        if may_be_undecided(address)
+            && let Some(Region::Undecided(object, offset)) =
+                self.memory.object(address).map(|slot| slot.region)
+        {
+            return stop(Stop::Need(Need::Target { slot: PointerSlot { object, offset }, usage }));
+        }
+        Ok(())
+    }
+
+    /// Pointer arithmetic that starts from no object, or that leaves its object far behind.
+    #[cold]
+    pub(super) fn odd_offset(&self, base: u64, address: u64, case: &TestCase) -> Step {
+        self.decide(base, Usage::Dereferenced)?;
+        match self.memory.slot(base).region {
+            // Whole programs may use the old `offsetof` idiom; a later access is still caught.
+            _ if base == 0 && self.mode == Mode::WholeProgram => Ok(()),
+            _ if base == 0 => fault(FaultKind::NullDereference),
+            Region::Nowhere => Ok(()),
+            _ if same_object(base, address) && may_be_undecided(base) => Ok(()),
+            Region::Input(object) if case.objects[object].form == Form::Growing => {
+                stop(Stop::Invalid)
+            }
+            _ => fault(FaultKind::InvalidPointerArithmetic),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn relate_pointers<T: Tracer>(
+        &mut self,
+        site: Site,
+        compute: &Compute,
+        case: &TestCase,
+        tracer: &mut T,
+    ) -> Step {
+        let (a, b) = (self.get(compute.a), self.get(compute.b));
+        let is_equality = matches!(compute.operator, Operator::Equal | Operator::NotEqual);
+        let usage = if is_equality { Usage::Compared } else { Usage::Dereferenced };
+        self.decide(a, usage)?;
+        self.decide(b, usage)?;
+        if !is_equality && !same_object(a, b) && a >> 32 != 0 && b >> 32 != 0 {
+            let (low, high) = if compute.operator == Operator::Sub { (b, a) } else { (a, b) };
+            self.order_strangers(low, high, case)?;
+        }
+        if T::WANTS_POINTERS
+            && a != b
+            && let (Some(a), Some(b)) = (self.as_input_pointer(a), self.as_input_pointer(b))
+        {
+            tracer.pointers_compared(site, Redirection { from: a, to: b });
+            tracer.pointers_compared(site, Redirection { from: b, to: a });
+        }
+        Ok(())
+    }
+
+    /// C orders pointers only within one object. So two inputs that are ordered are one buffer.
+    #[cold]
+    fn order_strangers(&mut self, low: u64, high: u64, case: &TestCase) -> Step {
+        let unpaired = |address| {
+            let (object, offset) = self.input_at(address)?;
+            matches!(case.objects[object].form, Form::Growing | Form::Text)
+                .then_some((object, offset))
+        };
+        if self.mode == Mode::Exploring
+            && let (Some(low), Some(high)) = (unpaired(low), unpaired(high))
+            && self.program.shapes.can_merge(case, low.0, high.0)
+        {
+            return stop(Stop::Need(Need::Merge { low, high }));
+        }
+        self.depends_on_addresses = true;
+        Ok(())
+    }
+
+    /// The input object that `address` is in, or just past, and the offset there.
+    pub fn input_at(&self, address: u64) -> Option<(ObjectId, u32)> {
+        let slot = self.memory.object(address)?;
+        let Region::Input(object) = slot.region else { return None };
+        let offset = u32::try_from(address.wrapping_sub(slot.base)).ok()?;
+        (offset <= slot.size).then_some((object, offset))
+    }
+
+    /// How a test case would state this address, if it can.
+    pub fn as_input_pointer(&self, address: u64) -> Option<Pointer> {
+        if address == 0 {
+            return Some(Pointer::Null);
+        }
+        match self.memory.object(address)?.region {
+            Region::Input(_) => {
+                self.input_at(address).map(|(object, offset)| Pointer::Object { object, offset })
+            }
+            Region::Function(function) => self.program.declaration(function).map(Pointer::Function),
+            Region::Callback(script) => Some(Pointer::Callback(script)),
+            Region::Stream(number) => self.environment.stream_content(number).map(Pointer::Stream),
+            _ => None,
+        }
+    }
+
+    /// The source casts `address` to a pointer to `pointee`, which gives an untyped input its type.
+    pub(super) fn view(&self, address: u64, pointee: TypeId, case: &TestCase) -> Step {
+        self.decide(address, Usage::Cast(pointee))?;
+        if self.mode == Mode::Exploring
+            && let Some((object, 0)) = self.input_at(address)
+            && self.program.shapes.can_retype(&case.objects[object], pointee)
+        {
+            return stop(Stop::Need(Need::Retype { object, ty: pointee }));
+        }
+        Ok(())
+    }
+}

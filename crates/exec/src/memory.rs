@@ -1,0 +1,393 @@
+//! Checked memory: bounds, lifetimes and, bit by bit, whether it has been initialised.
+//!
+//! An address names its object in its upper half, so pointers survive casts to integers, and no
+//! offset leads from one object into another:
+//!
+//! ```text
+//! | undecided: 1 | generation: 10 | slot: 21 | 2^31 + offset: 32 |
+//! ```
+//!
+//! A slot's generation changes when it is reused, which is how stale pointers are caught. Slot 0
+//! holds null and the fixed addresses of device registers.
+
+use std::ops::Range;
+
+use chaski_ir::{DataId, FuncId};
+use chaski_model::case::{ObjectId, ScriptId};
+
+const SLOT_BITS: u32 = 21;
+const GENERATIONS: u64 = 1 << 10;
+const MIDDLE: u64 = 1 << 31;
+const UNDECIDED: u64 = 1 << 63;
+const PAGE_BYTES: usize = 256;
+
+/// What a piece of memory is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Region {
+    Nowhere,
+    Function(FuncId),
+    Data(DataId),
+    /// Static data that has no memory here.
+    Unavailable(DataId),
+    Stack,
+    Heap,
+    Input(ObjectId),
+    /// Stands for an input pointer, at this offset of that object, that has no target yet.
+    Undecided(ObjectId, u32),
+    Callback(ScriptId),
+    Stream(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub base: u64,
+    /// The size, or 0 while the object is dead.
+    readable: u32,
+    writable: u32,
+    /// Where its bytes are in the arena.
+    pub start: usize,
+    pub size: u32,
+    pub is_alive: bool,
+    pub region: Region,
+}
+
+/// The choices that C leaves open. What differs between two of these is not worth a check.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Variation {
+    #[default]
+    Usual,
+    /// Other junk in uninitialised memory, other addresses in the opposite order, and other last
+    /// bits from the maths library.
+    Perturbed,
+}
+
+#[derive(Clone)]
+pub(crate) struct Memory {
+    slots: Vec<Slot>,
+    bytes: Vec<u8>,
+    /// A set bit has not been initialised.
+    undefined: Vec<u8>,
+    /// Slots to reuse, by size class: those of the stack, then those of the heap.
+    spare: [Vec<Vec<u32>>; 2],
+    static_slots: usize,
+    static_bytes: usize,
+    is_dirty: Vec<bool>,
+    dirty_pages: Vec<usize>,
+    pub variation: Variation,
+}
+
+fn slot_index(address: u64) -> usize {
+    (address >> 32) as usize & ((1 << SLOT_BITS) - 1)
+}
+
+/// Whether two addresses are in, or near, the same object.
+#[inline(always)]
+pub(crate) fn same_object(a: u64, b: u64) -> bool {
+    (a ^ b) >> 32 == 0
+}
+
+/// A quick test that passes all undecided pointers, and few others.
+#[inline(always)]
+pub(crate) fn may_be_undecided(address: u64) -> bool {
+    address & UNDECIDED != 0
+}
+
+fn size_class(size: u64) -> usize {
+    size.max(16).next_power_of_two().trailing_zeros() as usize
+}
+
+impl Memory {
+    pub fn new() -> Self {
+        let region = Region::Nowhere;
+        let nowhere =
+            Slot { base: 0, readable: 0, writable: 0, start: 0, size: 0, is_alive: true, region };
+        Self {
+            slots: vec![nowhere],
+            bytes: Vec::new(),
+            undefined: Vec::new(),
+            spare: Default::default(),
+            static_slots: 1,
+            static_bytes: 0,
+            is_dirty: Vec::new(),
+            dirty_pages: Vec::new(),
+            variation: Variation::Usual,
+        }
+    }
+
+    /// Makes all that exists now static: `reset` comes back to it.
+    pub fn freeze(&mut self) {
+        self.static_slots = self.slots.len();
+        self.static_bytes = self.bytes.len();
+        self.is_dirty = vec![false; self.static_bytes.div_ceil(PAGE_BYTES)];
+    }
+
+    /// Goes back to `frozen`, in time proportional to what has been written since.
+    pub fn reset(&mut self, frozen: &Memory, variation: Variation) {
+        for page in self.dirty_pages.drain(..) {
+            let range = page * PAGE_BYTES..self.static_bytes.min((page + 1) * PAGE_BYTES);
+            self.bytes[range.clone()].copy_from_slice(&frozen.bytes[range.clone()]);
+            self.undefined[range].fill(0);
+            self.is_dirty[page] = false;
+        }
+        self.slots.truncate(self.static_slots);
+        self.bytes.truncate(self.static_bytes);
+        self.undefined.truncate(self.static_bytes);
+        self.spare.iter_mut().flatten().for_each(Vec::clear);
+        self.variation = variation;
+    }
+
+    pub fn junk(&self) -> u8 {
+        match self.variation {
+            Variation::Usual => 0xaa,
+            Variation::Perturbed => 0x55,
+        }
+    }
+
+    /// Whether `size` more bytes keep the memory taken by this run within `limit`.
+    pub fn has_room(&self, size: u64, limit: u64) -> bool {
+        let used = (self.bytes.len() - self.static_bytes) as u64;
+        size < MIDDLE / 2 && used + size <= limit && self.slots.len() + 1 < 1 << SLOT_BITS
+    }
+
+    /// Gives the address of `size` uninitialised bytes.
+    pub fn allocate(&mut self, size: u64, align: u32, region: Region) -> u64 {
+        let address = self.reserve(size, align, region);
+        self.forget(self.extent(address));
+        address
+    }
+
+    pub fn allocate_zeroed(&mut self, size: u64, align: u32, region: Region) -> u64 {
+        let address = self.reserve(size, align, region);
+        self.fill(self.extent(address), 0);
+        address
+    }
+
+    pub fn allocate_from(&mut self, bytes: &[u8], align: u32, region: Region) -> u64 {
+        let address = self.reserve(bytes.len() as u64, align, region);
+        self.write_bytes(address, bytes);
+        address
+    }
+
+    fn reserve(&mut self, size: u64, align: u32, region: Region) -> u64 {
+        let reused = self.spare_slots(region, size).and_then(Vec::pop).map(|index| index as usize);
+        let (index, start, generation) = match reused {
+            Some(index) => {
+                let old = &self.slots[index];
+                (index, old.start, (old.base >> (32 + SLOT_BITS)) + 1)
+            }
+            None => {
+                let start = self.bytes.len();
+                let is_reusable = matches!(region, Region::Stack | Region::Heap);
+                let capacity = if is_reusable { 1 << size_class(size) } else { size as usize };
+                self.bytes.resize(start + capacity, 0);
+                self.undefined.resize(start + capacity, 0);
+                let index = self.slots.len();
+                self.slots.push(self.slots[0]);
+                let is_perturbed = self.variation == Variation::Perturbed;
+                (index, start, if is_perturbed { !(index as u64) } else { 0 })
+            }
+        };
+        let mut base =
+            (generation % GENERATIONS) << (32 + SLOT_BITS) | (index as u64) << 32 | MIDDLE;
+        if self.variation == Variation::Perturbed {
+            base += u64::from(align.max(1)) * (2 * (index as u64 % 512) + 4099);
+        }
+        if matches!(region, Region::Undecided(..)) {
+            base |= UNDECIDED;
+        }
+        let size = size as u32;
+        self.slots[index] =
+            Slot { base, readable: size, writable: size, start, size, is_alive: true, region };
+        base
+    }
+
+    fn spare_slots(&mut self, region: Region, size: u64) -> Option<&mut Vec<u32>> {
+        let classes = match region {
+            Region::Stack => &mut self.spare[0],
+            Region::Heap => &mut self.spare[1],
+            _ => return None,
+        };
+        let class = size_class(size);
+        if classes.len() <= class {
+            classes.resize(class + 1, Vec::new());
+        }
+        Some(&mut classes[class])
+    }
+
+    /// Ends the life of the object at `address` for good.
+    pub fn release(&mut self, address: u64) {
+        self.set_alive(address, false);
+        let index = slot_index(address);
+        let Slot { region, size, .. } = self.slots[index];
+        if let Some(spare) = self.spare_slots(region, size.into()) {
+            spare.push(index as u32);
+        }
+    }
+
+    pub fn set_alive(&mut self, address: u64, is_alive: bool) {
+        let slot = &mut self.slots[slot_index(address)];
+        slot.is_alive = is_alive;
+        slot.readable = if is_alive { slot.size } else { 0 };
+        slot.writable = slot.readable;
+    }
+
+    pub fn protect(&mut self, address: u64) {
+        self.slots[slot_index(address)].writable = 0;
+    }
+
+    /// The slot that an address names, even if the object that it meant is gone.
+    pub fn slot(&self, address: u64) -> &Slot {
+        self.slots.get(slot_index(address)).unwrap_or(&self.slots[0])
+    }
+
+    /// The living object that an address points into or near.
+    pub fn object(&self, address: u64) -> Option<&Slot> {
+        Some(self.slot(address)).filter(|slot| slot.is_alive && same_object(slot.base, address))
+    }
+
+    /// Where the whole object at `address` is in the arena.
+    pub fn extent(&self, address: u64) -> Range<usize> {
+        let slot = self.slot(address);
+        slot.start..slot.start + slot.size as usize
+    }
+
+    /// Where `size` bytes at `address` are in the arena, if they may be read.
+    #[inline(always)]
+    pub fn readable(&self, address: u64, size: u64) -> Option<usize> {
+        let slot = self.slots.get(slot_index(address))?;
+        locate(slot, slot.readable, address, size)
+    }
+
+    #[inline(always)]
+    pub fn writable(&self, address: u64, size: u64) -> Option<usize> {
+        let slot = self.slots.get(slot_index(address))?;
+        locate(slot, slot.writable, address, size)
+    }
+
+    /// The value of up to 8 bytes, and the mask of its uninitialised bits.
+    #[inline(always)]
+    pub fn load(&self, at: usize, size: usize) -> (u64, u64) {
+        (word(&self.bytes, at, size), word(&self.undefined, at, size))
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, at: usize, size: usize, value: u64, undefined: u64) {
+        if at < self.static_bytes {
+            self.touch(at / PAGE_BYTES);
+            self.touch((at + size - 1) / PAGE_BYTES);
+        }
+        set_word(&mut self.bytes, at, size, value);
+        set_word(&mut self.undefined, at, size, undefined);
+    }
+
+    /// As `load`, for up to 16 bytes.
+    pub fn load_wide(&self, at: usize, size: usize) -> (u128, u128) {
+        let (low, low_undefined) = self.load(at, size.min(8));
+        let (high, high_undefined) = if size > 8 { self.load(at + 8, size - 8) } else { (0, 0) };
+        let join = |low: u64, high: u64| u128::from(high) << 64 | u128::from(low);
+        (join(low, high), join(low_undefined, high_undefined))
+    }
+
+    pub fn store_wide(&mut self, at: usize, size: usize, value: u128, undefined: u128) {
+        self.store(at, size.min(8), value as u64, undefined as u64);
+        if size > 8 {
+            self.store(at + 8, size - 8, (value >> 64) as u64, (undefined >> 64) as u64);
+        }
+    }
+
+    #[inline(always)]
+    fn touch(&mut self, page: usize) {
+        if !self.is_dirty[page] {
+            self.is_dirty[page] = true;
+            self.dirty_pages.push(page);
+        }
+    }
+
+    fn touch_all(&mut self, range: &Range<usize>) {
+        if range.start < self.static_bytes {
+            (range.start / PAGE_BYTES..range.end.div_ceil(PAGE_BYTES))
+                .for_each(|page| self.touch(page));
+        }
+    }
+
+    pub fn copy(&mut self, to: usize, from: usize, size: usize) {
+        self.touch_all(&(to..to + size));
+        self.bytes.copy_within(from..from + size, to);
+        self.undefined.copy_within(from..from + size, to);
+    }
+
+    pub fn fill(&mut self, range: Range<usize>, byte: u8) {
+        self.touch_all(&range);
+        self.bytes[range.clone()].fill(byte);
+        self.undefined[range].fill(0);
+    }
+
+    /// Makes memory uninitialised.
+    pub fn forget(&mut self, range: Range<usize>) {
+        let junk = self.junk();
+        self.bytes[range.clone()].fill(junk);
+        self.undefined[range].fill(0xff);
+    }
+
+    /// Writes `bytes` if all of them fit, and tells where they went.
+    pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Option<Range<usize>> {
+        let at = self.writable(address, bytes.len() as u64)?;
+        let range = at..at + bytes.len();
+        self.touch_all(&range);
+        self.bytes[range.clone()].copy_from_slice(bytes);
+        self.undefined[range.clone()].fill(0);
+        Some(range)
+    }
+
+    pub fn bytes(&self, range: Range<usize>) -> &[u8] {
+        &self.bytes[range]
+    }
+
+    pub fn undefined(&self, range: Range<usize>) -> &[u8] {
+        &self.undefined[range]
+    }
+
+    /// All that this run can have written, to tell whether two moments are the same.
+    pub fn written(&self) -> Vec<u8> {
+        let pages = self.dirty_pages.iter().map(|page| {
+            &self.bytes[page * PAGE_BYTES..self.static_bytes.min((page + 1) * PAGE_BYTES)]
+        });
+        pages.chain([&self.bytes[self.static_bytes..]]).collect::<Vec<_>>().concat()
+    }
+}
+
+#[inline(always)]
+fn locate(slot: &Slot, limit: u32, address: u64, size: u64) -> Option<usize> {
+    let (offset, limit) = (address.wrapping_sub(slot.base), u64::from(limit));
+    (offset <= limit && size <= limit - offset).then(|| slot.start + offset as usize)
+}
+
+#[inline(always)]
+fn word(bytes: &[u8], at: usize, size: usize) -> u64 {
+    #[inline(always)]
+    fn of<const SIZE: usize>(bytes: &[u8], at: usize) -> u64 {
+        let mut word = [0; 8];
+        word[..SIZE].copy_from_slice(&bytes[at..at + SIZE]);
+        u64::from_le_bytes(word)
+    }
+    match size {
+        4 => of::<4>(bytes, at),
+        8 => of::<8>(bytes, at),
+        1 => of::<1>(bytes, at),
+        2 => of::<2>(bytes, at),
+        _ => bytes[at..at + size].iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+    }
+}
+
+#[inline(always)]
+fn set_word(bytes: &mut [u8], at: usize, size: usize, value: u64) {
+    let value = value.to_le_bytes();
+    // Copies of a constant length compile to one move.
+    match size {
+        4 => bytes[at..at + 4].copy_from_slice(&value[..4]),
+        8 => bytes[at..at + 8].copy_from_slice(&value),
+        1 => bytes[at] = value[0],
+        2 => bytes[at..at + 2].copy_from_slice(&value[..2]),
+        _ => bytes[at..at + size].copy_from_slice(&value[..size]),
+    }
+}

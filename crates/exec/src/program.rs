@@ -1,0 +1,315 @@
+//! A unit made ready to run: decoded, with its static memory and its input model.
+
+use std::sync::Arc;
+
+use chaski_ir::{Contents, DataId, FuncId, Linkage, Module, Origin, Symbol};
+use chaski_model::IndexVec;
+use chaski_model::case::{Form, ObjectId, Pointer, TestCase};
+use chaski_model::objective::Location;
+use chaski_model::types::TypeId;
+use chaski_model::unit::{FunctionId, GlobalId, Unit};
+use rustc_hash::FxHashMap;
+
+use crate::code::{self, Code, Edge, EdgeId, Site};
+use crate::image::Image;
+use crate::input::{MAX_OBJECT_BYTES, Shapes};
+use crate::library::{self, Pure};
+use crate::machine::Primitive;
+use crate::memory::Region;
+use crate::references::References;
+
+/// The front end's thunks and adapters are named so.
+const SCAFFOLDING_PREFIX: &str = "__chaski_";
+
+/// What calling a function does.
+pub(crate) enum Callee {
+    Code,
+    Primitive(Primitive),
+    Host(Pure),
+    Stub(FunctionId),
+    /// Undefined, and only linked code knows its type.
+    Missing,
+}
+
+pub struct Program {
+    unit: Arc<Unit>,
+    pub(crate) module: Module,
+    pub(crate) code: Code,
+    pub(crate) image: Image,
+    pub(crate) shapes: Shapes,
+    pub(crate) callees: IndexVec<FuncId, Callee>,
+    pub(crate) references: References,
+    pub(crate) bodies: IndexVec<FunctionId, Option<FuncId>>,
+    pub(crate) storage: IndexVec<GlobalId, Option<DataId>>,
+    declarations: FxHashMap<FuncId, FunctionId>,
+    thunks: IndexVec<FunctionId, Option<FuncId>>,
+    adapters: FxHashMap<TypeId, FuncId>,
+    /// The defined functions, in the order of their code.
+    by_site: Vec<FuncId>,
+}
+
+impl Program {
+    /// `module` holds the unit, the code linked with it, and the library models that they need.
+    pub fn new(unit: Unit, module: Module) -> Self {
+        let unit = Arc::new(unit);
+        let symbols = symbol_table(&module);
+        let function = |name: &str| match symbols.get(name) {
+            Some(Symbol::Function(id)) => Some(*id),
+            _ => None,
+        };
+        let bodies: IndexVec<FunctionId, _> =
+            unit.functions.iter().map(|declared| function(&declared.symbol)).collect();
+        let declarations: FxHashMap<_, _> =
+            bodies.iter_enumerated().filter_map(|(id, body)| Some(((*body)?, id))).collect();
+        let storage = unit.globals.iter().map(|global| match symbols.get(global.symbol.as_str()) {
+            Some(Symbol::Data(id)) => Some(*id),
+            _ => None,
+        });
+        let callees = module.functions.iter_enumerated().map(|(id, function)| {
+            if function.is_defined() {
+                return Callee::Code;
+            }
+            let primitive = Primitive::named(&function.name).map(Callee::Primitive);
+            let host = || library::pure(&function.name).map(Callee::Host);
+            let stub = || declarations.get(&id).copied().map(Callee::Stub);
+            primitive.or_else(host).or_else(stub).unwrap_or(Callee::Missing)
+        });
+        let image = Image::new(&module);
+        Self {
+            code: code::decode(&module, &image),
+            shapes: Shapes::new(Arc::clone(&unit)),
+            callees: callees.collect(),
+            references: References::of(&module),
+            storage: storage.collect(),
+            thunks: unit
+                .functions
+                .iter()
+                .map(|declared| function(declared.thunk.as_ref()?))
+                .collect(),
+            adapters: unit
+                .adapters
+                .iter()
+                .filter_map(|(ty, name)| Some((*ty, function(name)?)))
+                .collect(),
+            by_site: module
+                .functions
+                .indices()
+                .filter(|id| module.functions[*id].is_defined())
+                .collect(),
+            image,
+            bodies,
+            declarations,
+            unit,
+            module,
+        }
+    }
+
+    pub fn unit(&self) -> &Unit {
+        &self.unit
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn shapes(&self) -> &Shapes {
+        &self.shapes
+    }
+
+    pub fn edges(&self) -> &IndexVec<EdgeId, Edge> {
+        &self.code.edges
+    }
+
+    /// How many operations there are.
+    pub fn sites(&self) -> usize {
+        self.code.ops.len()
+    }
+
+    /// The symbols that the program itself, and not just a thunk, refers to.
+    fn used_symbols(&self) -> Vec<Symbol> {
+        let functions = self.module.functions.iter_enumerated();
+        let real = functions.filter(|(_, function)| !function.name.starts_with(SCAFFOLDING_PREFIX));
+        let mut used: Vec<Symbol> =
+            real.flat_map(|(id, _)| &self.references.functions[id].symbols).copied().collect();
+        let data = self
+            .module
+            .data
+            .iter_enumerated()
+            .filter(|(_, data)| !data.name.starts_with(SCAFFOLDING_PREFIX));
+        used.extend(data.flat_map(|(id, _)| &self.references.data[id]));
+        used.sort_by_key(|symbol| match symbol {
+            Symbol::Function(id) => (0, id.raw()),
+            Symbol::Data(id) => (1, id.raw()),
+        });
+        used.dedup();
+        used
+    }
+
+    /// The functions that tests must define: they have no definition and no model.
+    pub fn stubbed(&self) -> Vec<FunctionId> {
+        let stub = |symbol| match symbol {
+            Symbol::Function(id) if self.module.functions[id].linkage != Linkage::Weak => {
+                match self.callees[id] {
+                    Callee::Stub(function) => Some(function),
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        self.used_symbols().into_iter().filter_map(stub).collect()
+    }
+
+    pub fn undefined_globals(&self) -> Vec<GlobalId> {
+        self.storage
+            .indices()
+            .filter(|id| self.storage[*id].is_some_and(|data| self.is_undefined(data)))
+            .collect()
+    }
+
+    fn is_undefined(&self, data: DataId) -> bool {
+        let data = &self.module.data[data];
+        matches!(data.contents, Contents::Declared) && data.linkage != Linkage::Weak
+    }
+
+    /// The undefined symbols that only linked code refers to.
+    pub fn foreign_symbols(&self) -> Vec<String> {
+        let foreign = |symbol| match symbol {
+            Symbol::Function(id) if matches!(self.callees[id], Callee::Missing) => {
+                Some(self.module.functions[id].name.clone())
+            }
+            Symbol::Data(id)
+                if self.is_undefined(id) && !self.storage.iter().any(|data| *data == Some(id)) =>
+            {
+                Some(self.module.data[id].name.clone())
+            }
+            _ => None,
+        };
+        self.used_symbols()
+            .into_iter()
+            .filter_map(foreign)
+            .filter(|name| !name.starts_with(SCAFFOLDING_PREFIX))
+            .collect()
+    }
+
+    /// Whether a test can call this function, and the call runs real code.
+    pub fn can_enter(&self, function: FunctionId) -> bool {
+        let is_real = |body: FuncId| {
+            let body = &self.module.functions[body];
+            body.is_defined() && body.origin != Origin::Library
+        };
+        self.thunks[function].is_some()
+            && self.bodies[function].is_some_and(is_real)
+            && self.shapes.can_call(function)
+    }
+
+    /// Whether a test can give this global another value.
+    pub fn can_set(&self, global: GlobalId) -> bool {
+        let ty = &self.unit.types[self.unit.globals[global].ty];
+        let is_writable = |data: DataId| {
+            let data = &self.module.data[data];
+            !data.is_constant && data.origin != Origin::Library && data.size == ty.size
+        };
+        !ty.is_const
+            && (1..=MAX_OBJECT_BYTES / 16).contains(&ty.size)
+            && self.storage[global].is_some_and(is_writable)
+    }
+
+    /// Makes a global an input of `case`, starting from its initial value.
+    pub fn add_global(&self, case: &mut TestCase, global: GlobalId) -> Option<ObjectId> {
+        let memory = &self.image.memory;
+        let initial = memory.bytes(memory.extent(self.address_of_global(global)?));
+        let id = self.shapes.new_object(case, self.unit.globals[global].ty, 1, Form::Value);
+        let value = &mut case.objects[id];
+        if initial.len() == value.bytes.len() {
+            value.bytes.copy_from_slice(initial);
+        }
+        for leaf in self.shapes.leaves(value).into_iter().filter(|leaf| leaf.is_pointer()) {
+            for offset in (0..leaf.count).map(|index| leaf.at(index).offset()) {
+                let bytes = value.bytes[offset as usize..].first_chunk_mut::<8>()?;
+                let address = u64::from_le_bytes(std::mem::take(bytes));
+                if let Region::Function(function) = memory.slot(address).region {
+                    value.set_pointer(offset, self.declaration(function).map(Pointer::Function));
+                }
+            }
+        }
+        case.globals.push((global, id));
+        Some(id)
+    }
+
+    pub(crate) fn thunk(&self, function: FunctionId) -> Option<FuncId> {
+        self.thunks[function]
+    }
+
+    pub(crate) fn adapter(&self, ty: TypeId) -> Option<FuncId> {
+        let similar = || self.unit.adapters.keys().find(|other| self.unit.types.same(**other, ty));
+        self.adapters.get(&ty).or_else(|| self.adapters.get(similar()?)).copied()
+    }
+
+    /// The unit's declaration of a function.
+    pub fn declaration(&self, function: FuncId) -> Option<FunctionId> {
+        self.declarations.get(&function).copied()
+    }
+
+    pub fn body(&self, function: FunctionId) -> Option<FuncId> {
+        self.bodies[function]
+    }
+
+    pub(crate) fn address_of_function(&self, function: FunctionId) -> Option<u64> {
+        self.bodies[function].map(|body| self.image.functions[body])
+    }
+
+    pub(crate) fn address_of_global(&self, global: GlobalId) -> Option<u64> {
+        self.storage[global].map(|data| self.image.data[data])
+    }
+
+    pub(crate) fn why_unavailable(&self, data: DataId) -> String {
+        let data = &self.module.data[data];
+        match &data.contents {
+            Contents::Unsupported(reason) => {
+                format!("the initialiser of `{}`: {reason}", data.name)
+            }
+            Contents::Declared => format!("`{}`, which has no definition and no size", data.name),
+            Contents::Defined { .. } => format!("`{}`, which is larger than 256 MiB", data.name),
+        }
+    }
+
+    pub fn function_at(&self, site: Site) -> Option<FuncId> {
+        let position = self.by_site.partition_point(|id| self.code.routines[*id].ops.end <= site);
+        self.by_site.get(position).copied()
+    }
+
+    pub(crate) fn is_scaffolding(&self, site: Site) -> bool {
+        self.function_at(site)
+            .is_some_and(|id| self.module.functions[id].name.starts_with(SCAFFOLDING_PREFIX))
+    }
+
+    pub fn location(&self, site: Site) -> Location {
+        match self.code.positions.get(site as usize).copied().flatten() {
+            Some(position) => Location {
+                file: self.module.files[position.file].clone(),
+                line: position.line,
+                column: 0,
+            },
+            None => Location { file: self.unit.source.clone(), line: 0, column: 0 },
+        }
+    }
+}
+
+/// The unit's own symbols hide the internal ones of other files.
+fn symbol_table(module: &Module) -> FxHashMap<&str, Symbol> {
+    let is_visible = |linkage, origin| linkage != Linkage::Internal || origin == Origin::Unit;
+    let functions = module
+        .functions
+        .iter_enumerated()
+        .filter(|(_, function)| is_visible(function.linkage, function.origin));
+    let data =
+        module.data.iter_enumerated().filter(|(_, data)| is_visible(data.linkage, data.origin));
+    let mut symbols: FxHashMap<&str, Symbol> =
+        module.aliases.iter().map(|(name, symbol)| (name.as_str(), *symbol)).collect();
+    // Later entries win, and the unit comes first in a module.
+    symbols.extend(
+        functions.rev().map(|(id, function)| (function.name.as_str(), Symbol::Function(id))),
+    );
+    symbols.extend(data.rev().map(|(id, data)| (data.name.as_str(), Symbol::Data(id))));
+    symbols
+}

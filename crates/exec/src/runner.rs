@@ -1,0 +1,227 @@
+//! Runs test cases, completing each as the code asks for more.
+
+use chaski_model::case::{ScriptId, TestCase};
+use chaski_model::fault::FaultKind;
+use chaski_model::objective::LabelId;
+
+use crate::Program;
+use crate::code::Site;
+use crate::input::{Leaf, Usage};
+use crate::machine::{Mode, State, Stop};
+use crate::memory::Variation;
+use crate::trace::{Shadow, Tracer};
+
+/// How often one test case may grow and start again.
+const MAX_REPAIRS: usize = 200;
+
+/// How many jumps to follow in search of a state that repeats.
+const MAX_CYCLE: usize = 256;
+
+const MAX_UNION_GUESSES: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Returned,
+    Exited(i32),
+    Aborted,
+    CutOff {
+        script: ScriptId,
+        call: u32,
+    },
+    /// The site is in the user's code.
+    Fault(FaultKind, Site),
+    Unsupported(String, Site),
+    OutOfSteps,
+    /// The input breaks a precondition or a limit, so the run says nothing about the code.
+    Invalid,
+}
+
+impl Outcome {
+    /// Whether a passing test can end so.
+    pub fn is_clean(&self) -> bool {
+        matches!(self, Self::Returned | Self::Exited(_) | Self::Aborted | Self::CutOff { .. })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub outcome: Outcome,
+    /// Of the last attempt, in jumps.
+    pub steps: u64,
+    /// Of all attempts.
+    pub work: u64,
+    /// Pointers to different objects were ordered or subtracted.
+    pub depends_on_addresses: bool,
+    /// How many allocations could have been made to fail.
+    pub allocations: u32,
+}
+
+/// One interpreter, reset between runs.
+pub struct Runner<'p> {
+    pub(crate) state: State<'p>,
+}
+
+impl<'p> Runner<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        Self { state: State::new(program) }
+    }
+
+    /// The labels that fired in the last run, in the order in which they first did.
+    pub fn labels(&self) -> &[LabelId] {
+        &self.state.labels
+    }
+
+    /// How often each script was asked in the last run.
+    pub fn script_calls(&self) -> &[u32] {
+        &self.state.environment.calls.raw
+    }
+
+    /// Runs a normalised `case` for at most `max_steps`, adding to it whatever the code needs.
+    /// Calls after one that does not return are dropped.
+    pub fn explore(
+        &mut self,
+        case: &mut TestCase,
+        max_steps: u64,
+        tracer: &mut impl Tracer,
+        shadow: &mut impl Shadow,
+    ) -> Run {
+        let mut run = self.complete(case, max_steps, tracer, shadow);
+        if matches!(run.outcome, Outcome::Fault(FaultKind::NullDereference, _)) {
+            self.try_union_pointers(case, max_steps, &mut run, tracer, shadow);
+        }
+        if run.outcome != Outcome::Invalid {
+            case.calls.truncate(self.state.results.len() + 1);
+        }
+        run
+    }
+
+    fn complete(
+        &mut self,
+        case: &mut TestCase,
+        max_steps: u64,
+        tracer: &mut impl Tracer,
+        shadow: &mut impl Shadow,
+    ) -> Run {
+        let (mut work, mut repairs) = (0, 0);
+        loop {
+            self.state.reset(Mode::Exploring, Variation::Usual, max_steps);
+            let mut stop = self
+                .state
+                .run_case(case, tracer, shadow)
+                .map_or_else(|stop| *stop, |()| Stop::Returned);
+            if let Stop::Need(need) = stop {
+                repairs += 1;
+                work += self.steps(max_steps);
+                let is_affordable = repairs <= MAX_REPAIRS && work <= 8 * max_steps;
+                if is_affordable && self.state.program.shapes.repair(case, need).is_some() {
+                    continue;
+                }
+                stop = Stop::Invalid;
+            }
+            let run = self.conclude(stop, case, max_steps);
+            return Run { work: work + run.work, ..run };
+        }
+    }
+
+    /// A pointer in a union starts as null, and nothing shows which one was dereferenced. So each
+    /// is given a target in turn, and the first that gets the run further is kept.
+    fn try_union_pointers(
+        &mut self,
+        case: &mut TestCase,
+        max_steps: u64,
+        run: &mut Run,
+        tracer: &mut impl Tracer,
+        shadow: &mut impl Shadow,
+    ) {
+        let shapes = &self.state.program.shapes;
+        let unset = case.objects.iter_enumerated().rev().flat_map(|(id, object)| {
+            let is_unset = |leaf: &Leaf| {
+                leaf.in_union && leaf.is_pointer() && object.pointer_at(leaf.offset()).is_none()
+            };
+            shapes.leaves(object).into_iter().filter(is_unset).map(move |leaf| (id, leaf.at(0)))
+        });
+        let guesses: Vec<_> = unset.take(MAX_UNION_GUESSES).collect();
+        for &(object, leaf) in &guesses {
+            let mut guess = case.clone();
+            if shapes.point(&mut guess, object, leaf, Usage::Dereferenced).is_some() {
+                shapes.normalise(&mut guess);
+                let next = self.complete(&mut guess, max_steps, tracer, shadow);
+                run.work += next.work;
+                if next.outcome != run.outcome && next.outcome != Outcome::Invalid {
+                    (*case, *run) = (guess, Run { work: run.work, ..next });
+                    return;
+                }
+            }
+        }
+        if !guesses.is_empty() {
+            // The tracer must be left with the run that is reported.
+            run.work += self.complete(case, max_steps, tracer, shadow).work;
+        }
+    }
+
+    /// Runs `case` as its written form would run: nothing is added, and what is undecided is null.
+    pub fn replay(&mut self, case: &TestCase, max_steps: u64, variation: Variation) -> Run {
+        self.state.reset(Mode::Settled, variation, max_steps);
+        let stop = self
+            .state
+            .run_case(case, &mut (), &mut ())
+            .map_or_else(|stop| *stop, |()| Stop::Returned);
+        let run = self.conclude(stop, case, max_steps);
+        let is_early =
+            run.outcome != Outcome::Returned && self.state.results.len() + 1 < case.calls.len();
+        if is_early { Run { outcome: Outcome::Invalid, ..run } } else { run }
+    }
+
+    fn steps(&self, max_steps: u64) -> u64 {
+        max_steps.saturating_add_signed(-self.state.fuel)
+    }
+
+    fn conclude(&mut self, stop: Stop, case: &TestCase, max_steps: u64) -> Run {
+        let steps = self.steps(max_steps);
+        let outcome = match stop {
+            Stop::Returned => Outcome::Returned,
+            Stop::Exited(status) => Outcome::Exited(status),
+            Stop::Aborted => Outcome::Aborted,
+            Stop::CutOff { script, call } => Outcome::CutOff { script, call },
+            Stop::Fault(kind) => Outcome::Fault(kind, self.state.user_site()),
+            Stop::Unsupported(what) => Outcome::Unsupported(what, self.state.user_site()),
+            Stop::OutOfFuel => match self.find_cycle(case) {
+                Some(site) => Outcome::Fault(FaultKind::EndlessLoop, site),
+                None => Outcome::OutOfSteps,
+            },
+            Stop::Need(_) | Stop::Invalid | Stop::WantsInput => Outcome::Invalid,
+        };
+        let state = &self.state;
+        Run {
+            outcome,
+            steps,
+            work: steps,
+            depends_on_addresses: state.depends_on_addresses,
+            allocations: state.environment.allocations,
+        }
+    }
+
+    /// Goes on a jump at a time. If the whole state comes round again, the loop has no end; this
+    /// gives its first site, so that the same loop is always the same fault.
+    fn find_cycle(&mut self, case: &TestCase) -> Option<Site> {
+        let state = &mut self.state;
+        let moment = |state: &State| {
+            (state.site, state.depth(), state.environment.calls.iter().sum::<u32>())
+        };
+        let (start, registers, memory) =
+            (moment(state), state.frame_registers().to_vec(), state.memory.written());
+        let mut first = (state.depth(), state.user_site());
+        for _ in 0..MAX_CYCLE {
+            state.fuel = 0;
+            if state.execute(case, &mut (), &mut ()) != Stop::OutOfFuel || state.depth() < start.1 {
+                return None;
+            }
+            first = first.min((state.depth(), state.user_site()));
+            if moment(state) == start {
+                return (state.frame_registers() == registers && state.memory.written() == memory)
+                    .then_some(first.1);
+            }
+        }
+        None
+    }
+}
