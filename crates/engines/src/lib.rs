@@ -1,1 +1,62 @@
-//! The search engines of chaski and their scheduler.
+//! The search engines and their scheduler. They know labels, and nothing of clang or output formats.
+
+mod board;
+mod catalogue;
+mod concolic;
+mod coverage;
+mod finish;
+mod fuzz;
+mod lab;
+mod scheduler;
+mod searcher;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+use chaski_exec::Program;
+use chaski_model::findings::{Findings, Observer};
+use chaski_model::test::Confirm;
+use chaski_model::unit::FunctionId;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub entries: Vec<FunctionId>,
+    pub budget: Budget,
+    pub seed: u64,
+    pub jobs: usize,
+    pub engines: Vec<Engine>,
+    pub public_only: bool,
+    pub solver: Option<chaski_solve::Backend>,
+    /// Once set, the search stops, and what it has found is minimised and confirmed.
+    pub cancel: Arc<AtomicBool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Budget {
+    Time(Duration),
+    /// Jumps of the interpreter, with the solver's work counted at a fixed rate. The result is then
+    /// the same on every run.
+    Steps(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    Fuzz,
+    Concolic,
+}
+
+/// Searches for tests, minimises them, and has them confirmed natively.
+pub fn generate<C: Confirm>(
+    program: &Program,
+    settings: &Settings,
+    confirm: &mut C,
+    observer: &dyn Observer,
+) -> Result<Findings, C::Error> {
+    let start = Instant::now();
+    let catalogue = catalogue::Catalogue::new(program, &settings.entries);
+    let search = scheduler::search(program, &catalogue, settings, observer, start);
+    let mut findings = finish::finish(program, &catalogue, settings, &search, confirm, observer)?;
+    findings.stats.seconds = start.elapsed().as_secs_f64();
+    Ok(findings)
+}

@@ -160,10 +160,15 @@ impl Program {
     }
 
     pub fn undefined_globals(&self) -> Vec<GlobalId> {
-        self.storage
-            .indices()
-            .filter(|id| self.storage[*id].is_some_and(|data| self.is_undefined(data)))
-            .collect()
+        self.storage.indices().filter(|global| self.is_undefined_global(*global)).collect()
+    }
+
+    pub fn is_undefined_global(&self, global: GlobalId) -> bool {
+        self.storage[global].is_some_and(|data| self.is_undefined(data))
+    }
+
+    pub fn is_stub(&self, function: FuncId) -> bool {
+        matches!(self.callees[function], Callee::Stub(_))
     }
 
     fn is_undefined(&self, data: DataId) -> bool {

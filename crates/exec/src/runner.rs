@@ -71,6 +71,10 @@ impl<'p> Runner<'p> {
         &self.state.labels
     }
 
+    pub fn has_fired(&self, labels: &[LabelId]) -> bool {
+        labels.iter().all(|label| self.state.has_fired[*label])
+    }
+
     /// How often each script was asked in the last run.
     pub fn script_calls(&self) -> &[u32] {
         &self.state.environment.calls.raw

@@ -110,6 +110,14 @@ impl Shapes {
         })
     }
 
+    pub fn is_paired_argument(&self, case: &TestCase, object: ObjectId) -> bool {
+        let role =
+            |(function, position): (FunctionId, usize)| self.parameter_roles(function)[position];
+        self.as_argument(case, object)
+            .map(role)
+            .is_some_and(|role| matches!(role.span, Span::Paired(_)))
+    }
+
     /// The role and the name of a pointer in `object`.
     pub fn role(&self, case: &TestCase, object: ObjectId, leaf: Leaf) -> (Role, &str) {
         let LeafKind::Pointer(role) = leaf.kind else {

@@ -188,6 +188,14 @@ impl Shapes {
         self.layouts[ty].get_or_init(|| Layout::of(self.types(), ty))
     }
 
+    /// Whether a type is complete, and holds no pointer and no flexible array.
+    pub fn is_flat(&self, ty: TypeId) -> bool {
+        let layout = self.layout(ty);
+        self.types()[ty].size > 0
+            && layout.tail.is_none()
+            && !layout.leaves.iter().any(|leaf| leaf.is_pointer())
+    }
+
     /// The scalars of an object. Those in unions overlap.
     pub fn leaves(&self, object: &Object) -> Vec<Leaf> {
         let mut leaves = Vec::new();

@@ -20,7 +20,7 @@ use chaski_model::unit::{FunctionId, Unit};
 pub use layout::{Leaf, LeafKind};
 pub use lengths::{Length, Pair};
 pub use roles::{Output, Role, Span};
-pub use tidy::{Copier, compact};
+pub use tidy::{Copier, compact, compact_without};
 
 use layout::Layout;
 

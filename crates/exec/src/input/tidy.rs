@@ -35,6 +35,11 @@ impl Shapes {
 /// Drops the objects and callbacks that nothing refers to, and numbers the rest in the order in
 /// which a reader meets them.
 pub fn compact(case: &mut TestCase) {
+    compact_without(case, &[]);
+}
+
+/// As [`compact`], and drops these scripts of stubs too.
+pub fn compact_without(case: &mut TestCase, unused: &[ScriptId]) {
     let old = std::mem::take(case);
     let mut copy = Copier::new(&old, case);
     for (global, value) in &old.globals {
@@ -47,7 +52,7 @@ pub fn compact(case: &mut TestCase) {
         copy.new.calls.push(call);
     }
     for (id, script) in old.scripts.iter_enumerated() {
-        if !matches!(script.source, Source::Callback { .. }) {
+        if !matches!(script.source, Source::Callback { .. }) && !unused.contains(&id) {
             copy.script(id);
         }
     }

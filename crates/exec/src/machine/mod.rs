@@ -98,7 +98,7 @@ pub(crate) struct State<'p> {
     /// The addresses of the living stack objects, oldest first.
     stack: Vec<u64>,
 
-    has_fired: IndexVec<LabelId, bool>,
+    pub has_fired: IndexVec<LabelId, bool>,
     /// In the order in which they first fired.
     pub labels: Vec<LabelId>,
     /// Pointers to different objects were ordered or subtracted.

@@ -1,0 +1,194 @@
+//! What the engines share: the best input so far for each label and fault, and inputs to build on.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use chaski_exec::{EdgeId, Outcome, Program, Site};
+use chaski_model::IndexVec;
+use chaski_model::case::TestCase;
+use chaski_model::fault::FaultKind;
+use chaski_model::objective::LabelId;
+use chaski_model::unit::FunctionId;
+
+/// Spare inputs for a label or a fault, in case a native run rejects the best.
+const WITNESSES_KEPT: usize = 3;
+
+const EXAMPLES_KEPT: usize = 48;
+
+/// How good a test an input makes, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    /// It keeps to the public interface.
+    Public,
+    /// It fills in a struct that the unit has functions to make, or sets a global.
+    Invented,
+    WhiteBox,
+    /// It orders pointers to different objects, so another build may take another path.
+    Fragile,
+    /// It ends in a fault that any caller can cause.
+    DocumentedFault,
+    ConditionalFault,
+    /// It ends in a fault that says more about the input than about the code, such as a null
+    /// argument that is never checked.
+    ForcedFault,
+}
+
+impl Grade {
+    pub fn is_fault(self) -> bool {
+        self >= Self::DocumentedFault
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    pub grade: Grade,
+    /// Roughly the length of the written test.
+    pub size: u32,
+}
+
+impl Rank {
+    /// Whether it is worth replacing `other` for.
+    pub fn improves_on(self, other: Option<Rank>) -> bool {
+        other.is_none_or(|other| {
+            self.grade < other.grade || self.grade == other.grade && 4 * self.size < 3 * other.size
+        })
+    }
+}
+
+/// An input, and what the interpreter saw it do.
+#[derive(Debug)]
+pub struct Witness {
+    pub case: TestCase,
+    pub outcome: Outcome,
+    pub labels: Vec<LabelId>,
+    pub rank: Rank,
+    pub steps: u64,
+}
+
+/// What a task needs to know of the others. It works on a copy, so that its result depends only on
+/// what it was given.
+#[derive(Clone)]
+pub struct Standings {
+    pub labels: IndexVec<LabelId, Option<Rank>>,
+    pub faults: BTreeMap<(FaultKind, Site), Rank>,
+    /// Inputs that end with a call of each function, for others to start from.
+    pub examples: Arc<IndexVec<FunctionId, Arc<Vec<Arc<TestCase>>>>>,
+}
+
+impl Standings {
+    /// Whether a label still lacks a passing test.
+    pub fn is_open(&self, label: LabelId) -> bool {
+        self.labels[label].is_none_or(|rank| rank.grade >= Grade::Fragile)
+    }
+
+    pub fn leads_to_open_label(&self, program: &Program, edge: EdgeId) -> bool {
+        program.edges()[edge].labels.iter().any(|label| self.is_open(*label))
+    }
+}
+
+/// What the solver last made of an edge that no run has taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    /// It contradicts the path before it.
+    Contradiction,
+    /// An input was found, but it took another path or broke a precondition.
+    Divergence,
+    TooHard,
+}
+
+/// What one task found.
+#[derive(Default)]
+pub struct Finds {
+    pub witnesses: Vec<Arc<Witness>>,
+    pub examples: Vec<Arc<TestCase>>,
+    /// Inputs for the other engines that work on the same function.
+    pub shared: Vec<Arc<TestCase>>,
+    pub edges: Vec<EdgeId>,
+    pub obstacles: Vec<(EdgeId, Obstacle)>,
+    pub unsupported: Vec<(Site, String)>,
+}
+
+pub struct Board {
+    pub standings: Standings,
+    /// Best last.
+    pub witnesses: IndexVec<LabelId, Vec<Arc<Witness>>>,
+    pub reproducers: BTreeMap<(FaultKind, Site), Vec<Arc<Witness>>>,
+    pub is_taken: IndexVec<EdgeId, bool>,
+    pub obstacles: BTreeMap<EdgeId, Obstacle>,
+    /// What stopped runs at each site, and the function that one of them began in.
+    pub unsupported: BTreeMap<Site, (String, FunctionId)>,
+    examples_offered: usize,
+}
+
+impl Board {
+    pub fn new(program: &Program) -> Self {
+        let unit = program.unit();
+        let examples = Arc::new(unit.functions.iter().map(|_| Arc::default()).collect());
+        Self {
+            standings: Standings {
+                labels: unit.labels.iter().map(|_| None).collect(),
+                faults: BTreeMap::new(),
+                examples,
+            },
+            witnesses: unit.labels.iter().map(|_| Vec::new()).collect(),
+            reproducers: BTreeMap::new(),
+            is_taken: program.edges().iter().map(|_| false).collect(),
+            obstacles: BTreeMap::new(),
+            unsupported: BTreeMap::new(),
+            examples_offered: 0,
+        }
+    }
+
+    /// Takes in what a search from `entry` found, and gives the labels whose grade improved, each
+    /// with the grade that it had.
+    pub fn absorb(&mut self, entry: FunctionId, finds: Finds) -> Vec<(LabelId, Option<Grade>)> {
+        let mut improved = Vec::new();
+        for witness in finds.witnesses {
+            for &label in &witness.labels {
+                let best = &mut self.standings.labels[label];
+                if witness.rank.improves_on(*best) {
+                    let old = best.replace(witness.rank).map(|rank| rank.grade);
+                    improved.extend((old != Some(witness.rank.grade)).then_some((label, old)));
+                    keep(&mut self.witnesses[label], &witness);
+                }
+            }
+            if let Outcome::Fault(kind, site) = witness.outcome
+                && witness.rank.improves_on(self.standings.faults.get(&(kind, site)).copied())
+            {
+                self.standings.faults.insert((kind, site), witness.rank);
+                keep(self.reproducers.entry((kind, site)).or_default(), &witness);
+            }
+        }
+        finds.examples.into_iter().for_each(|example| self.add_example(example));
+        finds.edges.into_iter().for_each(|edge| self.is_taken[edge] = true);
+        for (edge, obstacle) in finds.obstacles {
+            let worst = self.obstacles.entry(edge).or_insert(obstacle);
+            *worst = obstacle.max(*worst);
+        }
+        for (site, what) in finds.unsupported {
+            self.unsupported.entry(site).or_insert((what, entry));
+        }
+        improved
+    }
+
+    /// The first examples are the simplest, and stay; later ones take turns in the other places.
+    fn add_example(&mut self, example: Arc<TestCase>) {
+        const PERMANENT: usize = EXAMPLES_KEPT / 4;
+        let Some(last) = example.calls.last() else { return };
+        let examples =
+            Arc::make_mut(&mut Arc::make_mut(&mut self.standings.examples)[last.function]);
+        self.examples_offered += 1;
+        if examples.len() < EXAMPLES_KEPT {
+            examples.push(example);
+        } else {
+            examples[PERMANENT + self.examples_offered % (EXAMPLES_KEPT - PERMANENT)] = example;
+        }
+    }
+}
+
+fn keep(witnesses: &mut Vec<Arc<Witness>>, best: &Arc<Witness>) {
+    if witnesses.len() == WITNESSES_KEPT {
+        witnesses.remove(0);
+    }
+    witnesses.push(Arc::clone(best));
+}

@@ -1,0 +1,405 @@
+//! Concolic search, as in DART and DSE*: run, collect the path condition, flip one choice, solve.
+//!
+//! Each input is looked at twice. First only its promising forks are solved: edges that no run has
+//! taken, open labels, possible faults. Later, when there is nothing better to do, all the others
+//! are, so that a small function has every path taken.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use chaski_exec::symbolic::{self, Aim, Fork, Symbolic};
+use chaski_exec::{EdgeId, Outcome, Site};
+use chaski_model::case::TestCase;
+use chaski_model::unit::FunctionId;
+use chaski_solve::{Answer, Effort, Query, Terms};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::board::{Grade, Obstacle};
+use crate::coverage::{Novelty, Seen};
+use crate::lab::{Lab, QUICK_STEPS};
+use crate::searcher::{Prospect, Searcher, first_case};
+
+const MAX_QUEUED: usize = 4000;
+
+/// How many forks of one input are solved before the next input has its turn.
+const FORKS_PER_TURN: usize = 48;
+
+/// A goal is tried this often on first sight; after that, on each sighting that is a power of two.
+const EAGER_ATTEMPTS: u32 = 4;
+
+const MAX_EFFORT: u8 = 3;
+
+/// How many earlier checks an optimistic input may have repaired.
+const MAX_REPAIRS: u8 = 3;
+
+/// The store of terms, and with it the solver's cache, starts afresh past this size.
+const MAX_TERMS: usize = 200_000;
+
+/// The order in which inputs are looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Priority {
+    NewEdge,
+    Repair,
+    NewCount,
+    Routine,
+}
+
+#[derive(Clone)]
+struct Seed {
+    case: Arc<TestCase>,
+    /// The forks before this many conditions belong to the input that this one came from.
+    inherited: u32,
+    effort: u8,
+    repair: Option<Repair>,
+}
+
+/// An input that meets a branch's condition but has left the path that led to that branch.
+#[derive(Clone)]
+struct Repair {
+    path: Arc<FxHashSet<EdgeId>>,
+    goal: EdgeId,
+    left: u8,
+}
+
+pub struct Concolic {
+    entry: FunctionId,
+    seen: Seen,
+    /// By priority, then by arrival: newest first while they are new edges, else oldest first.
+    queue: BTreeMap<(Priority, Reverse<i64>), Seed>,
+    arrivals: i64,
+    paths: FxHashSet<u64>,
+    /// Each fork that has been settled, by the choices that lead to it.
+    solved: FxHashSet<u64>,
+    /// How often each goal has been sighted while it was of interest.
+    sightings: FxHashMap<(Aim, Site, Site), u32>,
+    /// Each edge with a context and a number of earlier visits that has been aimed at.
+    aimed: FxHashSet<(EdgeId, Site, u32)>,
+    /// No path has been lost so far.
+    is_complete: bool,
+}
+
+/// One look at one input.
+struct Turn<'s, 'p> {
+    seed: Seed,
+    case: TestCase,
+    symbolic: &'s mut Symbolic<'p>,
+    max_steps: u64,
+    edges: Arc<FxHashSet<EdgeId>>,
+}
+
+impl Concolic {
+    pub fn new(lab: &Lab, entry: FunctionId) -> Self {
+        let mut concolic = Self {
+            entry,
+            seen: Seen::new(&lab.catalogue.edges),
+            queue: BTreeMap::new(),
+            arrivals: 0,
+            paths: FxHashSet::default(),
+            solved: FxHashSet::default(),
+            sightings: FxHashMap::default(),
+            aimed: FxHashSet::default(),
+            is_complete: true,
+        };
+        concolic.enqueue(Priority::NewEdge, Seed::new(first_case(lab, entry), 0));
+        concolic
+    }
+
+    fn enqueue(&mut self, priority: Priority, seed: Seed) {
+        self.arrivals += 1;
+        let order = if priority == Priority::NewEdge { self.arrivals } else { -self.arrivals };
+        self.queue.insert((priority, Reverse(order)), seed);
+        if self.queue.len() > MAX_QUEUED {
+            self.queue.pop_last();
+            self.is_complete = false;
+        }
+    }
+
+    /// Runs an input, and queues it if its path is new. Tells whether the run counts.
+    fn admit(&mut self, lab: &mut Lab, mut case: TestCase, inherited: u32, max_steps: u64) -> bool {
+        let trial = lab.try_case(&mut case, &mut self.seen, max_steps);
+        let is_new_path = self
+            .paths
+            .insert(lab.trace.path_hash ^ FxBuildHasher.hash_one(trial.run.outcome.is_clean()));
+        lab.stats.paths += u64::from(is_new_path);
+        let counts = !matches!(trial.run.outcome, Outcome::Invalid);
+        self.is_complete &=
+            trial.run.outcome.is_clean() || matches!(trial.run.outcome, Outcome::Fault(..));
+        let priority = match trial.novelty {
+            Novelty::Edge => Priority::NewEdge,
+            Novelty::Count => Priority::NewCount,
+            Novelty::None if is_new_path && counts => Priority::Routine,
+            Novelty::None => return counts,
+        };
+        self.enqueue(priority, Seed::new(case, inherited));
+        counts
+    }
+
+    fn look_at(&mut self, lab: &mut Lab, symbolic: &mut Symbolic, priority: Priority, seed: Seed) {
+        if symbolic.terms.len() > MAX_TERMS {
+            symbolic.terms = Terms::new();
+            lab.forget_terms();
+        }
+        let mut case = (*seed.case).clone();
+        let run = lab.shadow_case(&mut case, &mut self.seen, symbolic).run;
+        self.is_complete &= symbolic.path.is_exact
+            && (run.outcome.is_clean() || matches!(run.outcome, Outcome::Fault(..)));
+        let edges = Arc::new(lab.trace.edges().collect());
+        let turn = Turn { seed, case, symbolic, max_steps: 4 * run.steps + QUICK_STEPS, edges };
+        match turn.seed.repair.clone() {
+            Some(repair) => self.repair(lab, turn, repair),
+            None => self.expand(lab, turn, priority),
+        }
+    }
+
+    fn expand(&mut self, lab: &mut Lab, mut turn: Turn, priority: Priority) {
+        let forks = keyed_forks(&turn.symbolic.path.forks);
+        let (mut solved, mut is_unfinished, mut is_too_hard) = (0, false, false);
+        // Those that lead straight to an open label go first; the others may not get their turn.
+        let (direct, others): (Vec<_>, Vec<_>) =
+            forks.into_iter().partition(|(fork, _)| is_direct(lab, fork));
+        for (fork, key) in direct.into_iter().chain(others) {
+            if self.solved.contains(&key) {
+                continue;
+            }
+            let is_wanted = self.is_wanted(lab, &fork);
+            let is_routine = matches!(fork.aim, Aim::Edge(_) | Aim::Avoid | Aim::Elsewhere)
+                && fork.prefix >= turn.seed.inherited;
+            if solved >= FORKS_PER_TURN
+                || lab.is_out_of_time()
+                || solved > 0 && lab.spent > 4 * lab.allowance.steps
+            {
+                is_unfinished |= is_wanted || is_routine;
+                continue;
+            }
+            let is_promising =
+                is_wanted && (turn.seed.effort > 0 || self.is_due(&fork)) || self.is_unusual(&fork);
+            if !is_promising && !(priority == Priority::Routine && (is_routine || is_wanted)) {
+                is_unfinished |= is_wanted || is_routine;
+                continue;
+            }
+            solved += 1;
+            if self.flip(lab, &mut turn, &fork, is_wanted && is_promising) {
+                self.solved.insert(key);
+            } else {
+                self.is_complete = false;
+                is_too_hard |= is_wanted;
+                self.solved.extend((!is_wanted).then_some(key));
+            }
+        }
+        let effort = turn.seed.effort + u8::from(is_too_hard && priority == Priority::Routine);
+        if (is_unfinished || is_too_hard) && effort <= MAX_EFFORT {
+            let priority = if solved >= FORKS_PER_TURN {
+                priority.max(Priority::NewCount)
+            } else {
+                Priority::Routine
+            };
+            self.enqueue(priority, Seed { effort, ..turn.seed });
+        }
+    }
+
+    /// Whether a fork aims at something that has not been achieved.
+    fn is_wanted(&self, lab: &Lab, fork: &Fork) -> bool {
+        match fork.aim {
+            Aim::Edge(edge) => {
+                !self.seen.has(lab.catalogue.edges.feature(edge, fork.context))
+                    || lab.standings.leads_to_open_label(lab.program, edge)
+            }
+            Aim::Label(label) => lab.standings.is_open(label),
+            Aim::Cause(kind) => {
+                let site = if fork.context == 0 { fork.site } else { fork.context };
+                // A fault that rests on an invented state is not worth looking for.
+                let is_public = lab.program.shapes().is_public(self.entry);
+                is_public
+                    && lab
+                        .standings
+                        .faults
+                        .get(&(kind, site))
+                        .is_none_or(|rank| rank.grade == Grade::ForcedFault)
+            }
+            Aim::Avoid | Aim::Elsewhere => true,
+        }
+    }
+
+    /// Backs off from a goal that keeps being sighted and never achieved, as dead code is.
+    fn is_due(&mut self, fork: &Fork) -> bool {
+        let sightings = self.sightings.entry((fork.aim, fork.site, fork.context)).or_default();
+        *sightings += 1;
+        *sightings <= EAGER_ATTEMPTS
+            || sightings.is_power_of_two()
+            || fork.aim == Aim::Avoid && sightings.is_multiple_of(4)
+    }
+
+    /// Whether an edge has never been aimed at after this number of visits to its branch.
+    fn is_unusual(&mut self, fork: &Fork) -> bool {
+        let Aim::Edge(edge) = fork.aim else { return false };
+        let exact_up_to = if fork.context == 0 { 3 } else { 12 };
+        let class =
+            if fork.visit <= exact_up_to { fork.visit } else { exact_up_to + fork.visit.ilog2() };
+        self.aimed.insert((edge, fork.context, class))
+    }
+
+    fn ask(lab: &mut Lab, turn: &mut Turn, fork: &Fork, prefix: u32) -> Answer {
+        let Symbolic { terms, path, .. } = turn.symbolic;
+        let effort = Effort { level: turn.seed.effort, deadline: lab.allowance.deadline };
+        let query = Query {
+            path: &path.conditions[..prefix as usize],
+            goal: fork.goal,
+            current: &path.inputs,
+            effort,
+        };
+        lab.solve(terms, &query)
+    }
+
+    /// Solves a fork and runs the result. Tells whether the solver reached a verdict.
+    fn flip(
+        &mut self,
+        lab: &mut Lab,
+        turn: &mut Turn,
+        fork: &Fork,
+        is_worth_optimism: bool,
+    ) -> bool {
+        let answer = Self::ask(lab, turn, fork, fork.prefix);
+        let obstacle = match &answer {
+            Answer::Sat(solution) => {
+                let case = symbolic::apply(lab.program, &turn.case, solution);
+                let counts = self.admit(
+                    lab,
+                    case,
+                    fork.prefix + u32::from(matches!(fork.aim, Aim::Edge(_))),
+                    turn.max_steps,
+                );
+                let has_arrived = !matches!(fork.aim, Aim::Edge(edge) if !lab.trace.took(lab.catalogue.edges.feature(edge, fork.context)));
+                if counts && has_arrived {
+                    return true;
+                }
+                self.is_complete = false;
+                Obstacle::Divergence
+            }
+            Answer::Unsat => Obstacle::Contradiction,
+            Answer::Unknown => Obstacle::TooHard,
+        };
+        if let (Aim::Edge(edge), true, 0) = (fork.aim, is_worth_optimism, fork.context) {
+            lab.finds.obstacles.push((edge, obstacle));
+            if obstacle != Obstacle::Divergence {
+                self.be_optimistic(lab, turn, fork, edge);
+            }
+        }
+        obstacle != Obstacle::TooHard
+    }
+
+    /// Solves a branch's condition alone. If the result then fails an earlier check, such as a
+    /// checksum, that check is repaired afterwards.
+    fn be_optimistic(&mut self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, goal: EdgeId) {
+        if let Answer::Sat(solution) = Self::ask(lab, turn, fork, 0) {
+            let case = symbolic::apply(lab.program, &turn.case, &solution);
+            self.try_repaired(
+                lab,
+                case,
+                Repair { path: Arc::clone(&turn.edges), goal, left: MAX_REPAIRS },
+                turn.max_steps,
+            );
+        }
+    }
+
+    fn try_repaired(&mut self, lab: &mut Lab, case: TestCase, repair: Repair, max_steps: u64) {
+        let was_complete = self.is_complete;
+        let counts = self.admit(lab, case.clone(), 0, max_steps);
+        self.is_complete = was_complete;
+        if counts && repair.left > 0 && !lab.trace.took(repair.goal.index()) {
+            self.enqueue(Priority::Repair, Seed { repair: Some(repair), ..Seed::new(case, 0) });
+        }
+    }
+
+    /// Flips the last choice at which this input missed an edge of the path that it came from.
+    fn repair(&mut self, lab: &mut Lab, mut turn: Turn, repair: Repair) {
+        let is_way_back = |fork: &&Fork| {
+            fork.context == 0
+                && matches!(fork.aim, Aim::Edge(edge) if repair.path.contains(&edge) && !turn.edges.contains(&edge))
+        };
+        let Some(fork) = turn.symbolic.path.forks.iter().rfind(is_way_back).copied() else {
+            return;
+        };
+        if let Answer::Sat(solution) = Self::ask(lab, &mut turn, &fork, fork.prefix) {
+            let case = symbolic::apply(lab.program, &turn.case, &solution);
+            self.try_repaired(
+                lab,
+                case,
+                Repair { left: repair.left - 1, ..repair },
+                turn.max_steps,
+            );
+        }
+    }
+
+    /// Whether one call with solved values is all that can matter: no state is kept between calls,
+    /// and no pointer can be an alias or part of a larger shape.
+    fn has_closed_inputs(&self, lab: &Lab) -> bool {
+        let unit = lab.program.unit();
+        let parameters = &unit.functions[self.entry].parameters;
+        let is_flat = |ty| lab.program.shapes().is_flat(ty);
+        let pointees: Vec<_> =
+            parameters.iter().filter_map(|parameter| unit.types.pointee(parameter.ty)).collect();
+        lab.catalogue.reach(self.entry).state.is_empty()
+            && pointees.len() <= 1
+            && pointees.iter().all(|ty| is_flat(*ty) && unit.types.record(*ty).is_none())
+            && parameters.iter().all(|parameter| {
+                is_flat(parameter.ty) || unit.types.pointee(parameter.ty).is_some()
+            })
+    }
+}
+
+impl Seed {
+    fn new(case: TestCase, inherited: u32) -> Self {
+        Self { case: Arc::new(case), inherited, effort: 0, repair: None }
+    }
+}
+
+fn is_direct(lab: &Lab, fork: &Fork) -> bool {
+    match fork.aim {
+        Aim::Edge(edge) => lab.standings.leads_to_open_label(lab.program, edge),
+        aim => aim == Aim::Avoid || matches!(aim, Aim::Label(_)),
+    }
+}
+
+/// Each fork with a key that names it by the choices before it, whatever input made them.
+fn keyed_forks(forks: &[Fork]) -> Vec<(Fork, u64)> {
+    let mut before = 0;
+    let mut keyed = Vec::with_capacity(forks.len());
+    for choice in forks.chunk_by(|a, b| (a.prefix, a.site) == (b.prefix, b.site)) {
+        let first = keyed.len();
+        keyed.extend(choice.iter().map(|fork| {
+            (*fork, FxBuildHasher.hash_one((before, fork.site, fork.context, fork.aim)))
+        }));
+        before = keyed[first..]
+            .iter()
+            .fold(before, |hash, (_, key)| FxBuildHasher.hash_one((hash, key)));
+    }
+    keyed
+}
+
+impl Searcher for Concolic {
+    fn work(&mut self, lab: &mut Lab, inbox: Vec<Arc<TestCase>>) -> Prospect {
+        let was_complete = self.is_complete;
+        for case in inbox {
+            self.admit(lab, (*case).clone(), 0, QUICK_STEPS);
+        }
+        self.is_complete = was_complete;
+        lab.finds.shared.clear();
+        lab.finds.examples.clear();
+        lab.forget_terms();
+        let mut symbolic = Symbolic::new(lab.program);
+        while let Some(((priority, _), seed)) = self.queue.pop_first() {
+            self.look_at(lab, &mut symbolic, priority, seed);
+            if !lab.has_allowance() {
+                break;
+            }
+        }
+        match self.queue.first_key_value() {
+            Some(((Priority::Routine, _), _)) => Prospect::Routine,
+            Some(_) => Prospect::Leads,
+            None if self.is_complete && self.has_closed_inputs(lab) => Prospect::AllPathsTaken,
+            None => Prospect::Nothing,
+        }
+    }
+}

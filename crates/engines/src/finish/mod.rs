@@ -1,0 +1,280 @@
+//! From the inputs that a search found to a small, confirmed suite and a status for every objective.
+
+mod causes;
+mod select;
+mod shrink;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use chaski_exec::{Outcome, Program, Runner};
+use chaski_model::IndexVec;
+use chaski_model::fault::{Fault, FaultKind};
+use chaski_model::findings::{Findings, FoundFault, Observer, Phase};
+use chaski_model::objective::{LabelId, Status};
+use chaski_model::test::{Confirm, Ending, Test, Verdict};
+
+use crate::board::{Grade, Witness};
+use crate::catalogue::Catalogue;
+use crate::lab::QUICK_STEPS;
+use crate::scheduler::{STACK_BYTES, Search};
+use crate::{Budget, Settings};
+use select::Choice;
+
+/// How often rejected tests are replaced by others. After that they are only dropped.
+const ROUNDS_WITH_REPLACEMENT: usize = 2;
+
+/// Minimising may take this share of the budget.
+const SHARE_FOR_MINIMISING: f64 = 0.1;
+
+struct Candidate {
+    test: Test,
+    witness: Arc<Witness>,
+    /// It is in the suite for its fault, whatever it covers.
+    is_reproducer: bool,
+}
+
+struct Finisher<'a> {
+    program: &'a Program,
+    catalogue: &'a Catalogue<'a>,
+    settings: &'a Settings,
+    search: &'a Search,
+    /// The witnesses that have had their chance, by address.
+    tried: BTreeSet<usize>,
+    dropped: Vec<String>,
+}
+
+pub fn finish<C: Confirm>(
+    program: &Program,
+    catalogue: &Catalogue,
+    settings: &Settings,
+    search: &Search,
+    confirm: &mut C,
+    observer: &dyn Observer,
+) -> Result<Findings, C::Error> {
+    let mut finisher = Finisher {
+        program,
+        catalogue,
+        settings,
+        search,
+        tried: BTreeSet::new(),
+        dropped: Vec::new(),
+    };
+    let objectives = &program.unit().objectives;
+    let reached = objectives
+        .iter()
+        .filter(|objective| {
+            objective.witness(|label| search.board.standings.labels[label].is_some()).is_some()
+        })
+        .count();
+    let mut suite: Vec<Candidate> = Vec::new();
+    for round in 0.. {
+        if round <= ROUNDS_WITH_REPLACEMENT {
+            observer.progress(Phase::Minimising, reached, objectives.len());
+            finisher.top_up(&mut suite);
+        }
+        select::tidy(program, &mut suite);
+        observer.progress(Phase::Confirming, reached, objectives.len());
+        let tests: Vec<Test> = suite.iter().map(|candidate| candidate.test.clone()).collect();
+        let verdicts = confirm.confirm(&tests)?;
+        let names: Vec<Option<String>> = tests
+            .iter()
+            .zip(verdicts)
+            .map(|(test, verdict)| finisher.accept(test, verdict))
+            .collect();
+        if names.iter().all(Option::is_some) {
+            return Ok(finisher.findings(names.into_iter().flatten().zip(tests).collect()));
+        }
+        let mut names = names.iter();
+        suite.retain(|_| names.next().is_some_and(Option::is_some));
+    }
+    unreachable!("each round drops a test or ends, and an empty suite is confirmed")
+}
+
+impl<'a> Finisher<'a> {
+    /// Adds tests for the labels and faults that `suite` lacks.
+    fn top_up(&mut self, suite: &mut Vec<Candidate>) {
+        // A choice can fail to make a test, so the runners-up get a chance at once.
+        for _ in 0..2 {
+            let choices = select::choose(self.program, &self.search.board, suite, &self.tried);
+            self.tried.extend(choices.iter().map(|choice| Arc::as_ptr(&choice.witness) as usize));
+            suite.extend(self.make_tests(&choices));
+        }
+    }
+
+    fn make_tests(&self, choices: &[Choice]) -> Vec<Candidate> {
+        const STEPS_PER_SECOND: f64 = 40e6;
+        const LEAST_STEPS: u64 = 100_000;
+        let steps = match self.settings.budget {
+            Budget::Steps(steps) => steps as f64,
+            Budget::Time(time) => time.as_secs_f64() * STEPS_PER_SECOND * self.settings.jobs as f64,
+        };
+        let steps_each = LEAST_STEPS
+            .max((SHARE_FOR_MINIMISING * steps.min(4e9)) as u64 / choices.len().max(1) as u64);
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let mut runner = Runner::new(self.program);
+            let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let mine = positions.map_while(|position| Some((position, choices.get(position)?)));
+            mine.map(|(position, choice)| {
+                (position, self.make_test(&mut runner, choice, steps_each))
+            })
+            .collect::<Vec<_>>()
+        };
+        let made: BTreeMap<usize, Option<Candidate>> = std::thread::scope(|scope| {
+            let spawn = |_| {
+                std::thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, work)
+                    .expect("a worker thread starts")
+            };
+            let workers: Vec<_> =
+                (0..self.settings.jobs.max(1).min(choices.len())).map(spawn).collect();
+            workers
+                .into_iter()
+                .flat_map(|worker| {
+                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .collect()
+        });
+        made.into_values().flatten().collect()
+    }
+
+    fn make_test(&self, runner: &mut Runner<'a>, choice: &Choice, steps: u64) -> Option<Candidate> {
+        let witness = &choice.witness;
+        let max_steps = 2 * witness.steps + QUICK_STEPS;
+        let small = shrink::shrink(self.program, self.catalogue, runner, choice, steps);
+        let (case, seen) = [small, witness.case.clone()].into_iter().find_map(|case| {
+            let seen = runner.observe(&case, max_steps)?;
+            Some((case, seen))
+        })?;
+        let shapes = self.program.shapes();
+        let ending = match seen.outcome {
+            Outcome::Returned => Ending::Returns,
+            Outcome::Exited(status) => Ending::Exits(status),
+            Outcome::Aborted => Ending::Aborts,
+            Outcome::CutOff { script, call } => Ending::CutOff { script, call },
+            Outcome::Fault(kind, site) => Ending::Faults {
+                fault: Fault { kind, location: self.program.location(site) },
+                certain: witness.rank.grade != Grade::ForcedFault && shapes.is_documented(&case),
+            },
+            Outcome::Unsupported(..) | Outcome::OutOfSteps | Outcome::Invalid => return None,
+        };
+        let test = Test {
+            white_box: shapes.is_white_box(&case),
+            case,
+            ending,
+            checks: seen.checks,
+            stub_calls: seen.stub_calls,
+            printed: seen.printed,
+            labels: seen.labels,
+            purpose: Vec::new(),
+        };
+        Some(Candidate { test, witness: Arc::clone(witness), is_reproducer: choice.is_reproducer })
+    }
+
+    /// Gives the test's name if its native run agreed with the interpreter.
+    fn accept(&mut self, test: &Test, verdict: Verdict) -> Option<String> {
+        let reason = match verdict {
+            Verdict::Confirmed { name, labels } => {
+                // The sanitizers may notice a fault later than the interpreter does.
+                let went_as_far =
+                    test.labels.iter().all(|label| labels.binary_search(label).is_ok());
+                if went_as_far && (labels.len() == test.labels.len() || test.fault().is_some()) {
+                    return Some(name);
+                }
+                "its native run took another path than the interpreter".to_owned()
+            }
+            // The interpreter sees faults that the sanitizers do not, so this is no surprise.
+            Verdict::Rejected { .. } if test.fault().is_some() => return None,
+            Verdict::Rejected { reason } => reason,
+        };
+        let function =
+            test.case.calls.last().map(|call| &self.program.unit().functions[call.function].name);
+        self.dropped.extend(function.map(|name| format!("a test of `{name}`: {reason}")));
+        None
+    }
+
+    fn findings(self, tests: Vec<(String, Test)>) -> Findings {
+        let unit = self.program.unit();
+        let mut by_label: IndexVec<LabelId, Vec<usize>> =
+            unit.labels.iter().map(|_| Vec::new()).collect();
+        for (position, (_, test)) in tests.iter().enumerate() {
+            test.labels.iter().for_each(|label| by_label[*label].push(position));
+        }
+        let causes = causes::Causes::new(self.program, self.catalogue, self.search);
+        let statuses = unit.objectives.iter_enumerated().map(|(id, objective)| {
+            let passes = |label: LabelId| {
+                by_label[label].iter().any(|position| tests[*position].1.fault().is_none())
+            };
+            let passing = objective.witness(passes);
+            let Some(labels) =
+                passing.or_else(|| objective.witness(|label| !by_label[label].is_empty()))
+            else {
+                return causes.status(objective);
+            };
+            let best_of = |label: &LabelId| {
+                let preference = |position: &&usize| {
+                    (
+                        tests[**position].1.fault().is_some(),
+                        !tests[**position].1.purpose.contains(&id),
+                    )
+                };
+                by_label[*label].iter().min_by_key(preference).copied()
+            };
+            let positions: BTreeSet<usize> = labels.iter().filter_map(best_of).collect();
+            Status::Covered {
+                tests: positions.into_iter().map(|position| tests[position].0.clone()).collect(),
+                on_fault_path: passing.is_none(),
+            }
+        });
+        let entries = self.settings.entries.iter().filter(|entry| self.program.can_enter(**entry));
+        let guesses: BTreeSet<_> =
+            entries.flat_map(|entry| self.program.shapes().guesses(*entry)).collect();
+        Findings {
+            statuses: statuses.collect(),
+            faults: self.faults(&tests),
+            tests,
+            guesses: guesses.into_iter().collect(),
+            dropped: self.dropped,
+            stats: self.search.stats,
+        }
+    }
+
+    /// The faults that have a reproducer, and those that any caller can cause but no sanitizer shows.
+    fn faults(&self, tests: &[(String, Test)]) -> Vec<FoundFault> {
+        let mut faults: BTreeMap<Fault, FoundFault> = BTreeMap::new();
+        for (name, test) in tests {
+            if let (Ending::Faults { fault, certain }, Some(call)) =
+                (&test.ending, test.case.calls.last())
+                && faults.get(fault).is_none_or(|known| *certain && !known.certain)
+            {
+                let found = FoundFault {
+                    fault: fault.clone(),
+                    function: call.function,
+                    certain: *certain,
+                    test: Some(name.clone()),
+                };
+                faults.insert(fault.clone(), found);
+            }
+        }
+        for (&(kind, site), witnesses) in &self.search.board.reproducers {
+            let documented =
+                witnesses.last().filter(|witness| witness.rank.grade == Grade::DocumentedFault);
+            // Without a native run, deep recursion and a long loop are only limits of the interpreter.
+            if let Some(call) = documented.and_then(|witness| witness.case.calls.last())
+                && !matches!(kind, FaultKind::StackOverflow | FaultKind::EndlessLoop)
+            {
+                let fault = Fault { kind, location: self.program.location(site) };
+                faults.entry(fault.clone()).or_insert(FoundFault {
+                    fault,
+                    function: call.function,
+                    certain: false,
+                    test: None,
+                });
+            }
+        }
+        faults.into_values().collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! Chooses few inputs that together reach every label, and says what each is for.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::sync::Arc;
+
+use chaski_exec::{Outcome, Program};
+use chaski_model::IndexVec;
+use chaski_model::fault::{Fault, FaultKind};
+use chaski_model::objective::LabelId;
+
+use super::Candidate;
+use crate::board::{Board, Grade, Witness};
+
+/// An input to make a test of, and the labels that the test must keep.
+pub(super) struct Choice {
+    pub witness: Arc<Witness>,
+    pub required: Vec<LabelId>,
+    pub is_reproducer: bool,
+}
+
+/// Chooses for the labels and faults that `suite` lacks, among the witnesses not yet `tried`.
+pub(super) fn choose(
+    program: &Program,
+    board: &Board,
+    suite: &[Candidate],
+    tried: &BTreeSet<usize>,
+) -> Vec<Choice> {
+    let is_untried = |witness: &&Arc<Witness>| !tried.contains(&(Arc::as_ptr(witness) as usize));
+    let mut is_needed: IndexVec<LabelId, bool> = board.witnesses.iter().map(|_| false).collect();
+    for label in
+        program.unit().objectives.iter().flat_map(|objective| objective.met_by.iter().flatten())
+    {
+        is_needed[*label] = true;
+    }
+    for label in suite.iter().flat_map(|candidate| &candidate.test.labels) {
+        is_needed[*label] = false;
+    }
+    let mut seen = BTreeSet::new();
+    let pool: Vec<&Arc<Witness>> = board
+        .witnesses
+        .iter()
+        .flatten()
+        .filter(is_untried)
+        .filter(|witness| seen.insert(Arc::as_ptr(witness)))
+        .collect();
+    let (passing, failing): (Vec<_>, Vec<_>) =
+        pool.into_iter().partition(|witness| !witness.rank.grade.is_fault());
+    let mut choices = cover(&passing, &mut is_needed);
+
+    let mut reproduced: BTreeSet<Fault> = suite
+        .iter()
+        .filter(|candidate| candidate.is_reproducer)
+        .filter_map(|candidate| candidate.test.fault().cloned())
+        .collect();
+    let mut reproducers: Vec<_> = board
+        .reproducers
+        .values()
+        .filter_map(|witnesses| witnesses.iter().rfind(is_untried))
+        .collect();
+    reproducers.sort_by_key(|witness| witness.rank);
+    for witness in
+        reproducers.into_iter().filter(|witness| witness.rank.grade != Grade::ForcedFault)
+    {
+        if let Outcome::Fault(kind, site) = witness.outcome
+            && kind != FaultKind::UninitialisedRead
+            && reproduced.insert(Fault { kind, location: program.location(site) })
+        {
+            choices.push(Choice { is_reproducer: true, ..claim(witness, &mut is_needed) });
+        }
+    }
+    choices.extend(cover(&failing, &mut is_needed));
+    choices
+}
+
+fn claim(witness: &Arc<Witness>, is_needed: &mut IndexVec<LabelId, bool>) -> Choice {
+    let required = witness
+        .labels
+        .iter()
+        .copied()
+        .filter(|label| std::mem::take(&mut is_needed[*label]))
+        .collect();
+    Choice { witness: Arc::clone(witness), required, is_reproducer: false }
+}
+
+/// Greedy set cover, grade by grade. A witness is worth its new labels over the root of its size,
+/// so that a few plain tests win over one that does everything.
+fn cover(pool: &[&Arc<Witness>], is_needed: &mut IndexVec<LabelId, bool>) -> Vec<Choice> {
+    let worth = |witness: &Witness, is_needed: &IndexVec<LabelId, bool>| {
+        let gain = witness.labels.iter().filter(|label| is_needed[**label]).count() as u64;
+        (gain << 16) / u64::from(witness.rank.size + 16).isqrt()
+    };
+    let entry = |position: usize, worth: u64| {
+        (Reverse(pool[position].rank.grade), worth, Reverse(position))
+    };
+    let mut heap: BinaryHeap<_> =
+        (0..pool.len()).map(|position| entry(position, worth(pool[position], is_needed))).collect();
+    let mut choices = Vec::new();
+    while let Some((_, stale, Reverse(position))) = heap.pop() {
+        match worth(pool[position], is_needed) {
+            0 => {}
+            current if current < stale => heap.push(entry(position, current)),
+            _ => choices.push(claim(pool[position], is_needed)),
+        }
+    }
+    choices
+}
+
+/// Drops the tests that add nothing, orders the rest as the source is ordered, and gives each the
+/// objectives that it is there for.
+pub(super) fn tidy(program: &Program, suite: &mut Vec<Candidate>) {
+    let unit = program.unit();
+    let grade = |candidate: &Candidate| candidate.witness.rank.grade;
+    // A test goes only if ones of its own grade or better do its work.
+    suite.sort_by_key(|candidate| (Reverse(grade(candidate)), candidate.test.labels.len()));
+    let mut users: IndexVec<LabelId, BTreeMap<Grade, u32>> =
+        unit.labels.iter().map(|_| BTreeMap::new()).collect();
+    for candidate in suite.iter() {
+        candidate
+            .test
+            .labels
+            .iter()
+            .for_each(|label| *users[*label].entry(grade(candidate)).or_default() += 1);
+    }
+    suite.retain(|candidate| {
+        let peers = |label: &LabelId| {
+            users[*label].range(..=grade(candidate)).map(|(_, count)| count).sum::<u32>()
+        };
+        let is_redundant =
+            !candidate.is_reproducer && candidate.test.labels.iter().all(|label| peers(label) > 1);
+        if is_redundant {
+            candidate
+                .test
+                .labels
+                .iter()
+                .for_each(|label| *users[*label].entry(grade(candidate)).or_default() -= 1);
+        }
+        !is_redundant
+    });
+
+    // Each label goes to the best and shortest test that fires it.
+    suite.sort_by_key(|candidate| (grade(candidate), candidate.test.labels.len()));
+    let mut owners: IndexVec<LabelId, Option<usize>> = unit.labels.iter().map(|_| None).collect();
+    for (position, candidate) in suite.iter_mut().enumerate() {
+        candidate.test.purpose.clear();
+        candidate.test.labels.iter().for_each(|label| _ = owners[*label].get_or_insert(position));
+    }
+    for (id, objective) in unit.objectives.iter_enumerated() {
+        let labels = objective.witness(|label| owners[label].is_some()).unwrap_or_default();
+        for position in labels.iter().filter_map(|label| owners[*label]).collect::<BTreeSet<_>>() {
+            suite[position].test.purpose.push(id);
+        }
+    }
+    // What only this test covers is what a reader most wants to know.
+    let sharers = |id: &chaski_model::objective::ObjectiveId| {
+        let labels = unit.objectives[*id].met_by.iter().flatten();
+        labels.map(|label| users[*label].values().sum::<u32>()).min()
+    };
+    for candidate in suite.iter_mut() {
+        candidate.test.purpose.sort_by_key(sharers);
+    }
+    suite.sort_by_cached_key(|candidate| {
+        let function =
+            candidate.test.case.calls.last().map(|call| &unit.functions[call.function].location);
+        (function.cloned(), candidate.test.purpose.first().copied())
+    });
+}

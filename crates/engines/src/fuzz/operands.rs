@@ -1,0 +1,212 @@
+//! The operands of a run's comparisons. An input often reaches a comparison unchanged, so putting
+//! the other operand in its place passes the check without a solver.
+
+use chaski_exec::{Compute, EdgeId, Redirection, Site, Tracer};
+use chaski_model::case::{TestCase, read_bits, write_bits};
+use chaski_model::scalar::{float_from_f64, float_to_f64, mask, signed};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Mutator, numbers, pick};
+use crate::coverage::{Edges, Seen};
+use crate::lab::{Lab, MAX_STEPS};
+
+const MAX_PAIRS: usize = 256;
+const MAX_REDIRECTIONS: usize = 48;
+
+/// A loop's comparison is logged only the first few times.
+const LOGS_PER_EDGE: u8 = 4;
+
+/// Of a long row, only the start is searched for an operand.
+const MAX_SEARCHED: u32 = 512;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct OperandPair {
+    pub found: u64,
+    pub wanted: u64,
+    pub bits: u8,
+    pub is_float: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Operands {
+    /// Those at branches with a way that no run had taken come first.
+    pub pairs: Vec<OperandPair>,
+    open_pairs: usize,
+    pub redirections: Vec<Redirection>,
+}
+
+struct Logger<'a> {
+    edges: &'a Edges,
+    seen: &'a Seen,
+    last: Option<OperandPair>,
+    logs: FxHashMap<(EdgeId, Site), u8>,
+    known: FxHashSet<OperandPair>,
+    open: Vec<OperandPair>,
+    others: Vec<OperandPair>,
+    redirections: Vec<Redirection>,
+}
+
+impl Logger<'_> {
+    fn log(&mut self, pair: OperandPair, is_open: bool) {
+        let pairs = if is_open { &mut self.open } else { &mut self.others };
+        if pairs.len() < MAX_PAIRS && self.known.insert(pair) {
+            pairs.push(pair);
+        }
+    }
+
+    fn may_log(&mut self, edge: EdgeId, context: Site) -> bool {
+        let logs = self.logs.entry((edge, context)).or_default();
+        *logs = logs.saturating_add(1);
+        *logs <= LOGS_PER_EDGE
+    }
+}
+
+impl Tracer for Logger<'_> {
+    const WANTS_POINTERS: bool = true;
+
+    fn compared(&mut self, _: Site, _: Site, compute: &Compute, (a, b): (u128, u128), _: bool) {
+        if (8..=64).contains(&compute.from_bits) && (a | b > 1 || self.last.is_none()) {
+            self.last = Some(OperandPair {
+                found: a as u64,
+                wanted: b as u64,
+                bits: compute.from_bits,
+                is_float: compute.operator.is_float(),
+            });
+        }
+    }
+
+    fn edge(&mut self, edge: EdgeId, context: Site) {
+        if let Some(pair) = self.last.take()
+            && self.may_log(edge, context)
+        {
+            let is_open = self
+                .edges
+                .sibling(edge)
+                .is_some_and(|other| !self.seen.has(self.edges.feature(other, context)));
+            self.log(pair, is_open);
+            self.log(OperandPair { found: pair.wanted, wanted: pair.found, ..pair }, is_open);
+        }
+    }
+
+    fn switched(&mut self, first: EdgeId, value: u128, bits: u8, cases: &[u128]) {
+        if (8..=64).contains(&bits) && self.may_log(first, Site::MAX) {
+            for (position, case) in cases.iter().enumerate() {
+                let pair = OperandPair {
+                    found: value as u64,
+                    wanted: *case as u64,
+                    bits,
+                    is_float: false,
+                };
+                self.log(pair, !self.seen.has(first.index() + position));
+            }
+        }
+    }
+
+    fn pointers_compared(&mut self, _: Site, redirection: Redirection) {
+        if self.redirections.len() < MAX_REDIRECTIONS && !self.redirections.contains(&redirection) {
+            self.redirections.push(redirection);
+        }
+    }
+}
+
+impl Operands {
+    /// `case` must be complete, so that the run does not change it.
+    pub fn of(lab: &mut Lab, case: &TestCase, seen: &Seen) -> Self {
+        let mut logger = Logger {
+            edges: &lab.catalogue.edges,
+            seen,
+            last: None,
+            logs: FxHashMap::default(),
+            known: FxHashSet::default(),
+            open: Vec::new(),
+            others: Vec::new(),
+            redirections: Vec::new(),
+        };
+        let mut copy = case.clone();
+        lab.spent += 3 * lab.runner.explore(&mut copy, MAX_STEPS, &mut logger, &mut ()).work;
+        let redirections =
+            if copy.objects.len() == case.objects.len() { logger.redirections } else { Vec::new() };
+        Self {
+            open_pairs: logger.open.len(),
+            pairs: [logger.open, logger.others].concat(),
+            redirections,
+        }
+    }
+}
+
+impl Mutator<'_, '_> {
+    /// Finds one operand of a comparison in the input, and puts the other there.
+    pub(super) fn replace_operand(&mut self, case: &mut TestCase) -> Option<()> {
+        let Operands { pairs, open_pairs, .. } = self.operands;
+        let among = if *open_pairs > 0 && self.rng.bool() { *open_pairs } else { pairs.len() };
+        let pair = *pick(self.rng, &pairs[..among])?;
+        let (mut matches, mut chosen) = (0, None);
+        let first = self.rng.usize(..case.objects.len().max(1));
+        for id in case.objects.indices().cycle().skip(first).take(case.objects.len()) {
+            let object = &case.objects[id];
+            for row in self
+                .lab
+                .program
+                .shapes()
+                .leaves(object)
+                .into_iter()
+                .filter(|leaf| !leaf.is_pointer() && leaf.bits <= 64)
+            {
+                let is_float = row.kind == chaski_exec::input::LeafKind::Float;
+                // Several bytes of a buffer may have been read as one number.
+                let needed = (64 - (pair.found | pair.wanted).leading_zeros())
+                    .div_ceil(8)
+                    .next_power_of_two();
+                let joined = if row.bits == 8
+                    && row.count >= needed
+                    && signed(pair.wanted.into(), pair.bits) >= 0
+                {
+                    needed
+                } else {
+                    1
+                };
+                let bits = row.bits * joined as u8;
+                let found = match (is_float, pair.is_float) {
+                    (true, true) => {
+                        float_from_f64(float_to_f64(pair.found.into(), pair.bits), bits)
+                    }
+                    (false, false) => signed(pair.found.into(), pair.bits) as u128 & mask(bits),
+                    _ => continue,
+                };
+                for leaf in
+                    (0..(row.count + 1 - joined).min(MAX_SEARCHED)).map(|index| row.at(index))
+                {
+                    if read_bits(&object.bytes, leaf.bit_offset, bits) == found {
+                        matches += 1;
+                        chosen = if self.rng.u32(..matches) == 0 {
+                            Some((id, leaf, bits))
+                        } else {
+                            chosen
+                        };
+                    }
+                }
+            }
+            if matches > 0 && self.rng.bool() {
+                break;
+            }
+        }
+        let (id, leaf, bits) = chosen?;
+        let wanted = match pair.is_float {
+            true => float_from_f64(float_to_f64(pair.wanted.into(), pair.bits), bits),
+            false => signed(pair.wanted.into(), pair.bits) as u128,
+        };
+        let nudge = if bits > 64 { 0 } else { [0, 0, 1, u128::MAX][self.rng.usize(..4)] };
+        if bits == leaf.bits {
+            numbers::write(&mut case.objects[id], leaf, wanted.wrapping_add(nudge));
+        } else {
+            let is_big_endian = self.rng.u8(..3) == 0;
+            let value = if is_big_endian {
+                wanted.swap_bytes() >> (128 - bits)
+            } else {
+                wanted.wrapping_add(nudge)
+            };
+            write_bits(&mut case.objects[id].bytes, leaf.bit_offset, bits, value);
+        }
+        Some(())
+    }
+}

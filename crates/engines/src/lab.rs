@@ -1,0 +1,293 @@
+//! Where every engine tries its inputs: it runs them, and keeps those that are worth keeping.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use chaski_exec::input::compact;
+use chaski_exec::symbolic::Symbolic;
+use chaski_exec::{Outcome, Program, Run, Runner, Shadow, Variation};
+use chaski_model::case::{Pointer, TestCase};
+use chaski_model::fault::FaultKind;
+use chaski_model::findings::Stats;
+use chaski_solve::{Answer, Chain, Query, Terms};
+
+use crate::board::{Finds, Grade, Rank, Standings, Witness};
+use crate::catalogue::Catalogue;
+use crate::coverage::{Novelty, Recorder, Seen, Trace};
+
+/// No run may take more steps. This is what bounds endless loops.
+pub const MAX_STEPS: u64 = 4_000_000;
+
+/// What a run may take at first. One that shows promise by then gets [`MAX_STEPS`].
+pub const QUICK_STEPS: u64 = 20_000;
+
+/// What preparing and judging a run costs, in steps.
+const RUN_OVERHEAD: u64 = 60;
+
+const STEPS_PER_MICROSECOND: u64 = 60;
+
+/// A longer sequence makes a poor start for another.
+const MAX_EXAMPLE_CALLS: usize = 5;
+
+/// When a task must end.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub steps: u64,
+    pub deadline: Option<Instant>,
+}
+
+pub struct Trial {
+    pub run: Run,
+    pub novelty: Novelty,
+}
+
+/// One worker's tools, and the state of the task that it is on.
+pub struct Lab<'a> {
+    pub program: &'a Program,
+    pub catalogue: &'a Catalogue<'a>,
+    pub runner: Runner<'a>,
+    pub trace: Trace,
+    chain: Chain,
+    cancel: &'a AtomicBool,
+    public_only: bool,
+
+    pub standings: Standings,
+    pub finds: Finds,
+    pub stats: Stats,
+    pub allowance: Allowance,
+    pub spent: u64,
+    /// The clock is read only when `spent` passes this.
+    next_look_at_clock: u64,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(
+        program: &'a Program,
+        catalogue: &'a Catalogue<'a>,
+        settings: &'a crate::Settings,
+        standings: Standings,
+    ) -> Self {
+        let cancel = Arc::clone(&settings.cancel);
+        Self {
+            program,
+            catalogue,
+            runner: Runner::new(program),
+            trace: Trace::new(&catalogue.edges),
+            chain: match &settings.solver {
+                Some(backend) => Chain::new(backend, cancel),
+                None => Chain::without_smt(cancel),
+            },
+            cancel: &settings.cancel,
+            public_only: settings.public_only,
+            standings,
+            finds: Finds::default(),
+            stats: Stats::default(),
+            allowance: Allowance { steps: 0, deadline: None },
+            spent: 0,
+            next_look_at_clock: 0,
+        }
+    }
+
+    pub fn begin_task(&mut self, standings: Standings, allowance: Allowance) {
+        (self.standings, self.allowance) = (standings, allowance);
+        (self.spent, self.next_look_at_clock) = (0, 0);
+        self.stats = Stats::default();
+    }
+
+    /// Whether the task may go on.
+    pub fn has_allowance(&mut self) -> bool {
+        const STEPS_BETWEEN_LOOKS: u64 = 50_000;
+        if self.spent >= self.next_look_at_clock {
+            self.next_look_at_clock = self.spent + STEPS_BETWEEN_LOOKS;
+            if self.is_out_of_time() {
+                self.allowance.steps = 0;
+            }
+        }
+        self.spent < self.allowance.steps
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.cancel.load(Ordering::Relaxed)
+            || self.allowance.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Runs and judges a normalised input, which grows as the code asks.
+    pub fn try_case(&mut self, case: &mut TestCase, seen: &mut Seen, max_steps: u64) -> Trial {
+        let mut run = self.run(case, seen, max_steps, &mut ());
+        if run.outcome == Outcome::OutOfSteps && max_steps < MAX_STEPS && self.deserves_longer(seen)
+        {
+            run = self.run(case, seen, MAX_STEPS, &mut ());
+        }
+        self.judge(case, seen, run)
+    }
+
+    /// As `try_case`, and leaves the path condition in `symbolic`. The case keeps its numbering.
+    pub fn shadow_case(
+        &mut self,
+        case: &mut TestCase,
+        seen: &mut Seen,
+        symbolic: &mut Symbolic,
+    ) -> Trial {
+        const SLOWDOWN: u64 = 3;
+        const STEPS_PER_TERM: u64 = 12;
+        let terms = symbolic.terms.len();
+        let run = self.run(case, seen, MAX_STEPS, symbolic);
+        self.spent += SLOWDOWN * run.work
+            + STEPS_PER_TERM * (symbolic.terms.len() - terms) as u64
+            + self.program.sites() as u64 / 32;
+        self.judge(&mut case.clone(), seen, run)
+    }
+
+    /// A long run goes on if it has found something new and, now and then, if not.
+    fn deserves_longer(&self, seen: &Seen) -> bool {
+        const ONE_IN: u64 = 128;
+        seen.novelty(&self.trace, true) != Novelty::None
+            || (self.trace.path_hash >> 32 ^ self.stats.runs).is_multiple_of(ONE_IN)
+    }
+
+    fn run(
+        &mut self,
+        case: &mut TestCase,
+        seen: &Seen,
+        max_steps: u64,
+        shadow: &mut impl Shadow,
+    ) -> Run {
+        let mut recorder = Recorder { trace: &mut self.trace, edges: &self.catalogue.edges, seen };
+        let run = self.runner.explore(case, max_steps, &mut recorder, shadow);
+        self.spent += run.work + RUN_OVERHEAD;
+        self.stats.runs += 1;
+        run
+    }
+
+    fn judge(&mut self, case: &mut TestCase, seen: &mut Seen, run: Run) -> Trial {
+        let is_clean = run.outcome.is_clean();
+        match &run.outcome {
+            Outcome::Invalid => return Trial { run, novelty: Novelty::None },
+            Outcome::Unsupported(what, site)
+                if self.finds.unsupported.iter().all(|known| known.0 != *site) =>
+            {
+                self.finds.unsupported.push((*site, what.clone()));
+            }
+            _ => {}
+        }
+        let is_invented = !is_clean || self.catalogue.is_invented(case);
+        let mut novelty = seen.novelty(&self.trace, is_invented);
+        let is_wanted = match run.outcome {
+            Outcome::Fault(kind, site) => {
+                !self.standings.faults.contains_key(&(kind, site)) || novelty != Novelty::None
+            }
+            _ => {
+                is_clean
+                    && (novelty != Novelty::None
+                        || self.runner.labels().iter().any(|label| self.standings.is_open(*label))
+                            && !run.depends_on_addresses)
+            }
+        };
+        if novelty == Novelty::None && !is_wanted {
+            return Trial { run, novelty };
+        }
+        compact(case);
+        let rank = self.rank(case, &run);
+        if self.public_only && self.program.shapes().is_white_box(case) {
+            return Trial { run, novelty: Novelty::None };
+        }
+        self.finds.edges.extend(self.trace.edges().filter(|edge| !seen.has(edge.index())));
+        seen.add(&self.trace, is_invented);
+        if is_wanted && self.offer_witness(case, &run, rank) {
+            novelty = Novelty::Edge;
+        }
+        if novelty != Novelty::None {
+            let kept = Arc::new(case.clone());
+            if run.outcome == Outcome::Returned
+                && rank.grade == Grade::Public
+                && case.calls.len() <= MAX_EXAMPLE_CALLS
+            {
+                self.finds.examples.push(Arc::clone(&kept));
+            }
+            self.finds.shared.push(kept);
+        }
+        Trial { run, novelty }
+    }
+
+    fn rank(&self, case: &TestCase, run: &Run) -> Rank {
+        let rank = self.catalogue.rank(case);
+        let has_null = || {
+            case.objects
+                .iter()
+                .flat_map(|object| &object.pointers)
+                .any(|(_, pointer)| *pointer == Pointer::Null)
+        };
+        let grade = match run.outcome {
+            Outcome::Fault(FaultKind::NullDereference, _) if has_null() => Grade::ForcedFault,
+            Outcome::Fault(..) if rank.grade != Grade::Public => Grade::ForcedFault,
+            Outcome::Fault(..) if self.program.shapes().is_documented(case) => {
+                Grade::DocumentedFault
+            }
+            Outcome::Fault(..) => Grade::ConditionalFault,
+            _ if run.depends_on_addresses => Grade::Fragile,
+            _ => rank.grade,
+        };
+        Rank { grade, ..rank }
+    }
+
+    /// Keeps an input that is the best so far for a label or a fault. Tells whether a label got a
+    /// better grade.
+    fn offer_witness(&mut self, case: &TestCase, run: &Run, rank: Rank) -> bool {
+        let standings = &mut self.standings;
+        let labels = self.runner.labels().to_vec();
+        let fault = match run.outcome {
+            Outcome::Fault(kind, site) => Some((kind, site)),
+            _ => None,
+        };
+        let is_best_reproducer =
+            fault.is_some_and(|fault| rank.improves_on(standings.faults.get(&fault).copied()));
+        // No sanitizer sees an uninitialised read, so its reproducer would confirm nothing.
+        let can_cover = !matches!(fault, Some((FaultKind::UninitialisedRead, _)));
+        let labels = if can_cover { labels } else { Vec::new() };
+        if !is_best_reproducer
+            && !labels.iter().any(|label| rank.improves_on(standings.labels[*label]))
+        {
+            return false;
+        }
+        let again = self.runner.replay(case, 2 * run.steps + QUICK_STEPS, Variation::Perturbed);
+        self.spent += again.work;
+        if again.outcome != run.outcome || can_cover && self.runner.labels() != labels {
+            return false;
+        }
+        let mut is_progress = false;
+        for &label in &labels {
+            let best = &mut standings.labels[label];
+            if rank.improves_on(*best) {
+                is_progress |= best.replace(rank).is_none_or(|old| old.grade != rank.grade);
+            }
+        }
+        if let (Some(fault), true) = (fault, is_best_reproducer) {
+            standings.faults.insert(fault, rank);
+        }
+        let witness = Witness {
+            case: case.clone(),
+            outcome: run.outcome.clone(),
+            labels,
+            rank,
+            steps: run.steps,
+        };
+        self.finds.witnesses.push(Arc::new(witness));
+        is_progress
+    }
+
+    pub fn solve(&mut self, terms: &mut Terms, query: &Query) -> Answer {
+        let before = self.chain.counts();
+        let answer = self.chain.solve(terms, query);
+        let after = self.chain.counts();
+        self.spent += STEPS_PER_MICROSECOND * (after.work - before.work);
+        self.stats.solver_queries += after.queries - before.queries;
+        self.stats.smt_queries += after.smt_queries - before.smt_queries;
+        answer
+    }
+
+    /// Readies the solver for other terms.
+    pub fn forget_terms(&mut self) {
+        self.chain.forget();
+    }
+}

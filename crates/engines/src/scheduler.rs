@@ -1,0 +1,510 @@
+//! Shares the budget among engines, entry points and cores.
+//!
+//! Work is done in short tasks. The next goes to the searcher that has gone least long without a
+//! find, weighed by how much is still open within its reach. Under a budget in steps, tasks are
+//! planned a fixed number ahead and merged in order, so the result is the same on any machine.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Instant;
+
+use chaski_exec::Program;
+use chaski_ir::FuncId;
+use chaski_model::IndexVec;
+use chaski_model::case::TestCase;
+use chaski_model::findings::{Observer, Phase, Stats};
+use chaski_model::types::Home;
+use chaski_model::unit::FunctionId;
+use rustc_hash::FxBuildHasher;
+
+use crate::board::{Board, Finds, Grade, Standings};
+use crate::catalogue::Catalogue;
+use crate::concolic::Concolic;
+use crate::fuzz::Fuzzer;
+use crate::lab::{Allowance, Lab};
+use crate::searcher::{Prospect, Searcher};
+use crate::{Budget, Engine, Settings};
+
+/// A searcher's tasks grow from the first length to the second, in steps.
+const SHORTEST_TASK: u64 = 40_000;
+const LONGEST_TASK: u64 = 4_000_000;
+
+const TASKS_AHEAD: usize = 4;
+
+/// The rest of a time budget is for minimising.
+const SHARE_FOR_SEARCH: f64 = 0.94;
+
+const STEPS_PER_SECOND: f64 = 60e6;
+
+/// A static function is called directly only once its public callers have been idle this long.
+const WHITE_BOX_DELAY: u64 = 1_500_000;
+
+/// Once every label is reached, the search for faults and for better tests may take this long, or
+/// as long as the search has so far.
+const GRACE: u64 = 30_000_000;
+
+const MAX_INBOX: usize = 256;
+
+/// Terms and tests are handled without deep recursion, but shapes can be long chains.
+pub const STACK_BYTES: usize = 64 << 20;
+
+/// Why a function is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Purpose {
+    Entry,
+    /// It can prepare a call of an entry point.
+    Partner,
+    /// It is static, and an entry point can get to it.
+    WhiteBox,
+}
+
+struct Station {
+    function: FunctionId,
+    purpose: Purpose,
+    engine: Engine,
+    /// Made by the first task; away while a task runs.
+    searcher: Option<Box<dyn Searcher>>,
+    is_busy: bool,
+    prospect: Prospect,
+    inbox: Vec<Arc<TestCase>>,
+    total: u64,
+    /// The work since its last find.
+    idle: u64,
+    /// As of its last task; it only falls.
+    weight: f64,
+}
+
+struct Task {
+    number: usize,
+    station: usize,
+    function: FunctionId,
+    engine: Engine,
+    searcher: Option<Box<dyn Searcher>>,
+    inbox: Vec<Arc<TestCase>>,
+    standings: Standings,
+    allowance: Allowance,
+}
+
+struct Done {
+    number: usize,
+    station: usize,
+    searcher: Box<dyn Searcher>,
+    prospect: Prospect,
+    finds: Finds,
+    stats: Stats,
+    cost: u64,
+}
+
+/// What the search leaves for the tests to be made from.
+pub struct Search {
+    pub board: Board,
+    pub stats: Stats,
+    /// The work spent on each function that was called directly.
+    pub effort: BTreeMap<FunctionId, u64>,
+    /// The functions all of whose paths were taken.
+    pub exhausted: BTreeSet<FunctionId>,
+    /// The functions of the unit that an entry point can get to.
+    pub reachable: BTreeSet<FunctionId>,
+}
+
+struct Scheduler<'a> {
+    program: &'a Program,
+    catalogue: &'a Catalogue<'a>,
+    settings: &'a Settings,
+    deadline: Option<Instant>,
+    stations: Vec<Station>,
+    /// For each function, what is still to be gained in its own body.
+    wants: IndexVec<FuncId, Wants>,
+    search: Search,
+    /// When the last reachable label was reached.
+    all_reached_at: Option<u64>,
+    spent: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Wants {
+    unreached: u32,
+    /// Labels with no passing test.
+    open: u32,
+    /// Labels with no test that keeps to the public interface.
+    not_public: u32,
+}
+
+pub fn search(
+    program: &Program,
+    catalogue: &Catalogue,
+    settings: &Settings,
+    observer: &dyn Observer,
+    start: Instant,
+) -> Search {
+    let mut scheduler = Scheduler::new(program, catalogue, settings, start);
+    let (to_workers, tasks) = mpsc::channel::<Task>();
+    let (to_scheduler, results) = mpsc::channel::<Option<Done>>();
+    let tasks = Mutex::new(tasks);
+    let is_repeatable = matches!(settings.budget, Budget::Steps(_));
+    let window = if is_repeatable { TASKS_AHEAD } else { settings.jobs.max(1) };
+    std::thread::scope(|scope| {
+        for _ in 0..settings.jobs.clamp(1, window) {
+            let (tasks, results) = (&tasks, Results(to_scheduler.clone()));
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+            worker
+                .spawn_scoped(scope, move || work(program, catalogue, settings, tasks, results))
+                .expect("a worker thread starts");
+        }
+        drop(to_scheduler);
+        let (mut planned, mut merged, mut early) = (0, 0, BTreeMap::new());
+        loop {
+            while planned - merged < window
+                && let Some(task) = scheduler.plan(planned)
+                && to_workers.send(task).is_ok()
+            {
+                planned += 1;
+            }
+            if planned == merged {
+                break;
+            }
+            let Some(done) = early.remove(&merged).or_else(|| results.recv().ok().flatten()) else {
+                break;
+            };
+            if is_repeatable && done.number != merged {
+                early.insert(done.number, done);
+                continue;
+            }
+            merged += 1;
+            if scheduler.merge(done) {
+                let standings = &scheduler.search.board.standings;
+                let objectives = &program.unit().objectives;
+                let reached = objectives.iter().filter(|objective| {
+                    objective.witness(|label| standings.labels[label].is_some()).is_some()
+                });
+                observer.progress(Phase::Searching, reached.count(), objectives.len());
+            }
+        }
+        drop(to_workers);
+    });
+    scheduler.search
+}
+
+/// Tells the scheduler when a worker is gone, so that a panic ends the search instead of hanging it.
+struct Results(mpsc::Sender<Option<Done>>);
+
+impl Drop for Results {
+    fn drop(&mut self) {
+        _ = self.0.send(None);
+    }
+}
+
+fn work(
+    program: &Program,
+    catalogue: &Catalogue,
+    settings: &Settings,
+    tasks: &Mutex<mpsc::Receiver<Task>>,
+    results: Results,
+) {
+    let mut lab = None;
+    while let Some(task) = tasks.lock().ok().and_then(|tasks| tasks.recv().ok()) {
+        let start = Instant::now();
+        let lab: &mut Lab = lab
+            .get_or_insert_with(|| Lab::new(program, catalogue, settings, task.standings.clone()));
+        lab.begin_task(task.standings, task.allowance);
+        let mut searcher = task.searcher.unwrap_or_else(|| match task.engine {
+            Engine::Fuzz => Box::new(Fuzzer::new(
+                lab,
+                task.function,
+                FxBuildHasher.hash_one((settings.seed, task.station)),
+            )),
+            Engine::Concolic => Box::new(Concolic::new(lab, task.function)),
+        });
+        let prospect = searcher.work(lab, task.inbox);
+        let cost = match settings.budget {
+            Budget::Steps(_) => lab.spent,
+            Budget::Time(_) => (start.elapsed().as_secs_f64() * STEPS_PER_SECOND) as u64,
+        };
+        let finds = std::mem::take(&mut lab.finds);
+        let done = Done {
+            number: task.number,
+            station: task.station,
+            searcher,
+            prospect,
+            finds,
+            stats: lab.stats,
+            cost: cost.max(1),
+        };
+        if results.0.send(Some(done)).is_err() {
+            return;
+        }
+    }
+}
+
+/// The functions of the unit that the entry points can get to.
+fn reachable(
+    program: &Program,
+    catalogue: &Catalogue,
+    entries: &[FunctionId],
+) -> BTreeSet<FunctionId> {
+    let mut reachable: BTreeSet<FunctionId> = entries.iter().copied().collect();
+    let mut pending = entries.to_vec();
+    while let Some(function) = pending.pop() {
+        let callees = catalogue
+            .reach(function)
+            .functions
+            .iter()
+            .filter_map(|callee| program.declaration(*callee));
+        pending.extend(callees.filter(|callee| reachable.insert(*callee)));
+    }
+    reachable
+}
+
+impl<'a> Scheduler<'a> {
+    fn new(
+        program: &'a Program,
+        catalogue: &'a Catalogue<'a>,
+        settings: &'a Settings,
+        start: Instant,
+    ) -> Self {
+        let reachable = reachable(program, catalogue, &settings.entries);
+        let search = Search {
+            board: Board::new(program),
+            stats: Stats::default(),
+            effort: BTreeMap::new(),
+            exhausted: BTreeSet::new(),
+            reachable,
+        };
+        let deadline = match settings.budget {
+            Budget::Time(time) => start.checked_add(time.mul_f64(SHARE_FOR_SEARCH)),
+            Budget::Steps(_) => None,
+        };
+        let wants = program.module().functions.iter().map(|_| Wants::default()).collect();
+        let mut scheduler = Self {
+            program,
+            catalogue,
+            settings,
+            deadline,
+            stations: Vec::new(),
+            wants,
+            search,
+            all_reached_at: None,
+            spent: 0,
+        };
+        for function in scheduler.search.reachable.clone() {
+            scheduler.count_wants(function);
+        }
+        for (function, purpose) in scheduler.functions_to_search() {
+            scheduler.add_stations(function, purpose);
+        }
+        scheduler
+    }
+
+    fn functions_to_search(&self) -> Vec<(FunctionId, Purpose)> {
+        let (program, entries) = (self.program, &self.settings.entries);
+        let mut purposes: BTreeMap<FunctionId, Purpose> = BTreeMap::new();
+        let is_measured = |id: &&FunctionId| {
+            program.unit().functions[**id].home == Home::Source && !program.shapes().is_public(**id)
+        };
+        if !self.settings.public_only {
+            purposes.extend(
+                self.search.reachable.iter().filter(is_measured).map(|id| (*id, Purpose::WhiteBox)),
+            );
+        }
+        purposes.extend(
+            entries
+                .iter()
+                .flat_map(|entry| self.catalogue.partners(*entry))
+                .map(|id| (id, Purpose::Partner)),
+        );
+        purposes.extend(entries.iter().map(|id| (*id, Purpose::Entry)));
+        let mut functions: Vec<_> =
+            purposes.into_iter().filter(|(id, _)| program.can_enter(*id)).collect();
+        // What makes an object goes first, so that its users have something to start from.
+        functions.sort_by_key(|(id, _)| !self.catalogue.is_initialiser(*id));
+        functions
+    }
+
+    fn add_stations(&mut self, function: FunctionId, purpose: Purpose) {
+        let spare_cores = match self.settings.budget {
+            Budget::Time(_) => (self.settings.jobs / self.settings.entries.len().max(1))
+                .saturating_sub(self.settings.engines.len()),
+            Budget::Steps(_) => 0,
+        };
+        let extra_fuzzers = if purpose == Purpose::Entry { spare_cores } else { 0 };
+        for engine in [Engine::Concolic, Engine::Fuzz]
+            .into_iter()
+            .chain(std::iter::repeat_n(Engine::Fuzz, extra_fuzzers))
+        {
+            if self.settings.engines.contains(&engine) {
+                self.stations.push(Station {
+                    function,
+                    purpose,
+                    engine,
+                    searcher: None,
+                    is_busy: false,
+                    prospect: if engine == Engine::Concolic && purpose == Purpose::Entry {
+                        Prospect::Leads
+                    } else {
+                        Prospect::Routine
+                    },
+                    inbox: Vec::new(),
+                    total: 0,
+                    idle: if purpose == Purpose::WhiteBox { WHITE_BOX_DELAY } else { 0 },
+                    weight: self.weight(function, purpose),
+                });
+            }
+        }
+    }
+
+    fn count_wants(&mut self, function: FunctionId) {
+        let Some(body) =
+            self.program.body(function).filter(|_| self.search.reachable.contains(&function))
+        else {
+            return;
+        };
+        let standings = &self.search.board.standings;
+        let count = |is_wanted: &dyn Fn(Option<Grade>) -> bool| {
+            self.program
+                .labels_in(body)
+                .iter()
+                .filter(|label| is_wanted(standings.labels[**label].map(|rank| rank.grade)))
+                .count() as u32
+        };
+        self.wants[body] = Wants {
+            unreached: count(&|grade| grade.is_none()),
+            open: count(&|grade| grade.is_none_or(|grade| grade >= Grade::Fragile)),
+            not_public: count(&|grade| grade != Some(Grade::Public)),
+        };
+    }
+
+    /// How much there is to gain from a function. What is nearer counts for more.
+    fn weight(&self, function: FunctionId, purpose: Purpose) -> f64 {
+        const FOR_A_BETTER_TEST: f64 = 0.1;
+        const FOR_EXAMPLES_AND_FAULTS: f64 = 0.05;
+        let functions = self.catalogue.reach(function).functions.iter().enumerate();
+        let gains = functions.map(|(nearness, id)| {
+            let Wants { open, not_public, .. } = self.wants[*id];
+            match purpose {
+                Purpose::WhiteBox => f64::from(open) / (1.0 + nearness as f64).powf(1.2),
+                _ => {
+                    (f64::from(open) + FOR_A_BETTER_TEST * f64::from(not_public))
+                        / (1.0 + nearness as f64 / 16.0)
+                }
+            }
+        });
+        gains.sum::<f64>().sqrt()
+            + if purpose == Purpose::WhiteBox { 0.0 } else { FOR_EXAMPLES_AND_FAULTS }
+    }
+
+    fn is_over(&self) -> bool {
+        let is_spent = matches!(self.settings.budget, Budget::Steps(steps) if self.spent >= steps);
+        is_spent
+            || self.settings.cancel.load(Ordering::Relaxed)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self.all_reached_at.is_some_and(|then| self.spent > then + then.max(GRACE))
+    }
+
+    /// Whether a station has anything to do. When every label is reached, that is only to follow
+    /// leads to faults, or to replace a test that is white-box or fails.
+    fn is_ready(&self, station: &Station, wants_better_tests: bool) -> bool {
+        let has_mail = !station.inbox.is_empty() && station.engine == Engine::Concolic;
+        let is_useful = match station.prospect {
+            _ if self.search.exhausted.contains(&station.function) => false,
+            Prospect::Leads => {
+                self.all_reached_at.is_none()
+                    || wants_better_tests
+                    || station.purpose == Purpose::Entry
+            }
+            _ if has_mail => self.all_reached_at.is_none() || station.purpose == Purpose::Entry,
+            Prospect::Routine => self.all_reached_at.is_none() || wants_better_tests,
+            Prospect::Nothing | Prospect::AllPathsTaken => false,
+        };
+        is_useful && !station.is_busy && station.weight > 0.0
+    }
+
+    /// Whether every path of every entry point has been taken, so that whatever else a white-box
+    /// test could reach is dead.
+    fn has_nothing_left(&self) -> bool {
+        self.settings
+            .entries
+            .iter()
+            .all(|entry| self.search.exhausted.contains(entry) || !self.program.can_enter(*entry))
+    }
+
+    fn plan(&mut self, number: usize) -> Option<Task> {
+        if self.is_over() || self.has_nothing_left() {
+            return None;
+        }
+        let wants_better_tests = self.wants.iter().any(|wants| wants.not_public > 0);
+        let index = loop {
+            let ready = self
+                .stations
+                .iter()
+                .enumerate()
+                .filter(|(_, station)| self.is_ready(station, wants_better_tests));
+            let load = |station: &Station| (station.idle + SHORTEST_TASK) as f64 / station.weight;
+            let (index, station) = ready.min_by(|a, b| load(a.1).total_cmp(&load(b.1)))?;
+            let (weight, stale) = (self.weight(station.function, station.purpose), station.weight);
+            self.stations[index].weight = weight;
+            if weight >= 0.8 * stale {
+                break index;
+            }
+        };
+        let station = &mut self.stations[index];
+        station.is_busy = true;
+        Some(Task {
+            number,
+            station: index,
+            function: station.function,
+            engine: station.engine,
+            searcher: station.searcher.take(),
+            inbox: std::mem::take(&mut station.inbox),
+            standings: self.search.board.standings.clone(),
+            allowance: Allowance {
+                steps: (station.total / 3).clamp(SHORTEST_TASK, LONGEST_TASK),
+                deadline: self.deadline,
+            },
+        })
+    }
+
+    /// Tells whether any label is better off.
+    fn merge(&mut self, mut done: Done) -> bool {
+        let function = self.stations[done.station].function;
+        let shared = std::mem::take(&mut done.finds.shared);
+        let found_edges = !done.finds.edges.is_empty();
+        let improved = self.search.board.absorb(function, done.finds);
+        let labels = &self.program.unit().labels;
+        for owner in
+            improved.iter().map(|(label, _)| labels[*label].function).collect::<BTreeSet<_>>()
+        {
+            self.count_wants(owner);
+        }
+        self.spent += done.cost;
+        self.search.stats += done.stats;
+        *self.search.effort.entry(function).or_default() += done.cost;
+        if done.prospect == Prospect::AllPathsTaken {
+            self.search.exhausted.insert(function);
+        }
+        if self.all_reached_at.is_none() && self.wants.iter().all(|wants| wants.unreached == 0) {
+            self.all_reached_at = Some(self.spent);
+        }
+        for (index, other) in self.stations.iter_mut().enumerate() {
+            if other.function == function && index != done.station {
+                other.inbox.extend(shared.iter().cloned());
+                other.inbox.drain(..other.inbox.len().saturating_sub(MAX_INBOX));
+            }
+        }
+        let standings = &self.search.board.standings;
+        let has_closed_a_label = improved.iter().any(|(label, old)| {
+            old.is_none_or(|old| old >= Grade::Fragile) && !standings.is_open(*label)
+        });
+        let station = &mut self.stations[done.station];
+        station.idle = match (has_closed_a_label, !improved.is_empty() || found_edges) {
+            (true, _) => station.idle / 4,
+            (false, true) => station.idle - station.idle / 8,
+            (false, false) => station.idle,
+        } + done.cost;
+        (station.searcher, station.is_busy, station.prospect) =
+            (Some(done.searcher), false, done.prospect);
+        station.total += done.cost;
+        !improved.is_empty()
+    }
+}

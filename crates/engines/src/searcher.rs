@@ -1,0 +1,42 @@
+//! What the scheduler asks of an engine.
+
+use std::sync::Arc;
+
+use chaski_model::case::TestCase;
+use chaski_model::unit::FunctionId;
+
+use crate::lab::Lab;
+
+/// One engine at work on one entry point.
+pub trait Searcher: Send {
+    /// Works until the lab's allowance is spent, or there is nothing left to do. `inbox` holds what
+    /// the other engines have found for the same entry point.
+    fn work(&mut self, lab: &mut Lab, inbox: Vec<Arc<TestCase>>) -> Prospect;
+}
+
+/// What is left for a searcher to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prospect {
+    /// There are particular things to try, such as a fault that an input may cause.
+    Leads,
+    /// It can go on looking.
+    Routine,
+    /// Nothing, until another engine finds something.
+    Nothing,
+    /// Every path from the entry point has been taken.
+    AllPathsTaken,
+}
+
+/// The simplest test of a function: one call, with zeros, and with the globals that nothing defines.
+pub fn first_case(lab: &Lab, entry: FunctionId) -> TestCase {
+    let program = lab.program;
+    let mut case = TestCase::default();
+    let call = program.shapes().new_call(&mut case, entry);
+    case.calls.push(call);
+    for &global in &lab.catalogue.reach(entry).globals {
+        if program.is_undefined_global(global) && program.can_set(global) {
+            program.add_global(&mut case, global);
+        }
+    }
+    case
+}
