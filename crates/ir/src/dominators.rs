@@ -43,8 +43,7 @@ impl Dominators {
             parent: index_vec![None; count],
             subtree: index_vec![(0, 0); count],
         };
-        // Latest first, so that many exits to one block cost a single climb of the tree.
-        for &block in this.order.iter().rev() {
+        for &block in &this.order {
             for edge in function.blocks[block].terminator.edges() {
                 let predecessors = &mut this.predecessors[edge.target];
                 if predecessors.last() != Some(&block) {
@@ -64,21 +63,33 @@ impl Dominators {
         }
         let mut changed = true;
         while std::mem::take(&mut changed) {
+            let mut climbed = index_vec![None; self.parent.len()];
             for &block in self.order.iter().skip(1) {
-                let up = |block: BlockId| self.parent[block].unwrap_or(Function::ENTRY);
-                let common_ancestor = |mut a: BlockId, mut b: BlockId| {
-                    while a != b {
-                        if rank[a] > rank[b] { a = up(a) } else { b = up(b) }
-                    }
-                    a
-                };
-                let placed = self.predecessors[block]
-                    .iter()
-                    .filter(|&&from| from == Function::ENTRY || self.parent[from].is_some());
-                let parent = placed.copied().reduce(common_ancestor);
+                let parent = self.common_ancestor(block, &rank, &mut climbed);
                 changed |= std::mem::replace(&mut self.parent[block], parent) != parent;
             }
         }
+    }
+
+    /// Of those predecessors of `join` that are in the tree so far. `climbed` marks the blocks
+    /// already passed for this join, so that many edges to one block cost one climb in all.
+    fn common_ancestor(
+        &self,
+        join: BlockId,
+        rank: &IndexVec<BlockId, usize>,
+        climbed: &mut IndexVec<BlockId, Option<BlockId>>,
+    ) -> Option<BlockId> {
+        let is_placed =
+            |block: &BlockId| *block == Function::ENTRY || self.parent[*block].is_some();
+        let placed = self.predecessors[join].iter().copied().filter(is_placed);
+        placed.reduce(|mut ancestor, mut other| {
+            while ancestor != other && climbed[other] != Some(join) {
+                let lower = if rank[ancestor] > rank[other] { &mut ancestor } else { &mut other };
+                climbed[*lower] = Some(join);
+                *lower = self.parent[*lower].unwrap_or(Function::ENTRY);
+            }
+            ancestor
+        })
     }
 
     fn number_subtrees(&mut self) {

@@ -1,5 +1,7 @@
 //! Passing the extra arguments of a variadic call, laid out as on the x86-64 stack.
 
+use std::ops::Range;
+
 use crate::{Builder, Constant, Function, Kind, Module, Overlap, Symbol, Ty, Value};
 
 const SLOT: u32 = 8;
@@ -18,6 +20,14 @@ pub enum ExtraSource {
     Memory(Value),
 }
 
+impl Extra {
+    /// The bytes that it takes in a buffer which so far ends at `end`.
+    pub fn place_after(&self, end: u64) -> Range<u64> {
+        let start = end.next_multiple_of(self.align.max(SLOT).into());
+        start..start + self.size.next_multiple_of(SLOT.into())
+    }
+}
+
 impl Builder {
     /// Calls with `extras` in a buffer of exactly their size, which lives for the call only.
     pub fn call_variadic(
@@ -29,9 +39,9 @@ impl Builder {
     ) {
         let mut end = 0;
         let mut place = |extra: &Extra| {
-            let start = u64::next_multiple_of(end, extra.align.max(SLOT).into());
-            end = start + extra.size.next_multiple_of(SLOT.into());
-            start
+            let place = extra.place_after(end);
+            end = place.end;
+            place.start
         };
         let starts: Vec<u64> = extras.iter().map(&mut place).collect();
         let align = extras.iter().map(|extra| extra.align).fold(2 * SLOT, u32::max);

@@ -52,7 +52,7 @@ impl Generator {
         self.parameter = self.builder.function.new_value(BYTE);
         let is_entry = !self.builder.function.is_defined();
         if is_entry {
-            for variable in self.variables[1..].to_vec() {
+            for &variable in &self.variables[1..] {
                 self.builder.store(variable, self.parameter, 1);
             }
         }

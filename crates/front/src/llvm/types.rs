@@ -88,8 +88,9 @@ impl Types {
         self.types[id] = self.types[body].clone();
     }
 
-    pub fn is_literal_struct(&self, id: TypeRef) -> bool {
-        matches!(self[id], Type::Struct { .. }) && self.literal.get(&self[id]) == Some(&id)
+    /// That of a named struct. It takes a search.
+    pub fn name(&self, id: TypeRef) -> Option<&str> {
+        self.named.iter().find(|named| *named.1 == id).map(|named| named.0.as_str())
     }
 
     /// Computes every layout, once all types are known. `int_align` is that of the widest integers.

@@ -6,8 +6,6 @@ struct floats { float x, y, z; };
 int say(int, ...), old();
 void *memcpy(void *, const void *, unsigned long);
 
-// module lacks: unsupported
-
 // extras has: save_stack | allocate 48 | store v, 2, | 16 * 1 | 32 * 1 | @say(1), variadic v | restore_stack
 void extras(void) { say(1, 2, 3.0L, 4.0, "five"); }
 
@@ -20,6 +18,17 @@ void wide_extra(__int128 *x) { say(1, 2, *x); }
 // pair_in_array has: save_stack | allocate 24
 struct pair pairs[2];
 void pair_in_array(void) { say(1, 2, pairs[0]); }
+
+// aligned_local has: save_stack | allocate 32
+// aligned_global has: save_stack | allocate 32
+struct __attribute__((aligned(16))) aligned { long a, b; } global;
+void aligned_local(struct aligned local) { say(1, 2, local); }
+void aligned_global(void) { say(1, 2, global); }
+
+/* The IR is the same for both members, and only the first call depends on which it is. */
+// ambiguous has: unsupported "a variadic struct argument of unknown alignment" | allocate 16
+union either { struct pair pair; struct aligned aligned; } either;
+void ambiguous(void) { say(1, 2, either.pair); say(1, either.pair); }
 
 // big_extra has: allocate 40 | copy v, v, 40
 void big_extra(struct big *b) { say(1, *b); }

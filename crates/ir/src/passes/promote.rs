@@ -119,6 +119,16 @@ struct Usage {
     is_read_after_reset: bool,
 }
 
+impl Usage {
+    /// Whether one write reaches every read, which spares a walk over all the blocks between.
+    fn has_one_source(&self, dominators: &Dominators) -> bool {
+        let ([(writer, false)] | [(Function::ENTRY, _), (writer, false)]) = self.writers[..] else {
+            return false;
+        };
+        self.readers.iter().all(|&reader| reader != writer && dominators.dominates(writer, reader))
+    }
+}
+
 fn find_usage(function: &Function, variables: &Variables) -> IndexVec<Variable, Usage> {
     let mut usages = index_vec![Usage::default(); variables.types.len()];
     for (id, block) in function.blocks.iter_enumerated() {
@@ -153,6 +163,9 @@ fn place_parameters(
     let [mut written, mut reset, mut live] = [(); 3].map(|()| unmarked.clone());
     let usages = find_usage(function, variables).into_iter_enumerated();
     let flagged = usages.map(|(variable, usage)| {
+        if usage.has_one_source(dominators) {
+            return usage.is_read_after_reset;
+        }
         let mark = Some(variable);
         for &(block, is_reset) in &usage.writers {
             (written[block], reset[block]) = (mark, mark.filter(|_| is_reset));

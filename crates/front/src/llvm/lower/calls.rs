@@ -1,17 +1,14 @@
 //! Lowers calls: arguments by value, variadic arguments, chaski's hooks and block copies.
 
-use chaski_ir::{Constant, Extra, ExtraSource, Kind, Overlap, Ty, Value};
+use chaski_ir::{Constant, Kind, Overlap, Ty, Value};
 use chaski_model::objective::LabelId;
 use chaski_model::scalar::Operator;
 use chaski_model::types::TypeId;
 
 use super::control::{Lowering, Parts};
 use crate::llvm::Attempt;
-use crate::llvm::syntax::{Argument, Call, Callee, Operand, Operation, Typed};
-use crate::llvm::types::{Type, TypeRef, Types};
-
-/// The alignment of `__int128` and `long double`.
-const WIDE_ALIGN: u32 = 16;
+use crate::llvm::syntax::{Argument, Call, Callee, Operand};
+use crate::llvm::types::{Type, Types};
 
 impl<'a> Lowering<'a, '_> {
     pub fn call(&mut self, call: &Call<'a>, is_check: bool) -> Attempt<Parts> {
@@ -36,8 +33,7 @@ impl<'a> Lowering<'a, '_> {
         let callee = self.operand(Types::POINTER, callee)?[0];
         let results = self.new_values(call.returns)?;
         if call.named.is_some() && !self.is_unprototyped(call) {
-            let extras =
-                extras.iter().map(|extra| self.extra(extra)).collect::<Attempt<Vec<_>>>()?;
+            let extras = self.extras(extras)?;
             self.builder.call_variadic(callee, arguments, &extras, results.clone());
         } else {
             let variadic = call.named.map(|_| self.address(Constant::Bits(0)));
@@ -154,53 +150,5 @@ impl<'a> Lowering<'a, '_> {
             }
             _ => None,
         }
-    }
-
-    fn extra(&mut self, Argument { value, attributes }: &Argument<'a>) -> Attempt<Extra> {
-        if let Some(ty) = attributes.byval {
-            let layout = self.types.layout(ty)?;
-            let align = attributes.align.unwrap_or(layout.align);
-            let source = ExtraSource::Memory(self.scalar(value)?);
-            return Ok(Extra { size: layout.size, align, source });
-        }
-        let layout = self.types.layout(value.ty)?;
-        let is_wide =
-            self.types[value.ty] == Type::Scalar(Ty::Int(128)) || self.opens_wide_pair(value);
-        let align = if is_wide { WIDE_ALIGN } else { layout.align };
-        let offsets = self.types.stored_leaves(value.ty)?.into_iter().map(|leaf| leaf.offset);
-        let source = ExtraSource::Parts(offsets.zip(self.parts(value)?).collect());
-        Ok(Extra { size: layout.size, align, source })
-    }
-
-    /// Whether this is the first half of a 16-byte value that is aligned to 16. clang passes the
-    /// halves as two arguments, each loaded through an unnamed struct type, and `va_arg` looks for
-    /// them at the alignment of the whole.
-    fn opens_wide_pair(&self, value: &Typed) -> bool {
-        let Some(Operation::Load { address, access, .. }) = self.origin(value) else {
-            return false;
-        };
-        if access.align < WIDE_ALIGN {
-            return false;
-        }
-        let whole = match self.origin(address) {
-            Some(Operation::ElementPointer { ty, base, .. })
-                if self.types.is_literal_struct(*ty) =>
-            {
-                base
-            }
-            _ => return false,
-        };
-        // An array is aligned to 16 whatever its elements are, which says nothing about their type.
-        let container = match (self.origin(whole), &whole.operand) {
-            (Some(Operation::ElementPointer { ty, .. }), _) => Some(*ty),
-            (_, Operand::Global(name)) => self.globals.variables.get(name).map(|each| each.ty),
-            _ => None,
-        };
-        container.is_none_or(|ty| !self.is_loosely_aligned_array(ty))
-    }
-
-    fn is_loosely_aligned_array(&self, ty: TypeRef) -> bool {
-        matches!(self.types[ty], Type::Array(..))
-            && self.types.layout(ty).is_ok_and(|layout| layout.align < WIDE_ALIGN)
     }
 }

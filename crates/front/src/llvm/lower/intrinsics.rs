@@ -46,7 +46,7 @@ impl<'a> Lowering<'a, '_> {
             (words, scalars) => {
                 return match self.environment(words, scalars, &results)? {
                     Some(parts) => Ok(parts),
-                    None => self.lane_by_lane(name, &words, &arguments, &results),
+                    None => self.lane_by_lane(name, words, &arguments, &results),
                 };
             }
         };

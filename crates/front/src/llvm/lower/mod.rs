@@ -7,6 +7,7 @@ mod calls;
 mod checks;
 mod control;
 mod data;
+mod extras;
 mod floats;
 mod intrinsics;
 mod memory;
