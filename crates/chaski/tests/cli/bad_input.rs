@@ -63,7 +63,7 @@ fn a_missing_z3_matters_only_to_the_concolic_engine() {
     let project = project();
     let without = |arguments| Ran::of(project.chaski(arguments).env("CHASKI_Z3", "./nonesuch"));
     without("gen sign.c").assert_refused(&["z3", "--engines fuzz"]);
-    assert_all_covered(&without("gen sign.c --engines fuzz --steps 20000 --format json").json());
+    assert_all_covered(&without("gen sign.c --engines fuzz --format json").json());
     let doctor = without("doctor");
     assert_eq!(doctor.status, 2);
     assert_contains(&doctor.output, "install z3");

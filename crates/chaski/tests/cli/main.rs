@@ -17,6 +17,7 @@ macro_rules! trials {
 mod annotations;
 mod bad_input;
 mod cases;
+mod csmith;
 mod encodings;
 mod process;
 mod programs;
@@ -36,6 +37,7 @@ fn main() -> std::process::ExitCode {
     let topics = [
         bad_input::trials(),
         cases::trials(),
+        csmith::trials(),
         encodings::trials(),
         process::trials(),
         programs::trials(),

@@ -15,7 +15,7 @@ use std::process::Command;
 use chaski_model::fault::FaultKind;
 
 use crate::annotations::{self, Annotated};
-use crate::project::{Ran, assert_contains};
+use crate::project::{Project, Ran, assert_contains};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     annotations::trials("programs", &["flags", "args", "input", "fault", "unsupported"], check)
@@ -33,7 +33,8 @@ fn check(program: &Annotated) {
         assert_stopped(program, &ran, line, "unsupported: ");
         assert_contains(ran.errors.lines().next().unwrap(), what);
     } else {
-        assert_eq!(ran, natively(program));
+        let mut native = build_natively(&program.project, &program.name, &program.words("flags"));
+        assert_eq!(ran, with_input(program, native.args(program.words("args"))));
     }
 }
 
@@ -43,13 +44,13 @@ fn assert_stopped(program: &Annotated, ran: &Ran, line: usize, heading: &str) {
     assert_contains(&ran.errors, &format!("{}:{line}:", program.name));
 }
 
-/// Built with the clang that chaski uses, since compilers differ where C leaves a choice.
-fn natively(program: &Annotated) -> Ran {
-    let project = &program.project;
+/// Gives the command that runs the program. It is built with the clang that chaski uses, since
+/// compilers differ where C leaves a choice.
+pub fn build_natively(project: &Project, file: &str, flags: &[String]) -> Command {
     let mut clang = project.command(chaski_front::Toolchain::find().unwrap().clang());
-    clang.args(["-w", "-ffp-contract=off", &program.name]).args(program.words("flags"));
+    clang.args(["-w", "-ffp-contract=off", file]).args(flags);
     Ran::of(clang.args(["-lm", "-o", "native"])).success();
-    with_input(program, project.command(project.path("native")).args(program.words("args")))
+    project.command(project.path("native"))
 }
 
 fn with_input(program: &Annotated, command: &mut Command) -> Ran {

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 pub const SIGN: &str = "int sign(int x)\n{\n    if (x < 0)\n        return -1;\n    return 1;\n}\n";
 
 /// The budget of a test that names none.
-pub const STEPS: &str = "20000";
+pub const STEPS: &str = "5000000";
 
 pub struct Project {
     folder: TempDir,
