@@ -12,8 +12,8 @@ enum parse_result { PARSE_OK, PARSE_TRUNCATED, PARSE_BAD_MAGIC, PARSE_BAD_CHECKS
 
 struct packet {
     enum packet_type type;
-    uint16_t reading;
     char name[8];
+    uint16_t reading;
 };
 
 static uint8_t checksum(const uint8_t *bytes, size_t length)

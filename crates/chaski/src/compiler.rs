@@ -85,6 +85,17 @@ impl Compiler {
         self.linked.iter().filter(move |linked| linked.real_path != unit)
     }
 
+    /// The IR has absolute paths. This spells a file as the user did, or else from where they are.
+    pub fn respell(&self, unit: &Path, location: &mut Location) {
+        let file = real_path(&location.file);
+        let mut given = self.linked.iter().map(|linked| linked.path.as_path());
+        let spelling = (real_path(unit) == file).then_some(unit);
+        let spelling = spelling.or_else(|| given.find(|path| real_path(path) == file));
+        if let Some(spelling) = spelling.or(file.strip_prefix(&self.directory).ok()) {
+            location.file = spelling.into();
+        }
+    }
+
     pub fn provenance(&self, path: &Path, key: PathBuf, fingerprint: String) -> Provenance {
         let tools = [("chaski", env!("CARGO_PKG_VERSION")), ("clang", self.toolchain.version())];
         Provenance {

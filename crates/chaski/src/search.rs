@@ -8,6 +8,7 @@ use chaski_exec::Program;
 use chaski_front::Analysed;
 use chaski_model::findings::Findings;
 use chaski_model::record::{Runnable, Suite, UnitRecord};
+use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
 use chaski_solve::Backend;
 use chaski_suite::{Native, Plan, Published};
@@ -88,6 +89,7 @@ impl<'a> Searcher<'a> {
         let mut provenance = self.compiler.provenance(path, key, fingerprint);
         provenance.tools.extend(self.solver_version.clone().map(|version| ("z3".into(), version)));
         let mut record = UnitRecord::new(provenance, program.unit(), &findings, source_line);
+        record.faults.iter_mut().for_each(|fault| self.compiler.respell(path, &mut fault.location));
         record.objectives.extend(scope.set_aside);
         record.suite = Some(suite(subfolder, published));
         Ok(record)
@@ -141,11 +143,31 @@ impl<'a> Searcher<'a> {
         let findings = if settings.entries.is_empty() {
             Findings::default()
         } else {
-            chaski_engines::generate(program, settings, &mut native, &self.progress)
+            let mut confirm = Uninterrupted { inner: &mut native, options: self.options };
+            chaski_engines::generate(program, settings, &mut confirm, &self.progress)
                 .map_err(Error::suite)?
         };
         let published = native.publish(&findings.tests).map_err(Error::suite)?;
         Ok((findings, published))
+    }
+}
+
+/// Ctrl-C at a terminal also kills a compiler that is running just then. What has been found is
+/// still wanted, so a confirmation that it cuts short is begun again.
+struct Uninterrupted<'a, C> {
+    inner: &'a mut C,
+    options: &'a Options,
+}
+
+impl<C: Confirm> Confirm for Uninterrupted<'_, C> {
+    type Error = C::Error;
+
+    fn confirm(&mut self, tests: &[Test]) -> Result<Vec<Verdict>, C::Error> {
+        let was_cancelled = self.options.is_cancelled();
+        match self.inner.confirm(tests) {
+            Err(_) if !was_cancelled && self.options.is_cancelled() => self.inner.confirm(tests),
+            outcome => outcome,
+        }
     }
 }
 
@@ -157,4 +179,38 @@ fn suite(subfolder: PathBuf, published: Published) -> Suite {
     let Published { test_file, test_command, faults_file, faults_command } = published;
     let faults = faults_file.zip(faults_command).map(|(file, command)| Runnable { file, command });
     Suite { subfolder, tests: Runnable { file: test_file, command: test_command }, faults }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::Ordering;
+
+    use super::*;
+
+    /// Fails once, perhaps because of an interrupt.
+    struct Flaky<'a> {
+        interrupts: Option<&'a Options>,
+        has_failed: bool,
+    }
+
+    impl Confirm for Flaky<'_> {
+        type Error = ();
+
+        fn confirm(&mut self, _: &[Test]) -> Result<Vec<Verdict>, ()> {
+            if let Some(options) = self.interrupts {
+                options.cancel.store(true, Ordering::Relaxed);
+            }
+            if std::mem::replace(&mut self.has_failed, true) { Ok(Vec::new()) } else { Err(()) }
+        }
+    }
+
+    #[test]
+    fn only_a_confirmation_that_an_interrupt_cut_short_is_repeated() {
+        let options = &Options::new(["a.c"]);
+        let outcomes = [None, Some(options), Some(options)].map(|interrupts| {
+            let inner = &mut Flaky { interrupts, has_failed: false };
+            Uninterrupted { inner, options }.confirm(&[]).is_ok()
+        });
+        assert_eq!(outcomes, [false, true, false]);
+    }
 }

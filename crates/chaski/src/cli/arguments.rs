@@ -21,6 +21,7 @@ pub(super) enum Command {
         /// The folder that `chaski gen` wrote
         #[arg(short, long, value_name = "DIR", default_value = DEFAULT_OUT)]
         out: PathBuf,
+        /// What to print
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
@@ -84,6 +85,7 @@ pub(super) struct Gen {
     /// The folder for the tests and the status database
     #[arg(short, long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
+    /// What to print: a summary, or the whole result as JSON
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
 }

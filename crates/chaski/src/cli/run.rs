@@ -37,26 +37,26 @@ pub(super) fn run(Run { file, arguments, out, mut build }: Run) -> Result<u8, Er
     let finished =
         chaski_exec::run_main(&program, &arguments, &mut input, &mut output, &mut errors);
 
-    let status = status(finished.end, &file)?;
+    let status = status(finished.end, &file, &compiler)?;
     recorder.map(|recorder| recorder.save(program.unit(), &finished.labels)).transpose()?;
     Ok(status)
 }
 
-fn status(end: End, file: &Path) -> Result<u8, Error> {
+fn status(end: End, file: &Path, compiler: &Compiler) -> Result<u8, Error> {
+    let stop = |heading, message: &str, mut location: Location| {
+        compiler.respell(file, &mut location);
+        let line = source_line(&location);
+        complain(chaski_report::snippet(heading, message, &location, line.as_deref(), &[]));
+        STOPPED
+    };
     match end {
         End::Exited(status) => Ok(status as u8),
         End::Aborted => Ok(ABORTED),
-        End::Fault(fault) => Ok(stop("fault", fault.kind.describe(), &fault.location)),
-        End::Unsupported { what, location } => Ok(stop("unsupported", &what, &location)),
+        End::Fault(fault) => Ok(stop("fault", fault.kind.describe(), fault.location)),
+        End::Unsupported { what, location } => Ok(stop("unsupported", &what, location)),
         End::NoMain => Err(Error::input(format_args!(
             "{} has no `main` to run; `chaski gen` tests code without one",
             file.display()
         ))),
     }
-}
-
-fn stop(heading: &str, message: &str, location: &Location) -> u8 {
-    let line = source_line(location);
-    complain(chaski_report::snippet(heading, message, location, line.as_deref(), &[]));
-    STOPPED
 }

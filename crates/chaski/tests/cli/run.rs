@@ -34,6 +34,7 @@ fn a_fault_shows_its_line() {
     let ran = Project::new(&[("a.c", source)]).run("run a.c");
     assert_eq!(ran.status, 125);
     assert_contains(&ran.errors, "fault: division by zero");
+    assert_contains(&ran.errors, "--> a.c:3:");
     assert_contains(&ran.errors, "3 |     return 1 / (count - 1);");
 }
 

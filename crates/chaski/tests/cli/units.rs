@@ -4,6 +4,7 @@ use crate::project::{Project, SIGN, STEPS, assert_all_covered, assert_contains, 
 
 trials![
     the_summary_says_how_to_run_the_tests,
+    the_packet_example_shows_its_overflow,
     a_report_repeats_what_gen_printed,
     a_bad_unit_is_skipped_until_it_is_mended,
     it_is_an_error_if_every_unit_is_bad,
@@ -25,6 +26,15 @@ fn the_summary_says_how_to_run_the_tests() {
     project.shell(command.unwrap()).success();
     project.write("sign.c", SIGN.replace("-1", "-2"));
     assert_ne!(project.shell(command.unwrap()).status, 0, "the tests miss a change");
+}
+
+fn the_packet_example_shows_its_overflow() {
+    let project = Project::new(&[("packet.c", include_str!("../../../../examples/packet.c"))]);
+    let result = project.run("gen packet.c --format json --steps 200000000").json();
+    assert_all_covered(&result);
+    assert_eq!(column(&result, "faults", "file"), ["packet.c"]);
+    let report = project.run("report").success();
+    assert_contains(&report, "out->name[length] = ");
 }
 
 fn a_report_repeats_what_gen_printed() {
