@@ -1,11 +1,11 @@
 /* Tests do not free what the code allocates, and an allocation that is too large fails. */
-const char *__asan_default_options(void);
+const char *__asan_default_options(void) __attribute__((__no_sanitize__("address")));
 const char *__asan_default_options(void)
 {
     return "detect_leaks=0:allocator_may_return_null=1";
 }
 
-const char *__ubsan_default_options(void);
+const char *__ubsan_default_options(void) __attribute__((__no_sanitize__("address")));
 const char *__ubsan_default_options(void)
 {
     return "halt_on_error=1";

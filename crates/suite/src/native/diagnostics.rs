@@ -1,10 +1,11 @@
 //! Reads what a compiler or linker says about a test file, and finds the tests that it is about.
 
-use std::ops::Range;
+use crate::print::Listing;
 
 /// Warnings about what a test must do to reach the code, and not about a mistake in it.
 const EXPECTED: &str = "format deprecated unused-result nonnull stringop-over sentinel \
-    overlength-strings long-long array-bounds attribute-warning user-defined-warnings main";
+    overlength-strings long-long array-bounds attribute-warning user-defined-warnings main \
+    address-of-packed-member";
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Diagnostic {
@@ -18,46 +19,34 @@ pub(super) struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// Whether neither dropping a test nor turning a warning off would help.
+    pub fn is_hopeless(&self) -> bool {
+        self.is_error && self.test.is_none() && self.option.is_none()
+    }
+
     pub fn is_expected(&self) -> bool {
         let name = self.option.as_ref().and_then(|option| option.strip_prefix("-W"));
         name.is_some_and(|name| EXPECTED.split_whitespace().any(|start| name.starts_with(start)))
     }
 }
 
-/// `lines` and `names` are those of the tests in the file at `path`.
-pub(super) fn read(
-    output: &str,
-    path: &str,
-    lines: &[Range<usize>],
-    names: &[&str],
-) -> Vec<Diagnostic> {
+/// `path` is where the compiler found `listing`.
+pub(super) fn read(output: &str, path: &str, listing: &Listing) -> Vec<Diagnostic> {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
-    let mut linking = None;
-    for line in output.lines() {
-        let number =
-            line.strip_prefix(path).and_then(|rest| rest.split(':').nth(1)?.parse::<usize>().ok());
-        let test = number.and_then(|number| lines.iter().position(|span| span.contains(&number)));
+    for line in output.lines().filter(|line| !line.starts_with("collect2: ")) {
+        let number = line.strip_prefix(path).and_then(|rest| rest.split(':').nth(1)?.parse().ok());
+        let test = number.and_then(|number| listing.test_at(number));
         let severities = [(": error: ", true), (": fatal error: ", true), (": warning: ", false)];
-        let found = severities
+        let marks = severities
             .iter()
-            .filter_map(|(mark, is_error)| Some((line.find(mark)? + mark.len(), *is_error)))
-            .min();
-        if let Some((_, function)) = line.split_once(": in function `") {
-            linking = names.iter().position(|name| Some(*name) == function.strip_suffix("':"));
-        } else if let Some(at) = line.find("undefined reference to") {
-            let message = line[at..].to_owned();
-            diagnostics.push(Diagnostic {
-                is_error: true,
-                is_in_file: false,
-                test: linking,
-                option: None,
-                message,
-            });
-        } else if let Some((at, is_error)) = found {
-            let message = line[at..].to_owned();
+            .filter_map(|(mark, is_error)| Some((line.find(mark)? + mark.len(), *is_error)));
+        if let Some(at) = line.find("undefined reference to ") {
+            diagnostics.extend(undefined(&line[at..], listing));
+        } else if let Some((at, is_error)) = marks.min() {
+            let (is_in_file, message) = (number.is_some(), line[at..].to_owned());
             diagnostics.push(Diagnostic {
                 is_error,
-                is_in_file: number.is_some(),
+                is_in_file,
                 test,
                 option: option(line),
                 message,
@@ -69,6 +58,21 @@ pub(super) fn read(
         }
     }
     diagnostics
+}
+
+/// A linker knows no lines, so a missing symbol is laid at the door of each test that names it.
+fn undefined(message: &str, listing: &Listing) -> Vec<Diagnostic> {
+    let symbol = message.split(['`', '\'']).nth(1).unwrap_or_default();
+    let mut tests: Vec<_> = listing.tests_naming(symbol).map(Some).collect();
+    tests.extend(tests.is_empty().then_some(None));
+    let blame = |test| Diagnostic {
+        is_error: true,
+        is_in_file: false,
+        test,
+        option: None,
+        message: message.to_owned(),
+    };
+    tests.into_iter().map(blame).collect()
 }
 
 /// From `[-Wformat=]`, `[-Werror=format]` or `[-Werror,-Wformat]`.
@@ -90,8 +94,11 @@ mod tests {
 /s/../u.c:12:1: warning: unused [-Werror,-Wunused]
 /s/t.c:12:1: note: called from here
 /usr/bin/ld: /tmp/x.o: in function `test_a':
-t.c:(.text+0x5): undefined reference to `g'";
-        let read = read(output, "/s/t.c", &[10..20, 20..30], &["test_a", "test_b"]);
+t.c:(.text+0x5): undefined reference to `g'
+collect2: error: ld returned 1 exit status";
+        let tests = vec![(10..20, "f(g);".to_owned()), (20..30, "f(g2);".to_owned())];
+        let listing = Listing { text: Vec::new(), tests, silenced: Default::default() };
+        let read = read(output, "/s/t.c", &listing);
         let gist: Vec<_> = read.iter().map(|d| (d.is_error, d.test, d.option.as_deref())).collect();
         assert_eq!(
             gist,

@@ -83,7 +83,7 @@ impl<'a> Draft<'a> {
 
     fn trial(&self, built: Finished) -> Trial {
         let path = self.path.to_string_lossy();
-        let diagnostics = diagnostics::read(&built.output, &path, &self.listing.lines, &self.names);
+        let diagnostics = diagnostics::read(&built.output, &path, &self.listing);
         Trial {
             refusal: (!built.succeeded).then_some(built.output),
             diagnostics,

@@ -46,8 +46,7 @@ impl<'a> Native<'a> {
     /// Creates the tests' folder, and starts on work that can overlap with the search.
     pub fn new(plan: Plan<'a>) -> Result<Self, Error> {
         let mut stubbed = plan.stubbed.iter().map(|id| &plan.unit.functions[*id]);
-        if let Some(own) = stubbed.find(|function| function.is_defined && !function.is_inline_only)
-        {
+        if let Some(own) = stubbed.find(|function| function.is_defined) {
             return Err(Error::StubOfOwnFunction {
                 function: own.name.clone(),
                 path: plan.source.path.clone(),

@@ -93,7 +93,11 @@ impl<'a> Rounds<'a> {
                 attempts.iter().zip(&trials).filter(|((_, tried), _)| tried.kind == draft.kind);
             let own: Vec<_> = own.map(|((way, _), trial)| (*way, trial)).collect();
             let mut has_changed = false;
-            for (way, trial) in &own {
+            // What gcc says of the tests means nothing if it cannot build the unit.
+            let is_lost = |way: Way, trial: &Trial| {
+                way == Way::Optimised && trial.diagnostics.iter().any(Diagnostic::is_hopeless)
+            };
+            for (way, trial) in own.iter().filter(|(way, trial)| !is_lost(*way, trial)) {
                 for diagnostic in &trial.diagnostics {
                     has_changed |= self.heed(*way, draft, diagnostic);
                 }

@@ -45,6 +45,8 @@ fn nan(bits: u128, quiet_bit: u8, suffix: &str) -> String {
 fn extended<F: Float>(bits: u128) -> Option<String> {
     let value = Some(F::from_bits(bits)).filter(|value| value.is_finite())?;
     let reads_back = |text: &String| text.parse::<F>().is_ok_and(|read| read.to_bits() == bits);
-    let text = (1..=40).map(|digits| format!("{value:.digits$}")).find(reads_back)?;
+    // Each try takes long at extreme exponents, so there are few.
+    let short = [6, 12].into_iter().map(|digits| format!("{value:.digits$}"));
+    let text = short.chain(std::iter::once_with(|| value.to_string())).find(reads_back)?;
     Some(text.to_lowercase() + if text.contains(['.', 'E']) { "" } else { ".0" })
 }

@@ -13,6 +13,7 @@ const LONGEST_GAP: u64 = 8;
 
 /// An assignment, kept until every variable that it may name has been declared.
 pub(super) enum Pending {
+    Statement(String),
     Assign {
         place: Lvalue,
         through_const: Option<TypeId>,
@@ -139,6 +140,7 @@ impl Body<'_> {
     pub(super) fn write_pending(&mut self) -> Printed<()> {
         for pending in std::mem::take(&mut self.pending) {
             match pending {
+                Pending::Statement(statement) => self.set_up.push(statement),
                 Pending::Assign { place, through_const, value } => {
                     let statement = self.assignment(&place, through_const, value)?;
                     self.set_up.push(statement);

@@ -71,9 +71,20 @@ impl Compiler {
 
 pub(crate) struct Listing {
     pub text: Vec<u8>,
-    /// For each test, the lines of its function, counted from 1.
-    pub lines: Vec<Range<usize>>,
+    /// For each test, the lines of its function, counted from 1, and their text.
+    pub tests: Vec<(Range<usize>, String)>,
     pub silenced: Silenced,
+}
+
+impl Listing {
+    pub fn test_at(&self, line: usize) -> Option<usize> {
+        self.tests.iter().position(|(lines, _)| lines.contains(&line))
+    }
+
+    pub fn tests_naming(&self, name: &str) -> impl Iterator<Item = usize> {
+        let names = move |source: &str| text::identifiers(source).any(|at| source[at] == *name);
+        (0..self.tests.len()).filter(move |at| names(&self.tests[*at].1))
+    }
 }
 
 /// Prints one file, or tells which tests stand in the way.
@@ -116,16 +127,16 @@ pub(crate) fn file(
     let spans = functions.iter().map(|function| {
         let start = line;
         line += function.lines().count();
-        start..line
+        (start..line, function.clone())
     });
-    let lines = spans.collect();
+    let spans = spans.collect();
     let table = runtime::table(scope, &tests.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     text.extend(
         [functions.concat(), table, "\n".to_owned(), runtime.functions, seams.at_end]
             .concat()
             .bytes(),
     );
-    Ok(Listing { text, lines, silenced: silenced.clone() })
+    Ok(Listing { text, tests: spans, silenced: silenced.clone() })
 }
 
 /// Keeps the optimiser from inlining the unit into a test, where it would warn about the test's

@@ -5,7 +5,7 @@ use chaski_model::types::{TypeId, TypeKind};
 use chaski_model::unit::GlobalId;
 
 use super::body::Body;
-use super::initialiser::Target;
+use super::initialiser::{Pending, Target};
 use super::integer::Slot;
 use super::pointer::{Lvalue, Shape, Variable};
 use super::value::{Reader, Rest, Value};
@@ -189,7 +189,7 @@ impl<'a> Body<'a> {
             let name = &self.scope.unit.globals[global].name;
             value = value.or_else(|| Some(Value::Constant(self.zero(object.element, name))));
         } else {
-            self.set_up.push(self.scope.helper("CLEAR", &[&variable.name]));
+            self.pending.push(Pending::Statement(self.scope.helper("CLEAR", &[&variable.name])));
         }
         if let Some(value) = value {
             self.assign(value, &whole_of(&variable));

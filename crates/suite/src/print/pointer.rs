@@ -182,11 +182,12 @@ impl Body<'_> {
         let is_within = offset < self.test.case.objects[object].bytes.len() as u64;
         let member = self.member(variable.element(index), variable.element, inner, wanted);
         let qualifiers = |ty: TypeId| scope.types[ty].is_const || scope.types[ty].is_volatile;
+        let bytewise = format!("(char *){} + {offset}", variable.address());
         match member.filter(|_| is_within) {
             Some(member) if !qualifiers(variable.element) => Ok(member),
             Some(member) => Ok(self.converted(&member, ty)),
             None if inner == 0 => Ok(self.converted(&whole, ty)),
-            None => Ok(self.converted(&format!("(char *){} + {offset}", variable.address()), ty)),
+            None => Ok(self.converted(&bytewise, ty)),
         }
     }
 
@@ -215,8 +216,10 @@ impl Body<'_> {
                 let is_packed = field_type.align > types[ty].align;
                 let is_past = inner >= field_type.size && field_type.size > 0;
                 let is_array = matches!(field_type.kind, TypeKind::Array { .. });
+                let is_qualified = field_type.is_volatile
+                    || field_type.is_const && wanted.is_some_and(|wanted| !types[wanted].is_const);
                 let part = whole.field(&field.name);
-                if is_packed || is_past || field.bit_width.is_some() || field_type.is_volatile {
+                if is_packed || is_past || field.bit_width.is_some() || is_qualified {
                     None
                 } else if inner == 0 && !field.name.is_empty() && !is_array && fits(field.ty) {
                     Some(part.address())

@@ -17,6 +17,9 @@ const EXITS: [&str; 4] = ["exit", "_exit", "_Exit", "quick_exit"];
 const INDISPENSABLE: [&str; 7] =
     ["malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "dlsym"];
 
+/// Compilers may turn a call of these into one of another function, which would miss the stub.
+const REWRITTEN: &str = "fork execl execle execlp execv execve execvp printf fprintf fputs fwrite";
+
 #[derive(Default)]
 pub(super) struct Seams {
     pub before_unit: String,
@@ -40,8 +43,8 @@ impl Scope<'_> {
         is_library && !function.is_static && !self.is_renamed(function)
     }
 
-    /// Whether the unit's or a stub's definition would displace one of the C library that the
-    /// runtimes call. Linked files must find it under its real name, if that is at all possible.
+    /// Whether a macro gives a function of the unit, or a stub, another name than the C library's,
+    /// which compilers and runtimes rely on. Linked files need the real name, if it is to be had.
     fn is_renamed(&self, function: &Function) -> bool {
         let is_own = function.is_defined && function.home != Home::SystemHeader;
         let is_stubbed =
@@ -49,10 +52,10 @@ impl Scope<'_> {
         !function.is_static
             && match INDISPENSABLE.contains(&function.symbol.as_str()) {
                 true => is_own || is_stubbed(),
+                false if !self.plan.linked.is_empty() => false,
+                false if is_own => system::is_libc_function(&function.symbol),
                 false => {
-                    is_own
-                        && self.plan.linked.is_empty()
-                        && system::is_libc_function(&function.symbol)
+                    REWRITTEN.split_whitespace().any(|name| name == function.symbol) && is_stubbed()
                 }
             }
     }

@@ -27,23 +27,15 @@ impl Scope<'_> {
         format!("({}){operand}", self.declare_mutable(ty, ""))
     }
 
-    /// The head of a function, with these names for its parameters.
-    pub(super) fn head(&self, signature: &Signature, name: &str, parameters: &[String]) -> String {
-        let list = self.parameter_list(signature, parameters, 0);
+    /// The head of a function, with these declarations of its parameters.
+    pub(super) fn head(
+        &self,
+        signature: &Signature,
+        name: &str,
+        parameters: Vec<String>,
+    ) -> String {
+        let list = parameter_list(signature, parameters);
         self.declare_mutable(signature.result, &format!("{name}({list})"))
-    }
-
-    fn parameter_list(&self, signature: &Signature, names: &[String], depth: u8) -> String {
-        let parameters = signature.parameters.iter().enumerate();
-        let name = |at: usize| names.get(at).map_or("", String::as_str);
-        let mut list: Vec<_> =
-            parameters.map(|(at, ty)| self.spell(*ty, name(at), true, depth)).collect();
-        match list.is_empty() {
-            true => list.push("void".to_owned()),
-            false if signature.variadic => list.push("...".to_owned()),
-            false => {}
-        }
-        list.join(", ")
     }
 
     /// `depth` counts the nameless structs that are being written out around this type.
@@ -68,7 +60,10 @@ impl Scope<'_> {
                 return self.spell(*element, &format!("{declarator}[{length}]"), keep_const, depth);
             }
             (None, TypeKind::Function(signature)) => {
-                let list = signature.prototyped.then(|| self.parameter_list(signature, &[], depth));
+                let parameters =
+                    signature.parameters.iter().map(|ty| self.spell(*ty, "", true, depth));
+                let list =
+                    signature.prototyped.then(|| parameter_list(signature, parameters.collect()));
                 let inner = format!("{declarator}({})", list.unwrap_or_default());
                 return self.spell(signature.result, &inner, true, depth);
             }
@@ -176,6 +171,15 @@ impl Scope<'_> {
             (a, b) => a == b && first.size == second.size,
         }
     }
+}
+
+fn parameter_list(signature: &Signature, mut parameters: Vec<String>) -> String {
+    match parameters.is_empty() {
+        true => parameters.push("void".to_owned()),
+        false if signature.variadic => parameters.push("...".to_owned()),
+        false => {}
+    }
+    parameters.join(", ")
 }
 
 /// The spelling that `-pedantic` lets pass.

@@ -1,7 +1,7 @@
 //! The definitions of stubs and callbacks, and of whatever else the linker would miss.
 
-use chaski_model::types::{Signature, TypeKind};
-use chaski_model::unit::{Function, GlobalId};
+use chaski_model::types::{Signature, TypeId, TypeKind};
+use chaski_model::unit::{Extent, Function, GlobalId};
 
 use super::environment::{AnswerLayout, Environment, Identity, Storage, Stub};
 use super::{Scope, text};
@@ -118,7 +118,7 @@ struct Block {
 impl Definition<'_> {
     fn text(&self) -> String {
         let Self { scope, stub, signature, .. } = self;
-        let head = scope.head(signature, &scope.callee(&stub.function), &stub.parameters);
+        let head = scope.head(signature, &scope.callee(&stub.function), self.parameters());
         let body = self.body();
         let Some(function) = self.function.filter(|function| scope.is_diverted(function)) else {
             let is_static = self.function.is_none_or(|function| function.is_static);
@@ -134,6 +134,27 @@ impl Definition<'_> {
         let unchecked =
             if self.forwarded().is_some() { scope.own("UNCHECKED") + " " } else { String::new() };
         format!("{head}{label};\n{unchecked}{head}\n{body}{}", fortified_alias(symbol))
+    }
+
+    /// gcc warns if a parameter that was declared as an array is defined as a pointer.
+    fn parameters(&self) -> Vec<String> {
+        let Self { scope, stub, signature, .. } = self;
+        let declare = |(at, (ty, name)): (usize, (&TypeId, &String))| {
+            let length =
+                match self.function.and_then(|function| function.parameters.get(at)?.extent) {
+                    Some(Extent::Fixed(length)) => Some(length.to_string()),
+                    Some(Extent::Parameter(other)) => stub.parameters[..at].get(other).cloned(),
+                    None => None,
+                };
+            match length
+                .zip(scope.types.pointee(*ty))
+                .filter(|(_, element)| !scope.is_va_list(*element))
+            {
+                Some((length, element)) => scope.declare(element, &format!("{name}[{length}]")),
+                None => scope.declare(*ty, name),
+            }
+        };
+        signature.parameters.iter().zip(&stub.parameters).enumerate().map(declare).collect()
     }
 
     /// The C library's function, if this stub passes calls from outside a test on to it.
@@ -236,6 +257,11 @@ impl Definition<'_> {
             return block.statements.extend(stub.result.map(|_| format!("return {zero};")));
         }
         match declare(&format!("*{answer}")) {
+            Some(pointer) if block.statements.is_empty() => {
+                block
+                    .declarations
+                    .push(format!("{pointer} = {};", self.count_call(&format!("&{none}"))));
+            }
             Some(pointer) => {
                 block.declarations.push(format!("{pointer};"));
                 block

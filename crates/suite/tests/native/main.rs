@@ -1,0 +1,9 @@
+//! Hand-built tests over real units, printed, compiled and run.
+
+mod draft;
+mod endings;
+mod environment;
+mod files;
+mod images;
+mod project;
+mod style;
