@@ -99,6 +99,7 @@ fn describe(
         labels: objectives.labels,
         objectives: objectives.all,
         adapters: Default::default(),
+        hints: Default::default(),
         names,
     };
     let nameable = unit.functions.indices().filter(|id| entities[id.index()].is_at_file_scope);

@@ -3,6 +3,7 @@
 pub mod case;
 pub mod fault;
 pub mod findings;
+pub mod hints;
 pub mod objective;
 pub mod record;
 pub mod scalar;

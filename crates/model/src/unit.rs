@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use crate::hints::Hints;
 use crate::objective::{Label, LabelId, Location, Objective, ObjectiveId};
 use crate::types::{Home, NamedConstant, TypeId, Types};
 use crate::{IndexVec, index_types};
@@ -35,6 +36,7 @@ pub struct Unit {
     /// The file-scope identifiers and macros of the source and the project's headers, which a test
     /// must not declare again.
     pub names: BTreeSet<String>,
+    pub hints: Hints,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
