@@ -102,7 +102,7 @@ impl Body<'_> {
         match pointer {
             Pointer::Object { object, .. } | Pointer::Stream(object) | Pointer::Stored(object) => {
                 let variable = self.variables.get(&object);
-                variable.is_some_and(|variable| !only_constants || variable.name.starts_with('"'))
+                variable.is_some_and(|variable| !only_constants || variable.is_literal())
             }
             Pointer::Result { .. } => false,
             Pointer::Null | Pointer::Function(_) | Pointer::Callback(_) => true,

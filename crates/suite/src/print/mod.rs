@@ -161,7 +161,8 @@ fn heading(layout: &Layout, kind: Kind) -> String {
     };
     let command = text::commentable(&layout.example_command(kind));
     format!(
-        "/* {title} {source}, {SIGNATURE}. {rule}\n \
+        "/* {title} {source}, {SIGNATURE}.\n \
+         * {rule}\n \
          * Add the flags that {source} is compiled with, and name tests to run only those:\n \
          *\n \
          *     {command}\n \

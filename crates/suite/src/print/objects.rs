@@ -1,5 +1,7 @@
 //! Declares a test's objects, each with exactly its size, and gives values to globals.
 
+use std::collections::{HashMap, HashSet};
+
 use chaski_model::case::{Form, Object, ObjectId, Pointer};
 use chaski_model::types::{TypeId, TypeKind};
 use chaski_model::unit::GlobalId;
@@ -25,12 +27,27 @@ impl<'a> Body<'a> {
         for &(global, object) in globals {
             self.name_global(global, object)?;
         }
-        for &id in &self.reach.order {
-            let uses = &self.reach.uses[&id];
-            let is_copied = self.object(id).form == Form::Value && uses.pointers.is_empty();
-            if !self.variables.contains_key(&id) && (uses.is_named || !is_copied) {
-                self.declare_object(id)?;
-            }
+        let needs_variable = |id: &ObjectId| {
+            let uses = &self.reach.uses[id];
+            let is_copied = self.object(*id).form == Form::Value && uses.pointers.is_empty();
+            !self.variables.contains_key(id) && (uses.is_named || !is_copied)
+        };
+        let wanted: Vec<_> = self.reach.order.iter().copied().filter(needs_variable).collect();
+        // Names are numbered from the head of a list, though its tail is declared first.
+        let mut from_head = wanted.clone();
+        from_head.sort_by_key(|id| self.reach.uses[id].rank);
+        let mut literals = HashSet::new();
+        let mut name_for = |id| {
+            // Equal literals may share an address, and these objects do not.
+            let literal = self.literal_for(id).filter(|literal| literals.insert(literal.clone()));
+            (
+                id,
+                literal.unwrap_or_else(|| self.names.local(self.scope, &self.reach.uses[&id].name)),
+            )
+        };
+        let names: HashMap<_, _> = from_head.into_iter().map(&mut name_for).collect();
+        for id in wanted {
+            self.declare_object(id, names[&id].clone())?;
         }
         for &(global, object) in globals {
             self.set_global(global, object);
@@ -38,7 +55,8 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    pub(super) fn declare_object(&mut self, id: ObjectId) -> Printed<()> {
+    /// A `name` that is a string literal needs no declaration.
+    fn declare_object(&mut self, id: ObjectId, name: String) -> Printed<()> {
         let (object, uses) = (self.object(id), &self.reach.uses[&id]);
         let element = &self.scope.types[object.element];
         if self.scope.is_va_list(object.element) {
@@ -47,11 +65,10 @@ impl<'a> Body<'a> {
         let is_byte = element.size == 1 && self.scope.types.signedness(object.element).is_some();
         let is_single = object.count == 1 && (object.form == Form::Value || !is_byte);
         let shape = if is_single { Shape::Single } else { Shape::Array };
-        let literal = self.literal_for(id);
-        let name = literal.clone().unwrap_or_else(|| self.names.local(self.scope, &uses.name));
+
         let mut variable = Variable { name, shape, element: object.element, is_const: false };
         let is_output = uses.pointers.is_empty();
-        if literal.is_some() {
+        if variable.is_literal() {
             variable.shape = Shape::Row;
         } else if uses.is_stream {
             self.declare_stream(object, &variable.name);
@@ -81,10 +98,8 @@ impl<'a> Body<'a> {
         let is_plain = is_char(object.element) && !object.on_heap && object.pointers.is_empty();
         let bytes = object.bytes.strip_suffix(&[0]).filter(|bytes| !bytes.contains(&0))?;
         let literal = text::string(bytes);
-        // Equal literals may share an address, and these objects do not.
-        let is_first = self.variables.values().all(|other| other.name != literal);
-        (takes_const && is_plain && !uses.is_named && is_first && literal.len() <= 60)
-            .then_some(literal)
+
+        (takes_const && is_plain && !uses.is_named && literal.len() <= 60).then_some(literal)
     }
 
     fn declare_stream(&mut self, content: &Object, name: &str) {
@@ -163,9 +178,11 @@ impl<'a> Body<'a> {
         };
         let zero = || if is_array { "{0}".to_owned() } else { self.zero(object.element, name) };
         self.declarations.push(match initialiser {
-            Some(initialiser) if is_static => format!("static {declaration} = {initialiser}"),
+            Some(initialiser) if is_static => {
+                text::initialised(&format!("static {declaration}"), &initialiser)
+            }
             None if is_static => format!("static {declaration}"),
-            initialiser => format!("{declaration} = {}", initialiser.unwrap_or_else(zero)),
+            initialiser => text::initialised(&declaration, &initialiser.unwrap_or_else(zero)),
         });
         Ok(is_const)
     }
@@ -237,7 +254,8 @@ impl<'a> Body<'a> {
         let is_whole = rest.pointers.is_empty() && rest.bytes.iter().all(|byte| *byte == 0);
         if self.variables.contains_key(&id) || !self.is_scalar(object.element) || !is_whole {
             if !self.variables.contains_key(&id) {
-                self.declare_object(id)?;
+                let name = self.names.local(self.scope, &self.reach.uses[&id].name);
+                self.declare_object(id, name)?;
             }
             return Ok(self.variables[&id].element(0).to_string());
         }

@@ -26,6 +26,10 @@ pub(super) enum Shape {
 }
 
 impl Variable {
+    pub fn is_literal(&self) -> bool {
+        self.name.starts_with('"')
+    }
+
     pub fn address(&self) -> String {
         if self.shape == Shape::Single { format!("&{}", self.name) } else { self.name.clone() }
     }

@@ -16,12 +16,15 @@ pub(super) struct Reach {
     pub scripts: BTreeSet<ScriptId>,
     /// What each call's result is called where a later call takes it.
     pub results: BTreeMap<u32, String>,
+    entered: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Uses {
     /// The parameter or field that first leads to it.
     pub name: String,
+    /// Objects that are met earlier have a lower one.
+    pub rank: usize,
     /// The type and the offset of each pointer to it, the type if the holder declares one.
     pub pointers: Vec<(Option<TypeId>, u32)>,
     /// A check or a stub needs its address.
@@ -112,6 +115,8 @@ impl Reach {
                     let uses = self.uses.entry(id).or_default();
                     if uses.name.is_empty() {
                         uses.name.clone_from(&name);
+                        uses.rank = self.entered;
+                        self.entered += 1;
                         tasks.push(Task::Leave(id));
                         tasks.extend(self.follow(scope, &test.case.objects[id], &name).rev());
                     }

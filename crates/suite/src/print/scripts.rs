@@ -7,7 +7,7 @@ use super::environment::Stub;
 use super::initialiser::Target;
 use super::pointer::{Lvalue, Shape};
 use super::value::{Key, Part, Value};
-use super::{Printed, Unprintable};
+use super::{Printed, Unprintable, text};
 
 impl<'a> Body<'a> {
     pub(super) fn stub(&self, script: ScriptId) -> Printed<&'a Stub> {
@@ -20,22 +20,53 @@ impl<'a> Body<'a> {
         let mut statements = Vec::new();
         for &id in &self.reach.scripts {
             let (script, stub) = (&self.test.case.scripts[id], self.stub(id)?);
-            if let Source::Register { address, bytes } = script.source {
+            let table = if let Source::Register { address, bytes } = script.source {
                 let arguments = [&stub.state, &format!("{address:#x}"), &bytes.to_string()];
                 statements.push(self.scope.helper("MAP_REGISTER", &arguments));
-            }
-            if let Some(table) = self.declare_table(script, stub)? {
+                self.declare_words(script, stub, bytes)?
+            } else {
+                self.declare_table(script, stub)?
+            };
+            if let Some(table) = table {
                 statements.push(self.scope.helper("ANSWER", &[&stub.state, &table]));
             }
         }
         Ok(statements)
     }
 
+    /// A register's answers are plain words, whatever type their objects have.
+    fn declare_words(&mut self, script: &Script, stub: &Stub, size: u8) -> Printed<Option<String>> {
+        let word = match size {
+            _ if script.answers.is_empty() => return Ok(None),
+            1 => "unsigned char",
+            2 => "unsigned short",
+            4 => "unsigned int",
+            8 => "unsigned long",
+            _ => return Err(Unprintable::new("a register is wider than a word")),
+        };
+        let values = script.answers.iter().map(|answer| {
+            let bytes = answer.result.map_or(&[][..], |result| &self.object(result).bytes);
+            match bytes
+                .iter()
+                .take(size.into())
+                .rev()
+                .fold(0, |word, byte| word << 8 | u64::from(*byte))
+            {
+                small @ 0..=9 => small.to_string(),
+                bits => format!("{bits:#x}"),
+            }
+        });
+        let values = text::braced(&values.collect::<Vec<_>>());
+        let name = self.names.local(self.scope, &format!("{}_answers", stub.stem));
+        self.declarations.push(text::initialised(&format!("{word} {name}[]"), &values));
+        Ok(Some(name))
+    }
+
     fn declare_table(&mut self, script: &Script, stub: &Stub) -> Printed<Option<String>> {
-        let results = || script.answers.iter().filter_map(|answer| answer.result);
-        let result = stub.result.or_else(|| Some(self.object(results().next()?).element));
-        let has_outputs = script.answers.iter().any(|answer| !answer.outputs.is_empty());
-        if results().next().is_none() && !has_outputs {
+        let result = stub.result;
+        let says_nothing =
+            |answer: &Answer| answer.result.and(result).is_none() && answer.outputs.is_empty();
+        if script.answers.iter().all(says_nothing) {
             return Ok(None);
         }
         let name = self.names.local(self.scope, &format!("{}_answers", stub.stem));
@@ -57,7 +88,9 @@ impl<'a> Body<'a> {
         let initialiser = self.initialiser(Value::Parts(parts), &table, is_static)?;
         let storage = if is_static { "static " } else { "" };
         self.declarations.push(match initialiser {
-            Some(initialiser) => format!("{storage}{declaration} = {initialiser}"),
+            Some(initialiser) => {
+                text::initialised(&format!("{storage}{declaration}"), &initialiser)
+            }
             None if is_static => format!("static {declaration}"),
             None => format!("{declaration} = {{0}}"),
         });
@@ -66,7 +99,7 @@ impl<'a> Body<'a> {
 
     fn answer(&mut self, answer: &Answer, stub: &Stub, row: &Lvalue) -> Printed<Option<Value>> {
         let member = stub.answer.as_ref().map(|answer| answer.result.as_str());
-        let result = answer.result.and_then(|id| {
+        let result = answer.result.filter(|_| stub.result.is_some()).and_then(|id| {
             let object = self.object(id);
             let (value, rest) = self.read(id, Shape::Single, self.scope.is_c89());
             self.assign_rest(row.field(member.unwrap_or_default()).address(), rest, &object.bytes);

@@ -109,6 +109,12 @@ pub(super) fn braced(items: &[String]) -> String {
     format!("{{\n{}\n}}", indented(&lines.join("\n")))
 }
 
+/// A declaration with its initialiser, which moves to the next line if both do not fit on one.
+pub(super) fn initialised(declaration: &str, initialiser: &str) -> String {
+    let is_long = declaration.len() + initialiser.len() > WIDTH - 8 && !initialiser.contains('\n');
+    format!("{declaration} ={}{initialiser}", if is_long { "\n    " } else { " " })
+}
+
 /// `callee(a, b)`, continued on more lines if it is long.
 pub(super) fn call<S: AsRef<str>>(callee: &str, arguments: &[S]) -> String {
     let last = arguments.len().saturating_sub(1);

@@ -202,6 +202,10 @@ fn registers_answer_each_read_and_keep_the_last_write() {
             draft.script(Source::Register { address, bytes: 4 }, word, &[8, 100].map(Given::Int));
         let status =
             draft.script(Source::Register { address: address + 4, bytes: 4 }, word, status);
+        // The answers need not have the register's type.
+        for object in &mut draft.test.case.objects {
+            (object.element, object.count) = (project.unit.byte, 4);
+        }
         draft.call("poll_at", &[Given::Int(address.into())]);
         (draft, control, status)
     };
