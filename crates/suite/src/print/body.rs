@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use chaski_model::case::{Call, ObjectId};
 use chaski_model::fault::FaultKind;
 use chaski_model::test::{Ending, Root, Test};
-use chaski_model::types::{NamedConstant, TypeId, TypeKind};
+use chaski_model::types::{TypeId, TypeKind};
 
 use super::environment::Environment;
 use super::initialiser::Pending;
+use super::integer::Constants;
 use super::pointer::Variable;
 use super::reach::Reach;
 use super::scope::Names;
@@ -22,8 +23,7 @@ pub(super) struct Body<'a> {
     pub environment: &'a Environment,
     pub test: &'a Test,
     pub reach: &'a Reach,
-    /// Those of the function that is being called.
-    pub constants: &'a [NamedConstant],
+    pub constants: Constants<'a>,
     pub names: Names,
     pub variables: HashMap<ObjectId, Variable>,
     /// For each call so far, the variable that holds its result or, if only one check needs that,
@@ -44,12 +44,13 @@ pub(super) fn print(
     reach: &Reach,
 ) -> Printed<String> {
     let last = test.case.calls.last().ok_or_else(|| Unprintable::new("it calls nothing"))?;
+    let nearby = &scope.nearby_constants(test);
     let mut body = Body {
         scope,
         environment,
         test,
         reach,
-        constants: &scope.unit.functions[last.function].constants,
+        constants: Constants { own: &scope.unit.functions[last.function].constants, nearby },
         names: environment.names.clone(),
         variables: HashMap::new(),
         results: BTreeMap::new(),
@@ -107,7 +108,7 @@ impl Body<'_> {
 
     fn call(&mut self, position: u32, call: &Call) -> Printed<()> {
         let function = &self.scope.unit.functions[call.function];
-        self.constants = &function.constants;
+        self.constants.own = &function.constants;
         let signature = self.scope.types.signature(function.ty);
         let is_prototyped = signature.is_none_or(|signature| signature.prototyped);
         let mut arguments = Vec::new();

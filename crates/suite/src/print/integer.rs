@@ -1,5 +1,8 @@
 //! Integers as the author of the code would write them: by name where they have one.
 
+use std::collections::BTreeSet;
+
+use chaski_model::test::Test;
 use chaski_model::types::{NamedConstant, TypeId, TypeKind};
 use chaski_model::unit::Dialect;
 
@@ -10,8 +13,16 @@ use super::{Scope, text};
 pub(super) struct Slot<'a> {
     /// Of the parameter, field or variable; empty for a result.
     pub name: &'a str,
-    /// Those that the function under test names.
-    pub constants: &'a [NamedConstant],
+    pub constants: Constants<'a>,
+}
+
+/// The names that the code gives to integers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Constants<'a> {
+    /// In the function that is called.
+    pub own: &'a [NamedConstant],
+    /// In any function that the test runs.
+    pub nearby: &'a [NamedConstant],
 }
 
 const AMOUNTS: &str = "n i len length size count num idx index offset off pos position cap \
@@ -19,7 +30,7 @@ const AMOUNTS: &str = "n i len length size count num idx index offset off pos po
 const LIMITS: &str = "max min maximum minimum size len length limit count capacity";
 const KINDS: &str = "type kind state mode flag flags tag op opcode cmd command status";
 const OUTCOMES: &str = "ok success err error fail failed failure pass true false done end invalid";
-const BIT_SETS: &str = "mask flag flags bits crc checksum hash magic register address addr";
+const BIT_SETS: &str = "mask flag flags crc checksum hash magic register address addr";
 
 impl Scope<'_> {
     /// `value` is the type's own bits, sign-extended if it is signed.
@@ -41,13 +52,25 @@ impl Scope<'_> {
     }
 
     fn constant(&self, value: i128, slot: Slot) -> Option<String> {
-        let mut candidates = slot.constants.iter().filter(|constant| {
-            constant.value == value
-                && self.has_constant(&constant.name)
-                && is_plausible(constant, slot.name)
-        });
-        let first = candidates.next()?;
-        candidates.all(|other| other.name == first.name).then(|| first.name.clone())
+        let only = |constants: &[NamedConstant], fits: fn(&NamedConstant, &str) -> bool| {
+            let mut candidates = constants.iter().filter(|constant| {
+                let name = &constant.name;
+                constant.value == value
+                    && !name.starts_with('_')
+                    && self.has_constant(name)
+                    && fits(constant, slot.name)
+            });
+            let first = candidates.next()?;
+            candidates.all(|other| other.name == first.name).then(|| first.name.clone())
+        };
+        only(slot.constants.own, is_plausible).or_else(|| only(slot.constants.nearby, is_linked))
+    }
+
+    /// The constants of every function that a test runs.
+    pub(super) fn nearby_constants(&self, test: &Test) -> Vec<NamedConstant> {
+        let labels = test.labels.iter().filter_map(|label| self.unit.labels.get(*label));
+        let functions: BTreeSet<_> = labels.map(|label| label.function).collect();
+        functions.into_iter().flat_map(|id| &self.unit.functions[id].constants).cloned().collect()
     }
 
     fn limit(&self, value: u128, signed: bool, size: u64) -> Option<String> {
@@ -110,17 +133,18 @@ fn enumerator(enumerators: &[NamedConstant], value: i128) -> Option<String> {
 
 /// Small numbers equal some macro by chance, so their names must suggest a link as well.
 fn is_plausible(constant: &NamedConstant, slot: &str) -> bool {
-    let name = &constant.name;
-    if name.starts_with('_') {
-        false
-    } else if has_word(slot, AMOUNTS) {
-        constant.value > 1 && has_word(name, LIMITS)
-    } else if slot.is_empty() && has_word(name, OUTCOMES) || !(-1..=16).contains(&constant.value) {
-        true
-    } else {
-        has_word(name, &words(slot).join(" "))
-            || has_word(slot, KINDS) && constant.value != 0 && !has_word(name, LIMITS)
+    match has_word(slot, AMOUNTS) {
+        true => constant.value > 1 && has_word(&constant.name, LIMITS),
+        false => !(-1..=16).contains(&constant.value) || is_linked(constant, slot),
     }
+}
+
+/// Whether the names alone suggest that a constant belongs in a slot.
+fn is_linked(constant: &NamedConstant, slot: &str) -> bool {
+    let name = &constant.name;
+    let is_kind = has_word(slot, KINDS) && constant.value != 0 && !has_word(name, LIMITS);
+    let shares_word = has_word(name, &words(slot).join(" ")) && !has_word(slot, AMOUNTS);
+    slot.is_empty() && has_word(name, OUTCOMES) || is_kind || shares_word
 }
 
 fn has_word(name: &str, known: &str) -> bool {

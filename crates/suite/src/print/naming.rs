@@ -10,7 +10,7 @@ use chaski_model::test::{Check, Ending, Expected, Root, Step, Test};
 use chaski_model::types::TypeKind;
 use chaski_model::unit::Function;
 
-use super::integer::Slot;
+use super::integer::{Constants, Slot};
 use super::{Scope, text};
 
 const OBJECTIVES_SHOWN: usize = 3;
@@ -90,7 +90,8 @@ impl Scope<'_> {
     }
 
     fn result_name(&self, test: &Test, check: &Check) -> Option<String> {
-        let slot = Slot { name: "", constants: &self.subject_of(test)?.constants };
+        let (own, nearby) = (&self.subject_of(test)?.constants, &self.nearby_constants(test));
+        let slot = Slot { name: "", constants: Constants { own, nearby } };
         let name = match (&check.expected, &self.types[check.ty].kind) {
             (Expected::Int(value), TypeKind::Bool) => (*value != 0).to_string(),
             (Expected::Int(value), TypeKind::Char { .. }) => (*value as i128).to_string(),

@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
     ) -> Option<Value> {
         let stride = self.scope.types[element].size;
         // Each element equals some macro sooner or later.
-        let slot = Slot { constants: if stride == 1 { &[] } else { slot.constants }, ..slot };
+        let slot = if stride == 1 { Slot { name: slot.name, ..Slot::default() } } else { slot };
         let parts = (0..size.checked_div(stride)?).filter_map(|index| {
             let value = self.value(element, at + index * stride, stride, slot)?;
             Some(Part { key: key(index), ty: Some(element), value })

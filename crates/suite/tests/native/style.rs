@@ -80,6 +80,19 @@ fn values_go_by_their_names() {
 }
 
 #[test]
+fn a_callee_lends_a_constant_only_to_a_slot_that_it_fits() {
+    let project = Project::new(
+        "#define LEAF 64
+        static int is_leaf(int type) { return type == LEAF; }
+        int f(int type, int weight) { return is_leaf(type) + weight; }",
+        "",
+    );
+    let mut test = project.draft().call("f", &[64, 64].map(Given::Int)).returns(int(65));
+    test.labels = project.unit.labels.indices().collect();
+    project.accept(&[test]).has(&["f(LEAF, 64)"]);
+}
+
+#[test]
 fn calls_pass_on_results_and_handles() {
     let project = Project::new(
         "#include <stdarg.h>
