@@ -1,12 +1,12 @@
 //! Which functions make, change and share each type and each piece of static state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use chaski_exec::{Program, Reach};
 use chaski_ir::DataId;
 use chaski_model::IndexVec;
-use chaski_model::case::{Form, TestCase};
+use chaski_model::case::{Call, Form, Object, ObjectId, Pointer, TestCase};
 use chaski_model::types::{RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::FunctionId;
 
@@ -22,6 +22,7 @@ const INITIALISER_WORDS: [&str; 7] = ["init", "open", "create", "new", "setup", 
 pub struct Catalogue<'p> {
     program: &'p Program,
     pub edges: Edges,
+    entries: BTreeSet<FunctionId>,
     /// The public functions that take or give a pointer to each record.
     handlers: IndexVec<RecordId, Vec<FunctionId>>,
     has_maker: IndexVec<RecordId, bool>,
@@ -50,6 +51,7 @@ impl<'p> Catalogue<'p> {
         let mut catalogue = Self {
             program,
             edges: Edges::of(program),
+            entries: entries.iter().copied().collect(),
             handlers: types.records.iter().map(|_| Vec::new()).collect(),
             has_maker: types.records.iter().map(|_| false).collect(),
             sharers: BTreeMap::new(),
@@ -74,7 +76,11 @@ impl<'p> Catalogue<'p> {
             .filter_map(|ty| holder_type(types, ty))
             .chain(handle_type(types, function.result))
             .collect();
-        for &record in taken.iter().chain(&given) {
+        let factories = &self.program.unit().hints.factories;
+        let may_make = |record: &&RecordId| {
+            factories.get(record).is_none_or(|factories| factories.contains(&id))
+        };
+        for &record in taken.iter().chain(given.iter().filter(may_make)) {
             if self.handlers[record].last() != Some(&id) {
                 self.handlers[record].push(id);
             }
@@ -92,8 +98,14 @@ impl<'p> Catalogue<'p> {
 
     /// Whether the name of a function says that it readies an object.
     pub fn is_initialiser(&self, function: FunctionId) -> bool {
-        let name = self.program.unit().functions[function].name.to_lowercase();
+        let unit = self.program.unit();
+        let name = unit.functions[function].name.to_lowercase();
         INITIALISER_WORDS.iter().any(|word| name.contains(word))
+            || unit.hints.factories.values().any(|factories| factories.contains(&function))
+    }
+
+    pub fn is_entry(&self, function: FunctionId) -> bool {
+        self.entries.contains(&function)
     }
 
     pub fn reach(&self, function: FunctionId) -> &Reach {
@@ -119,10 +131,24 @@ impl<'p> Catalogue<'p> {
         records.flat_map(|record| self.handlers(record)).chain(by_state).copied()
     }
 
+    /// Whether a compact test case is well formed, and makes objects only as the user allows.
+    pub fn is_allowed(&self, case: &TestCase) -> bool {
+        let unit = self.program.unit();
+        let is_forged = |(id, object): (ObjectId, &Object)| match unit.types[object.element].kind {
+            TypeKind::Record(record) if object.form != Form::Value => {
+                unit.hints.factories.get(&record).is_some_and(|factories| {
+                    first_user(case, id).is_none_or(|function| !factories.contains(&function))
+                })
+            }
+            _ => false,
+        };
+        self.program.shapes().is_well_formed(case) && !case.objects.iter_enumerated().any(is_forged)
+    }
+
     /// Whether a compact test case sets what the unit's own functions should have set.
     pub fn is_invented(&self, case: &TestCase) -> bool {
         let unit = self.program.unit();
-        let is_filled_in = |(id, object): (_, &chaski_model::case::Object)| {
+        let is_filled_in = |(id, object): (_, &Object)| {
             let is_made = matches!(unit.types[object.element].kind, TypeKind::Record(record) if self.has_maker[record]);
             object.form != Form::Value && is_made && !self.is_readied(case, id)
         };
@@ -131,12 +157,14 @@ impl<'p> Catalogue<'p> {
     }
 
     /// Whether the first call that is given an object is one that readies it.
-    fn is_readied(&self, case: &TestCase, object: chaski_model::case::ObjectId) -> bool {
-        let pointer = Some(chaski_model::case::Pointer::Object { object, offset: 0 });
-        let is_given = |call: &&chaski_model::case::Call| {
-            call.arguments.iter().any(|argument| case.objects[*argument].pointer_at(0) == pointer)
-        };
-        case.calls.iter().find(is_given).is_some_and(|call| self.is_initialiser(call.function))
+    fn is_readied(&self, case: &TestCase, object: ObjectId) -> bool {
+        let types = &self.program.unit().types;
+        // What it points to was invented too, and is still there if the call fails early.
+        let points_to_record = case.objects[object].pointers.iter().any(|(_, pointer)| {
+            matches!(pointer, Pointer::Object { object, .. } if types.record(case.objects[*object].element).is_some())
+        });
+        !points_to_record
+            && first_user(case, object).is_some_and(|function| self.is_initialiser(function))
     }
 
     /// The rank of a compact test case that passes.
@@ -156,4 +184,13 @@ impl<'p> Catalogue<'p> {
             + objects.sum::<usize>();
         Rank { grade, size: size as u32 }
     }
+}
+
+/// The function that is first given a pointer to `object`.
+fn first_user(case: &TestCase, object: ObjectId) -> Option<FunctionId> {
+    let pointer = Some(Pointer::Object { object, offset: 0 });
+    let is_given = |call: &&Call| {
+        call.arguments.iter().any(|argument| case.objects[*argument].pointer_at(0) == pointer)
+    };
+    case.calls.iter().find(is_given).map(|call| call.function)
 }

@@ -8,7 +8,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use chaski_exec::input::Pair;
 use chaski_exec::symbolic::{self, Aim, Fork, Symbolic};
 use chaski_exec::{EdgeId, Outcome, Site};
 use chaski_model::case::TestCase;
@@ -31,6 +33,13 @@ const EAGER_ATTEMPTS: u32 = 4;
 
 const MAX_EFFORT: u8 = 3;
 
+/// What a query that uses up the least effort costs.
+const STEPS_AT_LEAST_EFFORT: u64 = 3_000_000;
+const TIME_AT_LEAST_EFFORT: Duration = Duration::from_millis(120);
+
+/// How many bytes a buffer is lengthened by, to show the solver what would be read next.
+const PADDING: usize = 4;
+
 /// How many earlier checks an optimistic input may have repaired.
 const MAX_REPAIRS: u8 = 3;
 
@@ -51,7 +60,7 @@ struct Seed {
     case: Arc<TestCase>,
     /// The forks before this many conditions belong to the input that this one came from.
     inherited: u32,
-    effort: u8,
+    max_steps: u64,
     repair: Option<Repair>,
 }
 
@@ -74,6 +83,10 @@ pub struct Concolic {
     solved: FxHashSet<u64>,
     /// How often each goal has been sighted while it was of interest.
     sightings: FxHashMap<(Aim, Site, Site), u32>,
+    /// How often the solver has given up on each goal, which earns it a larger budget.
+    defeats: FxHashMap<(Aim, Site, Site), u8>,
+    /// All the work so far. No query may take much more.
+    spent: u64,
     /// Each edge with a context and a number of earlier visits that has been aimed at.
     aimed: FxHashSet<(EdgeId, Site, u32)>,
     /// No path has been lost so far.
@@ -85,7 +98,6 @@ struct Turn<'s, 'p> {
     seed: Seed,
     case: TestCase,
     symbolic: &'s mut Symbolic<'p>,
-    max_steps: u64,
     edges: Arc<FxHashSet<EdgeId>>,
 }
 
@@ -99,10 +111,12 @@ impl Concolic {
             paths: FxHashSet::default(),
             solved: FxHashSet::default(),
             sightings: FxHashMap::default(),
+            defeats: FxHashMap::default(),
+            spent: 0,
             aimed: FxHashSet::default(),
             is_complete: true,
         };
-        concolic.enqueue(Priority::NewEdge, Seed::new(first_case(lab, entry), 0));
+        concolic.enqueue(Priority::NewEdge, Seed::new(first_case(lab, entry), 0, QUICK_STEPS));
         concolic
     }
 
@@ -124,15 +138,20 @@ impl Concolic {
             .insert(lab.trace.path_hash ^ FxBuildHasher.hash_one(trial.run.outcome.is_clean()));
         lab.stats.paths += u64::from(is_new_path);
         let counts = !matches!(trial.run.outcome, Outcome::Invalid);
-        self.is_complete &=
-            trial.run.outcome.is_clean() || matches!(trial.run.outcome, Outcome::Fault(..));
+        self.is_complete &= is_whole_path(&trial.run.outcome);
         let priority = match trial.novelty {
+            _ if trial.run.outcome == Outcome::OutOfSteps && trial.novelty != Novelty::Edge => {
+                return counts;
+            }
             Novelty::Edge => Priority::NewEdge,
             Novelty::Count => Priority::NewCount,
             Novelty::None if is_new_path && counts => Priority::Routine,
             Novelty::None => return counts,
         };
-        self.enqueue(priority, Seed::new(case, inherited));
+        if let Some(longer) = padded(lab, &case).filter(|_| priority == Priority::NewEdge) {
+            self.enqueue(Priority::NewCount, Seed::new(longer, 0, trial.steps_to_allow()));
+        }
+        self.enqueue(priority, Seed::new(case, inherited, trial.steps_to_allow()));
         counts
     }
 
@@ -142,11 +161,10 @@ impl Concolic {
             lab.forget_terms();
         }
         let mut case = (*seed.case).clone();
-        let run = lab.shadow_case(&mut case, &mut self.seen, symbolic).run;
-        self.is_complete &= symbolic.path.is_exact
-            && (run.outcome.is_clean() || matches!(run.outcome, Outcome::Fault(..)));
+        let run = lab.shadow_case(&mut case, &mut self.seen, seed.max_steps, symbolic).run;
+        self.is_complete &= symbolic.path.is_exact && is_whole_path(&run.outcome);
         let edges = Arc::new(lab.trace.edges().collect());
-        let turn = Turn { seed, case, symbolic, max_steps: 4 * run.steps + QUICK_STEPS, edges };
+        let turn = Turn { seed, case, symbolic, edges };
         match turn.seed.repair.clone() {
             Some(repair) => self.repair(lab, turn, repair),
             None => self.expand(lab, turn, priority),
@@ -155,6 +173,9 @@ impl Concolic {
 
     fn expand(&mut self, lab: &mut Lab, mut turn: Turn, priority: Priority) {
         let forks = keyed_forks(&turn.symbolic.path.forks);
+        // A fault that rests on an invented state is not worth looking for.
+        let seeks_faults = lab.catalogue.is_entry(self.entry)
+            && lab.catalogue.rank(&turn.case).grade == Grade::Public;
         let (mut solved, mut is_unfinished, mut is_too_hard) = (0, false, false);
         // Those that lead straight to an open label go first; the others may not get their turn.
         let (direct, others): (Vec<_>, Vec<_>) =
@@ -163,7 +184,8 @@ impl Concolic {
             if self.solved.contains(&key) {
                 continue;
             }
-            let is_wanted = self.is_wanted(lab, &fork);
+            let is_wanted =
+                self.is_wanted(lab, &fork) && (seeks_faults || !matches!(fork.aim, Aim::Cause(_)));
             let is_routine = matches!(fork.aim, Aim::Edge(_) | Aim::Avoid | Aim::Elsewhere)
                 && fork.prefix >= turn.seed.inherited;
             if solved >= FORKS_PER_TURN
@@ -173,8 +195,7 @@ impl Concolic {
                 is_unfinished |= is_wanted || is_routine;
                 continue;
             }
-            let is_promising =
-                is_wanted && (turn.seed.effort > 0 || self.is_due(&fork)) || self.is_unusual(&fork);
+            let is_promising = is_wanted && self.is_due(&fork) || self.is_unusual(&fork);
             if !is_promising && !(priority == Priority::Routine && (is_routine || is_wanted)) {
                 is_unfinished |= is_wanted || is_routine;
                 continue;
@@ -184,18 +205,20 @@ impl Concolic {
                 self.solved.insert(key);
             } else {
                 self.is_complete = false;
-                is_too_hard |= is_wanted;
-                self.solved.extend((!is_wanted).then_some(key));
+                let defeats = self.defeats.entry((fork.aim, fork.site, fork.context)).or_default();
+                *defeats = defeats.saturating_add(1);
+                let deserves_retry = is_wanted && *defeats <= 2 * MAX_EFFORT;
+                is_too_hard |= deserves_retry && is_direct(lab, &fork);
+                is_unfinished |= deserves_retry;
+                self.solved.extend((!deserves_retry).then_some(key));
             }
         }
-        let effort = turn.seed.effort + u8::from(is_too_hard && priority == Priority::Routine);
-        if (is_unfinished || is_too_hard) && effort <= MAX_EFFORT {
-            let priority = if solved >= FORKS_PER_TURN {
-                priority.max(Priority::NewCount)
-            } else {
-                Priority::Routine
-            };
-            self.enqueue(priority, Seed { effort, ..turn.seed });
+        if is_unfinished {
+            let is_urgent = solved >= FORKS_PER_TURN || is_too_hard;
+            self.enqueue(
+                if is_urgent { priority.max(Priority::NewCount) } else { Priority::Routine },
+                turn.seed,
+            );
         }
     }
 
@@ -209,14 +232,10 @@ impl Concolic {
             Aim::Label(label) => lab.standings.is_open(label),
             Aim::Cause(kind) => {
                 let site = if fork.context == 0 { fork.site } else { fork.context };
-                // A fault that rests on an invented state is not worth looking for.
-                let is_public = lab.program.shapes().is_public(self.entry);
-                is_public
-                    && lab
-                        .standings
-                        .faults
-                        .get(&(kind, site))
-                        .is_none_or(|rank| rank.grade == Grade::ForcedFault)
+                lab.standings
+                    .faults
+                    .get(&(kind, site))
+                    .is_none_or(|rank| rank.grade == Grade::ForcedFault)
             }
             Aim::Avoid | Aim::Elsewhere => true,
         }
@@ -240,9 +259,27 @@ impl Concolic {
         self.aimed.insert((edge, fork.context, class))
     }
 
-    fn ask(lab: &mut Lab, turn: &mut Turn, fork: &Fork, prefix: u32) -> Answer {
+    /// The solver's budget for a goal grows with each defeat, but only as the search as a whole does.
+    fn effort(&self, lab: &Lab, fork: &Fork) -> Effort {
+        let earned = self.defeats.get(&(fork.aim, fork.site, fork.context)).copied().unwrap_or(0);
+        let affordable = ((self.spent + lab.spent) / STEPS_AT_LEAST_EFFORT).max(1).ilog(4) as u8
+            + u8::from(is_direct(lab, fork));
+        let level =
+            if earned > 2 * MAX_EFFORT { 0 } else { earned.min(affordable).min(MAX_EFFORT) };
+        // The solver's own count of its work misses some, so a budget in time also gets a clock.
+        let patience = TIME_AT_LEAST_EFFORT * 4u32.pow(level.into());
+        Effort {
+            level,
+            deadline: lab
+                .allowance
+                .deadline
+                .map(|deadline| deadline.min(Instant::now() + patience)),
+        }
+    }
+
+    fn ask(&self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, prefix: u32) -> Answer {
         let Symbolic { terms, path, .. } = turn.symbolic;
-        let effort = Effort { level: turn.seed.effort, deadline: lab.allowance.deadline };
+        let effort = self.effort(lab, fork);
         let query = Query {
             path: &path.conditions[..prefix as usize],
             goal: fork.goal,
@@ -260,7 +297,7 @@ impl Concolic {
         fork: &Fork,
         is_worth_optimism: bool,
     ) -> bool {
-        let answer = Self::ask(lab, turn, fork, fork.prefix);
+        let answer = self.ask(lab, turn, fork, fork.prefix);
         let obstacle = match &answer {
             Answer::Sat(solution) => {
                 let case = symbolic::apply(lab.program, &turn.case, solution);
@@ -268,7 +305,7 @@ impl Concolic {
                     lab,
                     case,
                     fork.prefix + u32::from(matches!(fork.aim, Aim::Edge(_))),
-                    turn.max_steps,
+                    turn.seed.max_steps,
                 );
                 let has_arrived = !matches!(fork.aim, Aim::Edge(edge) if !lab.trace.took(lab.catalogue.edges.feature(edge, fork.context)));
                 if counts && has_arrived {
@@ -292,13 +329,13 @@ impl Concolic {
     /// Solves a branch's condition alone. If the result then fails an earlier check, such as a
     /// checksum, that check is repaired afterwards.
     fn be_optimistic(&mut self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, goal: EdgeId) {
-        if let Answer::Sat(solution) = Self::ask(lab, turn, fork, 0) {
+        if let Answer::Sat(solution) = self.ask(lab, turn, fork, 0) {
             let case = symbolic::apply(lab.program, &turn.case, &solution);
             self.try_repaired(
                 lab,
                 case,
                 Repair { path: Arc::clone(&turn.edges), goal, left: MAX_REPAIRS },
-                turn.max_steps,
+                turn.seed.max_steps,
             );
         }
     }
@@ -308,7 +345,10 @@ impl Concolic {
         let counts = self.admit(lab, case.clone(), 0, max_steps);
         self.is_complete = was_complete;
         if counts && repair.left > 0 && !lab.trace.took(repair.goal.index()) {
-            self.enqueue(Priority::Repair, Seed { repair: Some(repair), ..Seed::new(case, 0) });
+            self.enqueue(
+                Priority::Repair,
+                Seed { repair: Some(repair), ..Seed::new(case, 0, max_steps) },
+            );
         }
     }
 
@@ -321,13 +361,13 @@ impl Concolic {
         let Some(fork) = turn.symbolic.path.forks.iter().rfind(is_way_back).copied() else {
             return;
         };
-        if let Answer::Sat(solution) = Self::ask(lab, &mut turn, &fork, fork.prefix) {
+        if let Answer::Sat(solution) = self.ask(lab, &mut turn, &fork, fork.prefix) {
             let case = symbolic::apply(lab.program, &turn.case, &solution);
             self.try_repaired(
                 lab,
                 case,
                 Repair { left: repair.left - 1, ..repair },
-                turn.max_steps,
+                turn.seed.max_steps,
             );
         }
     }
@@ -350,9 +390,32 @@ impl Concolic {
 }
 
 impl Seed {
-    fn new(case: TestCase, inherited: u32) -> Self {
-        Self { case: Arc::new(case), inherited, effort: 0, repair: None }
+    fn new(case: TestCase, inherited: u32, max_steps: u64) -> Self {
+        Self { case: Arc::new(case), inherited, max_steps, repair: None }
     }
+}
+
+/// The same input with more bytes in a buffer that is only read. Code that copies its input first
+/// compares no length with what it then reads, so no fork would ask for them.
+fn padded(lab: &Lab, case: &TestCase) -> Option<TestCase> {
+    let (shapes, types) = (lab.program.shapes(), &lab.program.unit().types);
+    let is_input = |pair: &Pair| {
+        pair.element_size == 1
+            && pair.start == 0
+            && types[case.objects[pair.buffer].element].is_const
+    };
+    let buffer = shapes.pairs(case).into_iter().rfind(is_input)?.buffer;
+    let mut longer = case.clone();
+    let object = &mut longer.objects[buffer];
+    object.bytes.extend([b'a'; PADDING]);
+    object.count += PADDING as u32;
+    shapes.adopt_length(&mut longer, buffer);
+    shapes.normalise(&mut longer);
+    Some(longer)
+}
+
+fn is_whole_path(outcome: &Outcome) -> bool {
+    outcome.is_clean() || matches!(outcome, Outcome::Fault(..) | Outcome::Rejected)
 }
 
 fn is_direct(lab: &Lab, fork: &Fork) -> bool {
@@ -395,6 +458,7 @@ impl Searcher for Concolic {
                 break;
             }
         }
+        self.spent += lab.spent;
         match self.queue.first_key_value() {
             Some(((Priority::Routine, _), _)) => Prospect::Routine,
             Some(_) => Prospect::Leads,

@@ -5,11 +5,13 @@ use chaski_exec::{Compute, EdgeId, Program, Site, Tracer};
 use chaski_model::IndexVec;
 use chaski_model::scalar::{Operator, float_to_f64, signed};
 
+use crate::lab::Patience;
+
 /// Edges inside the C library count apart for each call into it, in a table of this size.
 const LIBRARY_FEATURES: usize = 1 << 13;
 
 /// A comparison decides a branch if it is at most this many operations before it.
-const MAX_GAP: Site = 4;
+const MAX_GAP: Site = 8;
 
 /// The edges of a program, as the tracers need them.
 pub struct Edges {
@@ -59,12 +61,13 @@ pub struct Seen {
     built: Vec<u16>,
     /// By any run.
     all: Vec<u16>,
+    pub patience: Patience,
 }
 
 impl Seen {
     pub fn new(edges: &Edges) -> Self {
         let blank = || vec![0; edges.len() + LIBRARY_FEATURES];
-        Self { built: blank(), all: blank() }
+        Self { built: blank(), all: blank(), patience: Patience::default() }
     }
 
     #[inline(always)]
@@ -132,14 +135,21 @@ struct Comparison {
 impl Comparison {
     fn distance(&self) -> f64 {
         let (a, b) = self.operands;
+        let [signed_a, signed_b] = [a, b].map(|operand| signed(operand.into(), self.bits) as i64);
+        let half = (1u64 << (self.bits - 1)) as f64;
         let gap = match self.operator {
             Operator::FloatCompare(_) => {
-                (float_to_f64(a.into(), self.bits) - float_to_f64(b.into(), self.bits)).abs()
+                float_to_f64(a.into(), self.bits) - float_to_f64(b.into(), self.bits)
             }
             Operator::UnsignedLess | Operator::UnsignedLessOrEqual => a.abs_diff(b) as f64,
-            _ => signed(a.into(), self.bits).abs_diff(signed(b.into(), self.bits)) as f64,
+            Operator::UnsignedAddOverflows => a as f64 + b as f64 - 2.0 * half,
+            Operator::UnsignedMulOverflows => a as f64 * b as f64 - 2.0 * half,
+            Operator::SignedAddOverflows => (signed_a as f64 + signed_b as f64).abs() - half,
+            Operator::SignedSubOverflows => (signed_a as f64 - signed_b as f64).abs() - half,
+            Operator::SignedMulOverflows => (signed_a as f64 * signed_b as f64).abs() - half,
+            _ => signed_a.abs_diff(signed_b) as f64,
         };
-        if gap.is_nan() { f64::INFINITY } else { gap }
+        if gap.is_nan() { f64::INFINITY } else { gap.abs() }
     }
 }
 

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use chaski_exec::input::compact;
+use chaski_exec::input::{PointerSlot, compact};
 use chaski_exec::symbolic::Symbolic;
 use chaski_exec::{Outcome, Program, Run, Runner, Shadow, Variation};
 use chaski_model::case::{Pointer, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::findings::Stats;
+use chaski_model::objective::LabelId;
 use chaski_solve::{Answer, Chain, Query, Terms};
 
 use crate::board::{Finds, Grade, Rank, Standings, Witness};
@@ -37,9 +38,36 @@ pub struct Allowance {
     pub deadline: Option<Instant>,
 }
 
+/// Keeps runs that go on and on from taking over a search.
+#[derive(Clone, Default)]
+pub struct Patience {
+    in_all: u64,
+    on_long_runs: u64,
+    /// The length of the last long run, if even that was not enough.
+    last_in_vain: u64,
+}
+
+impl Patience {
+    /// How many steps a run that has been cut off may have on a second try.
+    fn steps_for_long_run(&self, shows_promise: bool) -> u64 {
+        let share = if shows_promise { self.in_all / 2 + 8 * QUICK_STEPS } else { self.in_all / 8 };
+        share.saturating_sub(self.on_long_runs).min(MAX_STEPS)
+    }
+}
+
 pub struct Trial {
     pub run: Run,
     pub novelty: Novelty,
+}
+
+impl Trial {
+    /// The steps that the same input, or one like it, should be given.
+    pub fn steps_to_allow(&self) -> u64 {
+        match self.run.outcome {
+            Outcome::OutOfSteps | Outcome::Fault(FaultKind::EndlessLoop, _) => QUICK_STEPS,
+            _ => (3 * self.run.steps + QUICK_STEPS).min(MAX_STEPS),
+        }
+    }
 }
 
 /// One worker's tools, and the state of the task that it is on.
@@ -115,9 +143,21 @@ impl<'a> Lab<'a> {
     /// Runs and judges a normalised input, which grows as the code asks.
     pub fn try_case(&mut self, case: &mut TestCase, seen: &mut Seen, max_steps: u64) -> Trial {
         let mut run = self.run(case, seen, max_steps, &mut ());
-        if run.outcome == Outcome::OutOfSteps && max_steps < MAX_STEPS && self.deserves_longer(seen)
-        {
-            run = self.run(case, seen, MAX_STEPS, &mut ());
+        seen.patience.in_all += run.work + RUN_OVERHEAD;
+        if run.outcome == Outcome::OutOfSteps {
+            let longer =
+                seen.patience.steps_for_long_run(seen.novelty(&self.trace, true) != Novelty::None);
+            // Saving up for a much longer try gets further than many that are a little longer.
+            if longer
+                >= MAX_STEPS
+                    .min(8 * max_steps)
+                    .max(seen.patience.last_in_vain.saturating_mul(2).min(MAX_STEPS))
+            {
+                run = self.run(case, seen, longer, &mut ());
+                seen.patience.on_long_runs += run.work;
+                seen.patience.last_in_vain =
+                    if run.outcome == Outcome::OutOfSteps { longer } else { 0 };
+            }
         }
         self.judge(case, seen, run)
     }
@@ -127,23 +167,17 @@ impl<'a> Lab<'a> {
         &mut self,
         case: &mut TestCase,
         seen: &mut Seen,
+        max_steps: u64,
         symbolic: &mut Symbolic,
     ) -> Trial {
         const SLOWDOWN: u64 = 3;
         const STEPS_PER_TERM: u64 = 12;
         let terms = symbolic.terms.len();
-        let run = self.run(case, seen, MAX_STEPS, symbolic);
+        let run = self.run(case, seen, max_steps, symbolic);
         self.spent += SLOWDOWN * run.work
             + STEPS_PER_TERM * (symbolic.terms.len() - terms) as u64
             + self.program.sites() as u64 / 32;
         self.judge(&mut case.clone(), seen, run)
-    }
-
-    /// A long run goes on if it has found something new and, now and then, if not.
-    fn deserves_longer(&self, seen: &Seen) -> bool {
-        const ONE_IN: u64 = 128;
-        seen.novelty(&self.trace, true) != Novelty::None
-            || (self.trace.path_hash >> 32 ^ self.stats.runs).is_multiple_of(ONE_IN)
     }
 
     fn run(
@@ -188,13 +222,16 @@ impl<'a> Lab<'a> {
             return Trial { run, novelty };
         }
         compact(case);
-        let rank = self.rank(case, &run);
-        if self.public_only && self.program.shapes().is_white_box(case) {
+        if !self.catalogue.is_allowed(case)
+            || self.public_only && self.program.shapes().is_white_box(case)
+        {
             return Trial { run, novelty: Novelty::None };
         }
+        let labels = self.runner.labels().to_vec();
+        let rank = self.rank(case, &run);
         self.finds.edges.extend(self.trace.edges().filter(|edge| !seen.has(edge.index())));
         seen.add(&self.trace, is_invented);
-        if is_wanted && self.offer_witness(case, &run, rank) {
+        if is_wanted && self.offer_witness(case, &run, labels, rank) {
             novelty = Novelty::Edge;
         }
         if novelty != Novelty::None {
@@ -210,18 +247,29 @@ impl<'a> Lab<'a> {
         Trial { run, novelty }
     }
 
-    fn rank(&self, case: &TestCase, run: &Run) -> Rank {
-        let rank = self.catalogue.rank(case);
-        let has_null = || {
-            case.objects
-                .iter()
-                .flat_map(|object| &object.pointers)
-                .any(|(_, pointer)| *pointer == Pointer::Null)
+    fn rank(&mut self, case: &TestCase, run: &Run) -> Rank {
+        let (rank, shapes) = (self.catalogue.rank(case), self.program.shapes());
+        let ends_in_entry =
+            case.calls.last().is_some_and(|call| self.catalogue.is_entry(call.function));
+        let has_uninvited_null = || {
+            case.objects.iter_enumerated().any(|(object, holder)| {
+                let mut nulls =
+                    holder.pointers.iter().filter(|(_, pointer)| *pointer == Pointer::Null);
+                nulls.any(|&(offset, _)| {
+                    !shapes.is_declared_nullable(case, PointerSlot { object, offset })
+                })
+            })
         };
         let grade = match run.outcome {
-            Outcome::Fault(FaultKind::NullDereference, _) if has_null() => Grade::ForcedFault,
-            Outcome::Fault(..) if rank.grade != Grade::Public => Grade::ForcedFault,
-            Outcome::Fault(..) if self.program.shapes().is_documented(case) => {
+            Outcome::Fault(FaultKind::NullDereference, _) if has_uninvited_null() => {
+                Grade::ForcedFault
+            }
+            Outcome::Fault(..) if rank.grade != Grade::Public || !ends_in_entry => {
+                Grade::ForcedFault
+            }
+            Outcome::Fault(..)
+                if self.runner.is_certain(case, &run.outcome, run.steps + QUICK_STEPS) =>
+            {
                 Grade::DocumentedFault
             }
             Outcome::Fault(..) => Grade::ConditionalFault,
@@ -233,9 +281,14 @@ impl<'a> Lab<'a> {
 
     /// Keeps an input that is the best so far for a label or a fault. Tells whether a label got a
     /// better grade.
-    fn offer_witness(&mut self, case: &TestCase, run: &Run, rank: Rank) -> bool {
+    fn offer_witness(
+        &mut self,
+        case: &TestCase,
+        run: &Run,
+        labels: Vec<LabelId>,
+        rank: Rank,
+    ) -> bool {
         let standings = &mut self.standings;
-        let labels = self.runner.labels().to_vec();
         let fault = match run.outcome {
             Outcome::Fault(kind, site) => Some((kind, site)),
             _ => None,

@@ -56,8 +56,17 @@ impl Runner<'_> {
             };
             twin.is_some_and(|twin| reconcile(&mut check.expected, &twin.expected, width))
         });
+        // `__FILE__` is spelled as the compiler was given it, which differs from build to build.
+        let files = self.state.program.module.files.iter().filter_map(|file| file.file_name());
+        let names: Vec<&[u8]> = files.map(|name| name.as_encoded_bytes()).collect();
+        let names_a_file = |text: &[u8]| {
+            names.iter().any(|name| text.windows(name.len()).any(|window| window == *name))
+        };
+        usual.checks.retain(|check| !matches!(&check.expected, Expected::Text(text) | Expected::Bytes(text) if names_a_file(text)));
         usual.checks.truncate(MAX_CHECKS);
-        usual.printed.take_if(|printed| Some(&*printed) != other.printed.as_ref());
+        usual
+            .printed
+            .take_if(|printed| Some(&*printed) != other.printed.as_ref() || names_a_file(printed));
         Some(usual)
     }
 

@@ -1,6 +1,6 @@
 //! Runs test cases, completing each as the code asks for more.
 
-use chaski_model::case::{ScriptId, TestCase};
+use chaski_model::case::{Form, ScriptId, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
@@ -13,6 +13,7 @@ use crate::trace::{Shadow, Tracer};
 
 /// How often one test case may grow and start again.
 const MAX_REPAIRS: usize = 200;
+const MIN_STEPS_FOR_REPAIRS: u64 = 60_000;
 
 /// How many jumps to follow in search of a state that repeats.
 const MAX_CYCLE: usize = 256;
@@ -32,6 +33,8 @@ pub enum Outcome {
     Fault(FaultKind, Site),
     Unsupported(String, Site),
     OutOfSteps,
+    /// A precondition that the user gave does not hold. The path to it is still worth following.
+    Rejected,
     /// The input breaks a precondition or a limit, so the run says nothing about the code.
     Invalid,
 }
@@ -116,7 +119,8 @@ impl<'p> Runner<'p> {
             if let Stop::Need(need) = stop {
                 repairs += 1;
                 work += self.steps(max_steps);
-                let is_affordable = repairs <= MAX_REPAIRS && work <= 8 * max_steps;
+                let is_affordable =
+                    repairs <= MAX_REPAIRS && work <= 2 * max_steps + MIN_STEPS_FOR_REPAIRS;
                 if is_affordable && self.state.program.shapes.repair(case, need).is_some() {
                     continue;
                 }
@@ -176,6 +180,21 @@ impl<'p> Runner<'p> {
         if is_early { Run { outcome: Outcome::Invalid, ..run } } else { run }
     }
 
+    /// Whether any caller can make `case` end in `fault`: it invents nothing, and the places that it
+    /// provides for results are never read first.
+    pub fn is_certain(&mut self, case: &TestCase, fault: &Outcome, max_steps: u64) -> bool {
+        if !self.state.program.shapes.is_documented(case) {
+            return false;
+        }
+        self.state.blanks_outputs = true;
+        let outcome = self.replay(case, max_steps, Variation::Usual).outcome;
+        self.state.blanks_outputs = false;
+        let has_outputs = case.objects.iter().any(|object| object.form == Form::Growing);
+        outcome == *fault
+            && !(has_outputs
+                && matches!(fault, Outcome::Fault(FaultKind::InvalidPointerArithmetic, _)))
+    }
+
     fn steps(&self, max_steps: u64) -> u64 {
         max_steps.saturating_add_signed(-self.state.fuel)
     }
@@ -184,8 +203,9 @@ impl<'p> Runner<'p> {
         let steps = self.steps(max_steps);
         let outcome = match stop {
             Stop::Returned => Outcome::Returned,
-            Stop::Exited(status) => Outcome::Exited(status),
+            Stop::Exited(status) | Stop::Quit(status) => Outcome::Exited(status),
             Stop::Aborted => Outcome::Aborted,
+            Stop::Rejected => Outcome::Rejected,
             Stop::CutOff { script, call } => Outcome::CutOff { script, call },
             Stop::Fault(kind) => Outcome::Fault(kind, self.state.user_site()),
             Stop::Unsupported(what) => Outcome::Unsupported(what, self.state.user_site()),

@@ -157,9 +157,13 @@ impl<'a> Finisher<'a> {
             Outcome::CutOff { script, call } => Ending::CutOff { script, call },
             Outcome::Fault(kind, site) => Ending::Faults {
                 fault: Fault { kind, location: self.program.location(site) },
-                certain: witness.rank.grade != Grade::ForcedFault && shapes.is_documented(&case),
+                certain: witness.rank.grade != Grade::ForcedFault
+                    && runner.is_certain(&case, &seen.outcome, max_steps),
             },
-            Outcome::Unsupported(..) | Outcome::OutOfSteps | Outcome::Invalid => return None,
+            Outcome::Unsupported(..)
+            | Outcome::OutOfSteps
+            | Outcome::Rejected
+            | Outcome::Invalid => return None,
         };
         let test = Test {
             white_box: shapes.is_white_box(&case),

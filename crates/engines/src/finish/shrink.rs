@@ -101,6 +101,7 @@ impl Shrinker<'_, '_> {
         compact(&mut compacted);
         let must_stay_documented = self.choice.witness.rank.grade == Grade::DocumentedFault;
         self.catalogue.rank(&compacted).grade <= self.grade
+            && self.catalogue.is_allowed(&compacted)
             && (!must_stay_documented || self.program.shapes().is_documented(&compacted))
     }
 
@@ -108,6 +109,13 @@ impl Shrinker<'_, '_> {
         while self.case.calls.len() > 1 && self.attempt(|case| case.calls.pop().map(drop)) {}
         for position in (0..self.case.calls.len().saturating_sub(1)).rev() {
             self.attempt(|case| remove_call(case, position));
+        }
+        for position in 0..self.case.calls.len() {
+            let named =
+                self.program.unit().functions[self.case.calls[position].function].parameters.len();
+            while self.case.calls[position].arguments.len() > named
+                && self.attempt(|case| case.calls[position].arguments.pop().map(drop))
+            {}
         }
     }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::operands::Operands;
 use super::{Fuzzer, numbers, pick_leaf};
 use crate::coverage::Trace;
-use crate::lab::{Lab, QUICK_STEPS};
+use crate::lab::{Lab, MAX_STEPS};
 
 /// How many scalars are probed in one descent, and how many moves each may make.
 const PROBES: usize = 6;
@@ -25,6 +25,7 @@ struct Target {
     /// The value profile: the input whose operands agreed in the most bits.
     differing_bits: u32,
     most_alike: Arc<TestCase>,
+    /// The steps that a run of either may take.
     steps: u64,
     /// The work spent on it since it last came nearer.
     spent: u64,
@@ -110,7 +111,7 @@ impl Fuzzer {
             .enumerate()
             .filter(|(_, target)| !self.seen.has(target.edge.index()));
         let load = |target: &Target| {
-            (target.spent + target.steps)
+            (target.spent + 1)
                 * if lab.standings.leads_to_open_label(lab.program, target.edge) { 1 } else { 8 }
         };
         let (position, target) = open.min_by_key(|(_, target)| load(target))?;
@@ -120,7 +121,7 @@ impl Fuzzer {
             choice @ (0 | 1) => {
                 let parent =
                     Arc::clone(if choice == 0 { &target.most_alike } else { &target.nearest });
-                let operands = Operands::of(lab, &parent, &self.seen);
+                let operands = Operands::of(lab, &parent, &self.seen, steps);
                 self.mutate(lab, &parent, &operands, steps, 0);
             }
             choice => {
@@ -137,7 +138,7 @@ impl Fuzzer {
                         lab,
                         edge,
                         (&mut case, &mut distance),
-                        4 * steps + QUICK_STEPS,
+                        (16 * steps).min(MAX_STEPS),
                     );
                 }
             }
@@ -175,11 +176,12 @@ impl Fuzzer {
             let miss = lab.trace.near_miss(edge).filter(|_| trial.run.outcome != Outcome::Invalid);
             let reached = miss.map_or(f64::INFINITY, |miss| miss.distance);
             let to_zero = step * reached / (*distance - reached);
-            if self.seen.has(edge.index())
-                || reached == *distance && reached.is_finite()
-                || !lab.has_allowance()
-            {
+            if self.seen.has(edge.index()) || !lab.has_allowance() {
                 break;
+            } else if reached == *distance && reached.is_finite() {
+                // A plateau may end further on, but most mean that this scalar does not matter.
+                (failures == 0 && self.rng.bool()).then_some(())?;
+                step *= 16.0;
             } else if distance.is_infinite() && reached.is_finite() {
                 (*case, *distance) = (moved, reached);
                 break;

@@ -17,7 +17,7 @@ use chaski_model::unit::FunctionId;
 use fastrand::Rng;
 
 use crate::coverage::{Novelty, Seen};
-use crate::lab::{Lab, MAX_STEPS, QUICK_STEPS, Trial};
+use crate::lab::{Lab, QUICK_STEPS, Trial};
 use crate::searcher::{Prospect, Searcher, first_case};
 pub use sequences::remove_call;
 
@@ -33,6 +33,7 @@ const MAX_CORPUS: usize = 3000;
 struct Member {
     case: Arc<TestCase>,
     steps: u64,
+    max_steps: u64,
     allocations: u32,
     /// What its mutants have cost so far, in steps.
     spent: u64,
@@ -136,10 +137,13 @@ impl Fuzzer {
         {
             return trial;
         }
-        if trial.novelty != Novelty::None {
+        let has_ended = trial.run.outcome != Outcome::OutOfSteps;
+        if trial.novelty == Novelty::Edge || trial.novelty == Novelty::Count && has_ended {
             self.keep(lab, case, &trial);
         }
-        self.targets.update(&lab.trace, case, trial.run.steps);
+        if has_ended {
+            self.targets.update(&lab.trace, case, trial.steps_to_allow());
+        }
         trial
     }
 
@@ -147,6 +151,7 @@ impl Fuzzer {
         let member = Member {
             case: Arc::new(case.clone()),
             steps: trial.run.steps,
+            max_steps: trial.steps_to_allow(),
             allocations: trial.run.allocations,
             spent: if trial.novelty == Novelty::Edge {
                 0
@@ -187,12 +192,13 @@ impl Fuzzer {
         if let Some(operands) = &self.corpus[index].operands {
             return Arc::clone(operands);
         }
-        let (case, steps) = (Arc::clone(&self.corpus[index].case), self.corpus[index].steps);
-        let operands = Arc::new(Operands::of(lab, &case, &self.seen));
+        let (case, max_steps) =
+            (Arc::clone(&self.corpus[index].case), self.corpus[index].max_steps);
+        let operands = Arc::new(Operands::of(lab, &case, &self.seen, max_steps));
         self.dictionary.learn(&operands, &mut self.rng);
         self.corpus[index].operands = Some(Arc::clone(&operands));
         for mut redirected in shapes::redirected(lab, &case, &operands.redirections) {
-            self.try_case(lab, &mut redirected, 4 * steps + QUICK_STEPS);
+            self.try_case(lab, &mut redirected, max_steps);
         }
         operands
     }
@@ -200,9 +206,9 @@ impl Fuzzer {
     fn mutate_member(&mut self, lab: &mut Lab) {
         let index = self.choose();
         let operands = self.operands_of(lab, index);
-        let Member { ref case, steps, allocations, .. } = self.corpus[index];
+        let Member { ref case, max_steps, allocations, .. } = self.corpus[index];
         let (parent, before) = (Arc::clone(case), lab.spent);
-        self.mutate(lab, &parent, &operands, steps, allocations);
+        self.mutate(lab, &parent, &operands, max_steps, allocations);
         self.corpus[index].spent += lab.spent - before;
     }
 
@@ -211,7 +217,7 @@ impl Fuzzer {
         lab: &mut Lab,
         parent: &TestCase,
         operands: &Operands,
-        steps: u64,
+        max_steps: u64,
         allocations: u32,
     ) {
         let donor = Arc::clone(&self.corpus[self.rng.usize(..self.corpus.len())].case);
@@ -231,7 +237,7 @@ impl Fuzzer {
             if (0..changes).fold(false, |has_garbage, _| mutator.mutate(&mut case) | has_garbage) {
                 compact(&mut case);
             }
-            self.try_case(lab, &mut case, (4 * steps + QUICK_STEPS).min(MAX_STEPS));
+            self.try_case(lab, &mut case, max_steps);
             if !lab.has_allowance() {
                 break;
             }

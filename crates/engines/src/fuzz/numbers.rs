@@ -186,8 +186,8 @@ impl Mutator<'_, '_> {
             11 if bits <= 64 => return old ^ 1 << rng.u8(..bits),
             12 if bits <= 64 => {
                 let word = pick(rng, &self.dictionary.integers).map_or(0, |word| *word as u128);
-                return (word.wrapping_add_signed(rng.i128(-1..=1)) << (bits.max(32) - 32))
-                    | (old & mask(bits - 1) & 0xffff_ffff) * u128::from(bits == 64 && rng.bool());
+                let upper = word.wrapping_add_signed(rng.i128(-1..=1)) << (bits.max(32) - 32);
+                return if bits == 64 && rng.bool() { upper | (old & mask(32)) } else { upper };
             }
             _ if bits <= 64 => return rng.u128(..),
             _ => f64::from_bits(rng.u64(..)),

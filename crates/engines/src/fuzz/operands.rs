@@ -2,13 +2,13 @@
 //! the other operand in its place passes the check without a solver.
 
 use chaski_exec::{Compute, EdgeId, Redirection, Site, Tracer};
-use chaski_model::case::{TestCase, read_bits, write_bits};
+use chaski_model::case::{Form, TestCase, read_bits, write_bits};
 use chaski_model::scalar::{float_from_f64, float_to_f64, mask, signed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Mutator, numbers, pick};
 use crate::coverage::{Edges, Seen};
-use crate::lab::{Lab, MAX_STEPS};
+use crate::lab::Lab;
 
 const MAX_PAIRS: usize = 256;
 const MAX_REDIRECTIONS: usize = 48;
@@ -64,6 +64,10 @@ impl Logger<'_> {
 impl Tracer for Logger<'_> {
     const WANTS_POINTERS: bool = true;
 
+    fn begin(&mut self) {
+        self.redirections.clear();
+    }
+
     fn compared(&mut self, _: Site, _: Site, compute: &Compute, (a, b): (u128, u128), _: bool) {
         if (8..=64).contains(&compute.from_bits) && (a | b > 1 || self.last.is_none()) {
             self.last = Some(OperandPair {
@@ -111,7 +115,7 @@ impl Tracer for Logger<'_> {
 
 impl Operands {
     /// `case` must be complete, so that the run does not change it.
-    pub fn of(lab: &mut Lab, case: &TestCase, seen: &Seen) -> Self {
+    pub fn of(lab: &mut Lab, case: &TestCase, seen: &Seen, max_steps: u64) -> Self {
         let mut logger = Logger {
             edges: &lab.catalogue.edges,
             seen,
@@ -123,9 +127,8 @@ impl Operands {
             redirections: Vec::new(),
         };
         let mut copy = case.clone();
-        lab.spent += 3 * lab.runner.explore(&mut copy, MAX_STEPS, &mut logger, &mut ()).work;
-        let redirections =
-            if copy.objects.len() == case.objects.len() { logger.redirections } else { Vec::new() };
+        lab.spent += 3 * lab.runner.explore(&mut copy, max_steps, &mut logger, &mut ()).work;
+        let redirections = if copy == *case { logger.redirections } else { Vec::new() };
         Self {
             open_pairs: logger.open.len(),
             pairs: [logger.open, logger.others].concat(),
@@ -135,11 +138,51 @@ impl Operands {
 }
 
 impl Mutator<'_, '_> {
+    /// As `replace_operand`, for a number that was parsed from text.
+    fn replace_numeral(&mut self, case: &mut TestCase, pair: OperandPair) -> Option<()> {
+        let value = |bits: u64| match pair.is_float {
+            true => float_to_f64(bits.into(), pair.bits),
+            false => signed(bits.into(), pair.bits) as f64,
+        };
+        let mut numerals = Vec::new();
+        for (id, object) in case.objects.iter_enumerated().filter(|(_, object)| {
+            object.form != Form::Value && object.bytes.len() == object.count as usize
+        }) {
+            let mut start = 0;
+            for run in object
+                .bytes
+                .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+                .take(MAX_SEARCHED as usize)
+            {
+                let parsed = str::from_utf8(run)
+                    .ok()
+                    .filter(|_| run[0].is_ascii_digit())
+                    .and_then(|text| text.parse::<f64>().ok());
+                numerals.extend(
+                    (parsed == Some(value(pair.found).abs()))
+                        .then_some((id, start..start + run.len())),
+                );
+                start += run.len();
+            }
+        }
+        let (id, range) = pick(self.rng, &numerals)?.clone();
+        let wanted = value(pair.wanted) + [0.0, 0.0, 1.0, -1.0][self.rng.usize(..4)];
+        let text = if wanted.abs() < 1e19 { wanted.to_string() } else { format!("{wanted:e}") };
+        let (shapes, object) = (self.lab.program.shapes(), &mut case.objects[id]);
+        object.bytes.splice(range, text.bytes());
+        object.count = object.bytes.len() as u32;
+        shapes.adopt_length(case, id);
+        Some(())
+    }
+
     /// Finds one operand of a comparison in the input, and puts the other there.
     pub(super) fn replace_operand(&mut self, case: &mut TestCase) -> Option<()> {
         let Operands { pairs, open_pairs, .. } = self.operands;
         let among = if *open_pairs > 0 && self.rng.bool() { *open_pairs } else { pairs.len() };
         let pair = *pick(self.rng, &pairs[..among])?;
+        if self.rng.u8(..3) == 0 && self.replace_numeral(case, pair).is_some() {
+            return Some(());
+        }
         let (mut matches, mut chosen) = (0, None);
         let first = self.rng.usize(..case.objects.len().max(1));
         for id in case.objects.indices().cycle().skip(first).take(case.objects.len()) {

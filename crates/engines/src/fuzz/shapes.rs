@@ -1,8 +1,9 @@
 //! Mutation of pointers, and of what the environment does.
 
 use chaski_exec::Redirection;
-use chaski_exec::input::{Copier, Leaf, PointerSlot, Usage, compact};
+use chaski_exec::input::{Copier, Leaf, PointerSlot, Span, Usage, compact};
 use chaski_model::case::{Form, ObjectId, Pointer, TestCase};
+use chaski_model::types::TypeKind;
 use chaski_model::unit::FunctionId;
 
 use super::{Mutator, pick, pick_leaf};
@@ -16,12 +17,18 @@ fn fits(lab: &Lab, case: &TestCase, holder: ObjectId, leaf: Leaf, pointer: Point
     let (unit, shapes) = (lab.program.unit(), lab.program.shapes());
     let types = &unit.types;
     let Some(pointee) = types.pointee(leaf.ty) else { return false };
+    let role = shapes.role(case, holder, leaf).0;
     match pointer {
-        Pointer::Null => !shapes.role(case, holder, leaf).0.nonnull,
+        Pointer::Null => !role.is_nonnull(),
+        Pointer::Object { offset: 1.., .. }
+            if matches!(role.span, Span::Paired(_) | Span::Fixed(_)) =>
+        {
+            false
+        }
         Pointer::Object { object, .. } => {
             let target = &case.objects[object];
             let are_bytes = types[pointee].size == 1 && types[target.element].size == 1;
-            let is_untyped = types[pointee].size == 0 && types.signature(pointee).is_none();
+            let is_untyped = types[pointee].kind == TypeKind::Void && role.pointee.is_none();
             !matches!(target.form, Form::Value | Form::Content)
                 && (is_untyped || are_bytes || types.same(pointee, target.element))
         }
@@ -84,10 +91,9 @@ impl Mutator<'_, '_> {
             {
                 let target = &case.objects[object];
                 let index = [0, target.count, self.rng.u32(..=target.count)][self.rng.usize(..3)];
-                (target.count > 1).then_some(Pointer::Object {
-                    object,
-                    offset: index * types[target.element].size as u32,
-                })?
+                (target.count > 1 && types[types.pointee(leaf.ty)?].size > 0).then_some(
+                    Pointer::Object { object, offset: index * types[target.element].size as u32 },
+                )?
             }
             _ => {
                 let aliases =

@@ -121,7 +121,7 @@ impl Shapes {
     /// The role and the name of a pointer in `object`.
     pub fn role(&self, case: &TestCase, object: ObjectId, leaf: Leaf) -> (Role, &str) {
         let LeafKind::Pointer(role) = leaf.kind else {
-            return (Role { span: Span::Open, nonnull: false }, "");
+            return (Role::default(), "");
         };
         match (leaf.field, self.as_argument(case, object)) {
             (Some((record, position)), _) => {
@@ -144,18 +144,18 @@ impl Shapes {
         usage: Usage,
     ) -> Option<()> {
         let types = self.types();
-        let declared = types.pointee(leaf.ty)?;
+        let (role, name) = self.role(case, object, leaf);
+        let declared = role.pointee.or(types.pointee(leaf.ty))?;
         let pointee = match usage {
             Usage::Cast(ty) if types[ty].size > types[declared].size => ty,
             _ => declared,
         };
-        let (role, name) = self.role(case, object, leaf);
         let ancestors = ancestors(case, object);
         let is_recursive = types.record(pointee).is_some()
             && ancestors
                 .iter()
                 .any(|ancestor| types.same(case.objects[*ancestor].element, pointee));
-        let is_optional = usage == Usage::Compared && !role.nonnull;
+        let is_optional = usage == Usage::Compared && !role.is_nonnull();
         let is_possible = ancestors.len() < MAX_DEPTH
             && case.objects.len() < MAX_OBJECTS
             && types[pointee].size <= MAX_OBJECT_BYTES;
@@ -213,12 +213,20 @@ impl Shapes {
         let types = self.types();
         let is_untyped = object.count == 0 && object.element == self.unit.byte;
         let is_base = object.count == 1
-            && types.record(object.element).is_some()
-            && types.record(ty).is_some()
+            && self.starts_like(ty, object.element)
             && types[ty].size > types[object.element].size;
         object.form == Form::Growing
             && (is_untyped || is_base)
             && (1..=MAX_OBJECT_BYTES).contains(&types[ty].size)
+    }
+
+    /// Whether a struct starts with `base`, or with the same field as `base`.
+    fn starts_like(&self, derived: TypeId, base: TypeId) -> bool {
+        let types = self.types();
+        let first = |ty: TypeId| Some(types.record(ty)?.fields.first()?.ty);
+        let Some(first_of_base) = first(base) else { return false };
+        std::iter::successors(first(derived), |ty| first(*ty))
+            .any(|ty| types.same(ty, base) || types.same(ty, first_of_base))
     }
 
     pub(crate) fn can_merge(&self, case: &TestCase, a: ObjectId, b: ObjectId) -> bool {

@@ -1,7 +1,8 @@
 //! The scalars inside a type, as a flat list.
 
 use chaski_model::case::Object;
-use chaski_model::types::{RecordId, TypeId, TypeKind, Types};
+use chaski_model::types::{RecordId, TypeId, TypeKind};
+use chaski_model::unit::Unit;
 
 use super::roles::{self, Role};
 use super::{Shapes, Span};
@@ -85,7 +86,8 @@ pub(super) struct Tail {
 }
 
 impl Layout {
-    fn of(types: &Types, ty: TypeId) -> Self {
+    fn of(unit: &Unit, ty: TypeId) -> Self {
+        let types = &unit.types;
         let mut layout = Self::default();
         let kind = LeafKind::Pointer(roles::unpaired(types, ty, false));
         let whole = Leaf {
@@ -99,7 +101,7 @@ impl Layout {
             is_repeat: false,
             field: None,
         };
-        layout.add(types, whole);
+        layout.add(unit, whole);
         for leaf in layout.leaves.iter().filter(|leaf| !leaf.in_union) {
             if let LeafKind::Pointer(role) = leaf.kind {
                 layout.pointers.extend((0..leaf.count).map(|index| leaf.at(index).offset()));
@@ -113,18 +115,19 @@ impl Layout {
 
     /// Adds the scalars of `place.ty`. `place.kind` holds the role that a pointer there would have,
     /// and `place.bits` the width of a bit-field, or 0.
-    fn add(&mut self, types: &Types, place: Leaf) {
+    fn add(&mut self, unit: &Unit, place: Leaf) {
+        let types = &unit.types;
         let ty = &types[place.ty];
         let (kind, bits) = match ty.kind {
             _ if self.leaves.len() >= MAX_LEAVES => return,
-            TypeKind::Record(record) => return self.add_fields(types, record, place),
+            TypeKind::Record(record) => return self.add_fields(unit, record, place),
             TypeKind::Bool => (LeafKind::Bool, 8),
             TypeKind::Float { bits } => (LeafKind::Float, bits),
             TypeKind::Pointer(_) => (place.kind, 64),
             _ => match (types.signedness(place.ty), types.elements(place.ty)) {
                 (Some(signed), _) if ty.size <= 16 => (LeafKind::Int { signed }, 8 * ty.size as u8),
                 (_, Some((element, length))) => {
-                    return self.add_elements(types, element, length, place);
+                    return self.add_elements(unit, element, length, place);
                 }
                 _ => return,
             },
@@ -133,7 +136,8 @@ impl Layout {
         self.leaves.push(Leaf { kind, bits, stride: ty.size as u32, ..place });
     }
 
-    fn add_elements(&mut self, types: &Types, element: TypeId, length: u64, place: Leaf) {
+    fn add_elements(&mut self, unit: &Unit, element: TypeId, length: u64, place: Leaf) {
+        let types = &unit.types;
         let kind = LeafKind::Pointer(roles::unpaired(types, element, false));
         let place = Leaf { ty: element, kind, ..place };
         let mut innermost = element;
@@ -144,21 +148,20 @@ impl Layout {
             for index in 0..length.min(MAX_NESTED_ELEMENTS) {
                 let bit_offset = place.bit_offset + 8 * index * types[element].size;
                 self.add(
-                    types,
+                    unit,
                     Leaf { bit_offset, is_repeat: place.is_repeat || index > 0, ..place },
                 );
             }
         } else if let Ok(count @ 1..) = u32::try_from(u64::from(place.count) * length) {
-            self.add(types, Leaf { count, ..place });
+            self.add(unit, Leaf { count, ..place });
         }
     }
 
-    fn add_fields(&mut self, types: &Types, id: RecordId, place: Leaf) {
+    fn add_fields(&mut self, unit: &Unit, id: RecordId, place: Leaf) {
+        let types = &unit.types;
         let record = &types.records[id];
         let is_outermost = place.field.is_none() && !place.is_repeat;
-        for ((position, field), role) in
-            (0..).zip(&record.fields).zip(roles::of_fields(types, record))
-        {
+        for ((position, field), role) in (0..).zip(&record.fields).zip(roles::of_fields(unit, id)) {
             let bit_offset = place.bit_offset + field.bit_offset;
             if let TypeKind::Array { element, length: None | Some(0) } = types[field.ty].kind {
                 if is_outermost && types[element].size > 0 {
@@ -168,7 +171,7 @@ impl Layout {
                 continue;
             }
             self.add(
-                types,
+                unit,
                 Leaf {
                     bit_offset,
                     bits: field.bit_width.unwrap_or(0),
@@ -185,7 +188,7 @@ impl Layout {
 
 impl Shapes {
     pub(super) fn layout(&self, ty: TypeId) -> &Layout {
-        self.layouts[ty].get_or_init(|| Layout::of(self.types(), ty))
+        self.layouts[ty].get_or_init(|| Layout::of(&self.unit, ty))
     }
 
     /// Whether a type is complete, and holds no pointer and no flexible array.

@@ -2,21 +2,32 @@
 
 use chaski_model::case::Source;
 use chaski_model::findings::Guess;
-use chaski_model::types::{Record, TypeId, TypeKind, Types};
-use chaski_model::unit::{Extent, Function, FunctionId};
+use chaski_model::hints::{self, PointerReach};
+use chaski_model::types::{RecordId, TypeId, TypeKind, Types};
+use chaski_model::unit::{Extent, FunctionId, Unit};
 
 use super::{Shapes, names};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Role {
     pub span: Span,
-    pub nonnull: bool,
+    /// Whether it may be null, if the source or the user says so.
+    pub nullable: Option<bool>,
+    /// The type behind a `void *`, if the user gives it.
+    pub pointee: Option<TypeId>,
+}
+
+impl Role {
+    pub fn is_nonnull(self) -> bool {
+        self.nullable == Some(false)
+    }
 }
 
 /// How far the memory behind a pointer goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Span {
     /// As far as the code touches it.
+    #[default]
     Open,
     Text,
     Fixed(u32),
@@ -73,7 +84,7 @@ pub(super) fn unpaired(types: &Types, ty: TypeId, beside_stray_length: bool) -> 
         .is_some_and(|element| matches!(types[element].kind, TypeKind::Char { .. }));
     Role {
         span: if is_text && !beside_stray_length { Span::Text } else { Span::Open },
-        nonnull: false,
+        ..Role::default()
     }
 }
 
@@ -134,33 +145,62 @@ fn roles(types: &Types, members: &[Member], are_parameters: bool) -> Vec<Role> {
         |(member, length): (&Member, &Option<usize>)| match length.map(|length| &members[length]) {
             Some(length) => {
                 let sibling = Sibling { distance: length.place - member.place, ty: length.ty };
-                Role { span: Span::Paired(sibling), nonnull: false }
+                Role { span: Span::Paired(sibling), ..Role::default() }
             }
             None => unpaired(types, member.ty, has_stray),
         };
     members.iter().zip(&lengths).map(role).collect()
 }
 
-pub(super) fn of_fields(types: &Types, record: &Record) -> Vec<Role> {
+/// Lets what the user has said override the guesses.
+fn apply_hints(
+    unit: &Unit,
+    roles: &mut [Role],
+    members: &[Member],
+    key: impl Fn(usize) -> hints::Member,
+) {
+    for (position, role) in roles.iter_mut().enumerate() {
+        let Some(hint) = unit.hints.pointers.get(&key(position)) else { continue };
+        role.nullable = hint.nullable.or(role.nullable);
+        role.pointee = hint.pointee;
+        role.span = match hint.reach {
+            None => role.span,
+            Some(PointerReach::Text) => Span::Text,
+            Some(PointerReach::Open) => Span::Open,
+            Some(PointerReach::Elements(count)) => Span::Fixed(count),
+            Some(PointerReach::Length(length)) => {
+                let distance = members[length].place - members[position].place;
+                Span::Paired(Sibling { distance, ty: members[length].ty })
+            }
+        };
+    }
+}
+
+pub(super) fn of_fields(unit: &Unit, id: RecordId) -> Vec<Role> {
+    let record = &unit.types.records[id];
     let members = record.fields.iter().map(|field| Member {
         // Neither a bit-field nor another member of a union can be a length.
         name: if field.bit_width.is_some() || record.is_union { "_" } else { &field.name },
         ty: field.ty,
         place: (field.bit_offset / 8) as i32,
     });
-    roles(types, &members.collect::<Vec<_>>(), false)
+    let members: Vec<Member> = members.collect();
+    let mut roles = roles(&unit.types, &members, false);
+    apply_hints(unit, &mut roles, &members, |position| hints::Member::Field(id, position));
+    roles
 }
 
-fn of_parameters(types: &Types, function: &Function) -> Vec<Role> {
-    let parameters = &function.parameters;
+fn of_parameters(unit: &Unit, id: FunctionId) -> Vec<Role> {
+    let (types, parameters) = (&unit.types, &unit.functions[id].parameters);
     let members = (0..).zip(parameters).map(|(place, parameter)| Member {
         name: &parameter.name,
         ty: parameter.ty,
         place,
     });
-    let mut roles = roles(types, &members.collect::<Vec<_>>(), true);
+    let members: Vec<Member> = members.collect();
+    let mut roles = roles(types, &members, true);
     for (position, (role, parameter)) in roles.iter_mut().zip(parameters).enumerate() {
-        role.nonnull = parameter.nonnull;
+        role.nullable = parameter.nonnull.then_some(false);
         match parameter.extent {
             Some(Extent::Fixed(count)) => {
                 role.span = u32::try_from(count).map_or(Span::Open, Span::Fixed)
@@ -174,13 +214,13 @@ fn of_parameters(types: &Types, function: &Function) -> Vec<Role> {
             _ => {}
         }
     }
+    apply_hints(unit, &mut roles, &members, |position| hints::Member::Parameter(id, position));
     roles
 }
 
 impl Shapes {
     pub fn parameter_roles(&self, function: FunctionId) -> &[Role] {
-        self.parameters[function]
-            .get_or_init(|| of_parameters(self.types(), &self.unit.functions[function]))
+        self.parameters[function].get_or_init(|| of_parameters(&self.unit, function))
     }
 
     /// What a stub or callback may write through its parameter at `position`.
@@ -239,8 +279,11 @@ impl Shapes {
                 |distance: i32| function.parameters[(position + distance) as usize].name.clone();
             note(&function.name, &parameter.name, role.span, &name_at);
             let ty = types.pointee(parameter.ty).unwrap_or(parameter.ty);
-            let (Some(record), Some(owner)) = (types.record(ty), &types[ty].name) else { continue };
-            for (field, role) in record.fields.iter().zip(of_fields(types, record)) {
+            let (&TypeKind::Record(id), Some(owner)) = (&types[ty].kind, &types[ty].name) else {
+                continue;
+            };
+            let record = &types.records[id];
+            for (field, role) in record.fields.iter().zip(of_fields(&self.unit, id)) {
                 let name_at = |distance: i32| {
                     let offset = field.bit_offset.wrapping_add_signed(8 * i64::from(distance));
                     let sibling = record.fields.iter().find(|sibling| sibling.bit_offset == offset);

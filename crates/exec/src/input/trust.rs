@@ -2,11 +2,11 @@
 //! it leads to is the code's own.
 
 use chaski_model::IndexVec;
-use chaski_model::case::{Form, Object, Pointer, Source, TestCase};
+use chaski_model::case::{Answer, Form, Object, ObjectId, Pointer, Script, Source, TestCase};
 use chaski_model::types::{Home, RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::{FunctionId, Unit};
 
-use super::Shapes;
+use super::{Pair, PointerSlot, Role, Shapes, Span};
 
 /// Calls that stand for inputs, by the convention of the verification competitions.
 const INPUT_PREFIX: &str = "__VERIFIER_nondet_";
@@ -91,39 +91,78 @@ impl Shapes {
     /// buffers of their stated size and places for results, and nothing invented.
     pub fn is_documented(&self, case: &TestCase) -> bool {
         let types = self.types();
-        let is_plain = |object: &Object| {
+        let is_plain = |(id, object): (ObjectId, &Object)| {
             let is_blank = object.pointers.is_empty() && object.bytes.iter().all(|byte| *byte == 0);
             let is_record = innermost_record(types, object.element).is_some()
                 && types.pointee(object.element).is_none();
-            let has_plain_pointers = object.pointers.iter().all(|(_, pointer)| {
-                matches!(
-                    pointer,
-                    Pointer::Object { offset: 0, .. }
-                        | Pointer::Result { .. }
-                        | Pointer::Stored(_)
-                        | Pointer::Stream(_)
-                )
-            });
+            let has_plain_pointers =
+                object.pointers.iter().all(|&(offset, pointer)| match pointer {
+                    Pointer::Null => {
+                        self.is_declared_nullable(case, PointerSlot { object: id, offset })
+                    }
+                    Pointer::Object { offset, .. } => offset == 0,
+                    Pointer::Result { .. } | Pointer::Stored(_) | Pointer::Stream(_) => true,
+                    Pointer::Function(_) | Pointer::Callback(_) => false,
+                });
             has_plain_pointers
                 && match object.form {
-                    Form::Value => !is_record || self.layout(object.element).pointers.is_empty(),
-                    Form::Growing => is_blank && !is_record,
-                    Form::Sized | Form::Text | Form::Content => is_blank || !is_record,
+                    Form::Value => !is_record || self.is_flat(object.element),
+                    Form::Growing => is_blank && !object.on_heap,
+                    Form::Sized | Form::Text | Form::Content => {
+                        (is_blank || !is_record) && !object.on_heap
+                    }
                 }
         };
         let is_input = |source: &Source| matches!(source, Source::Stub(function) if self.unit.functions[*function].name.starts_with(INPUT_PREFIX));
-        let has_stated_size =
-            |pair| self.stated_count(case, pair) == Some(case.objects[pair.buffer].count);
+        let is_mute =
+            |script: &Script| script.answers.iter().all(|answer| *answer == Answer::default());
+        let has_stated_size = |pair| self.stated_count(case, pair).is_some();
         !self.is_white_box(case)
             && case.globals.is_empty()
             && case.failing_allocations.is_empty()
-            && case.scripts.iter().all(|script| {
-                is_input(&script.source)
-                    || script.answers.iter().all(|answer| *answer == Default::default())
-            })
-            && case.objects.iter().all(is_plain)
+            && case.scripts.iter().all(|script| is_input(&script.source) || is_mute(script))
+            && case.objects.iter_enumerated().all(is_plain)
             && !has_aliases(case)
+            && self.is_well_formed(case)
             && self.pairs(case).into_iter().all(has_stated_size)
+    }
+
+    pub fn is_declared_nullable(&self, case: &TestCase, slot: PointerSlot) -> bool {
+        !self.unit.hints.pointers.is_empty()
+            && self
+                .leaf_at(case, slot)
+                .is_some_and(|leaf| self.role(case, slot.object, leaf).0.nullable == Some(true))
+    }
+
+    /// Whether each string is terminated and each buffer as long as it is said to be. Sharing an
+    /// object between two pointers can break that.
+    pub fn is_well_formed(&self, case: &TestCase) -> bool {
+        let suits = |(role, argument): (&Role, &ObjectId)| {
+            let Some(Pointer::Object { object, offset }) = case.objects[*argument].pointer_at(0)
+            else {
+                return true;
+            };
+            let target = &case.objects[object];
+            match role.span {
+                Span::Open => true,
+                Span::Text if target.form == Form::Growing => true,
+                Span::Text => target.bytes[offset as usize..].contains(&0),
+                Span::Fixed(count) => {
+                    offset == 0 && (target.form == Form::Growing || target.count >= count)
+                }
+                Span::Paired(_) => offset == 0,
+            }
+        };
+        let has_its_size = |pair: Pair| {
+            pair.start > 0
+                || self
+                    .stated_count(case, pair)
+                    .is_none_or(|count| count == case.objects[pair.buffer].count)
+        };
+        case.calls
+            .iter()
+            .all(|call| self.parameter_roles(call.function).iter().zip(&call.arguments).all(suits))
+            && self.pairs(case).into_iter().all(has_its_size)
     }
 }
 

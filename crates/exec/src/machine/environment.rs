@@ -151,7 +151,11 @@ impl State<'_> {
         for (position, (&ty, &place)) in (0..).zip(signature.parameters.iter().zip(&places)) {
             let is_number =
                 types.signedness(ty).is_some() || matches!(types[ty].kind, TypeKind::Float { .. });
-            if is_number && self.mode == Mode::Settled && call < RECORDED_CALLS {
+            if is_number
+                && self.mode == Mode::Settled
+                && call < RECORDED_CALLS
+                && !self.is_own_line(self.peek(place, types[ty].size))
+            {
                 let bytes = self.bytes_at(place, types[ty].size).unwrap_or_default().to_vec();
                 self.environment.received.push(Received { script, call, position, ty, bytes });
             }
@@ -171,6 +175,13 @@ impl State<'_> {
             ),
             _ => Ok(()),
         }
+    }
+
+    /// Whether an argument may be `__LINE__`, which changes with every edit above it.
+    fn is_own_line(&self, value: u64) -> bool {
+        const LINES_OF_A_CALL: u64 = 4;
+        let line = u64::from(self.program.location(self.user_site()).line);
+        value >= line && value <= line + LINES_OF_A_CALL
     }
 
     /// Fills what the argument at `position` points to, if the answer has an output for it or

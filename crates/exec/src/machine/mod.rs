@@ -3,6 +3,7 @@
 mod access;
 mod call;
 mod environment;
+mod narrow;
 mod pointers;
 mod primitive;
 mod setup;
@@ -27,6 +28,8 @@ use crate::memory::{Memory, Variation};
 pub(crate) enum Stop {
     Returned,
     Exited(i32),
+    /// It exited in a way that runs no destructor.
+    Quit(i32),
     Aborted,
     Fault(FaultKind),
     Unsupported(String),
@@ -40,7 +43,9 @@ pub(crate) enum Stop {
     Need(Need),
     /// The test case breaks a precondition, or is too large to be of use.
     Invalid,
-    /// A whole program waits for more of its standard input. It can be resumed.
+    /// A precondition that the user gave does not hold.
+Rejected,
+/// A whole program waits for more of its standard input. It can be resumed.
     WantsInput,
 }
 
@@ -104,7 +109,9 @@ pub(crate) struct State<'p> {
     /// Pointers to different objects were ordered or subtracted.
     pub depends_on_addresses: bool,
 
-    /// The address of each object of the test case.
+    /// Unpaired memory of the test case starts uninitialised, to see whether it is only an output.
+pub blanks_outputs: bool,
+/// The address of each object of the test case.
     pub inputs: IndexVec<ObjectId, u64>,
     /// The address of each finished call's result.
     pub results: Vec<u64>,
@@ -129,7 +136,8 @@ impl<'p> State<'p> {
             has_fired: IndexVec::from_vec(vec![false; program.unit().labels.len()]),
             labels: Vec::new(),
             depends_on_addresses: false,
-            inputs: IndexVec::new(),
+            blanks_outputs: false,
+inputs: IndexVec::new(),
             results: Vec::new(),
             environment: Environment::default(),
         }

@@ -1,6 +1,6 @@
 //! Puts a test case into memory, and makes its calls.
 
-use chaski_model::case::{Call, ObjectId, Pointer, Source, TestCase};
+use chaski_model::case::{Call, Form, ObjectId, Pointer, Source, TestCase};
 use chaski_model::types::TypeId;
 
 use super::access::BYTES_PER_FUEL;
@@ -34,6 +34,10 @@ impl State<'_> {
             let size = case.objects[value].bytes.len() as u64;
             self.copy(address, self.inputs[value], size, true, case, shadow)?;
         }
+        for &function in &self.program.unit().hints.set_up {
+            self.begin_call(&Call { function, arguments: Vec::new() }, case, shadow)?;
+            self.finish_call(case, tracer, shadow)?;
+        }
         for call in &case.calls {
             let result = self.begin_call(call, case, shadow)?;
             self.finish_call(case, tracer, shadow)?;
@@ -63,7 +67,12 @@ impl State<'_> {
             }
             self.fuel -= FUEL_PER_OBJECT + (size / BYTES_PER_FUEL) as i64;
             let align = program.unit().types[object.element].align;
-            self.inputs.push(self.memory.allocate_from(&object.bytes, align, Region::Input(id)));
+            self.inputs.push(match object.form {
+                Form::Growing if self.blanks_outputs => {
+                    self.memory.allocate(size, align, Region::Input(id))
+                }
+                _ => self.memory.allocate_from(&object.bytes, align, Region::Input(id)),
+            });
         }
         for (id, script) in case.scripts.iter_enumerated() {
             let is_callback = matches!(script.source, Source::Callback { .. });

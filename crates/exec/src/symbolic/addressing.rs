@@ -41,6 +41,15 @@ pub(super) enum Bound {
     Elastic(u64),
 }
 
+/// A pointer that may be null.
+#[derive(Clone, Copy)]
+struct Nullable {
+    is_null: Term,
+    target: Term,
+    /// The code has been told so, and is at fault if it does not check.
+    is_declared: bool,
+}
+
 #[derive(Clone)]
 struct LoggedWrite {
     object: Range<usize>,
@@ -57,8 +66,7 @@ pub(super) struct Addressing {
     sizes: FxHashMap<usize, Bound>,
     pub input_bounds: FxHashMap<u64, Bound>,
     pub next_stack_size: Option<Term>,
-    /// For a pointer that may be null: whether it is, and what it is if not.
-    nullable: FxHashMap<Term, (Term, Term)>,
+    nullable: FxHashMap<Term, Nullable>,
     /// Pointers that were picked from a table.
     picked: FxHashSet<Term>,
     writes: Vec<LoggedWrite>,
@@ -93,10 +101,10 @@ struct Positions {
 }
 
 impl Symbolic<'_> {
-    pub(super) fn nullable(&mut self, is_null: Term, target: Term) -> Term {
+    pub(super) fn nullable(&mut self, is_null: Term, target: Term, is_declared: bool) -> Term {
         let null = self.terms.constant(0, 64);
         let pointer = self.terms.ite(is_null, null, target);
-        self.addressing.nullable.insert(pointer, (is_null, target));
+        self.addressing.nullable.insert(pointer, Nullable { is_null, target, is_declared });
         pointer
     }
 
@@ -105,9 +113,12 @@ impl Symbolic<'_> {
     #[inline(always)]
     fn used_pointer(&mut self, state: &State, register: Register) -> Option<Term> {
         let term = self.shadow(register)?;
-        if let Some(&(is_null, target)) = self.addressing.nullable.get(&term) {
+        if let Some(&Nullable { is_null, target, is_declared }) =
+            self.addressing.nullable.get(&term)
+        {
             let was_null = state.get(register) == 0;
-            self.decide(is_null, was_null, was_null.then_some(Aim::Avoid));
+            let to_fault = is_declared.then_some(Aim::Cause(FaultKind::NullDereference));
+            self.decide(is_null, was_null, if was_null { Some(Aim::Avoid) } else { to_fault });
             return (!was_null && self.terms.as_constant(target).is_none()).then_some(target);
         }
         if self.addressing.picked.contains(&term) {
@@ -133,7 +144,7 @@ impl Symbolic<'_> {
     pub(super) fn relate_pointers(&mut self, state: &State, compute: &Compute) {
         if !matches!(compute.operator, Operator::Equal | Operator::NotEqual) {
             for register in [compute.a, compute.b] {
-                if let Some(&(is_null, _)) =
+                if let Some(&Nullable { is_null, .. }) =
                     self.shadow(register).and_then(|term| self.addressing.nullable.get(&term))
                 {
                     self.decide(is_null, state.get(register) == 0, None);

@@ -313,7 +313,7 @@ impl Shadow for Symbolic<'_> {
         }
         let fails = self.input(Input::AllocationFails(ordinal), 1, failed.into());
         let target = self.terms.constant(address.into(), 64);
-        let pointer = self.nullable(fails, target);
+        let pointer = self.nullable(fails, target, true);
         self.assign(transfer(0), pointer);
     }
 

@@ -172,12 +172,13 @@ impl Symbolic<'_> {
             }
             Some(_) => self.terms.constant(state.peek(place, 8).into(), 64),
         };
-        let pointer = if self.program.shapes.role(case, id, leaf).0.nonnull {
+        let role = self.program.shapes.role(case, id, leaf).0;
+        let pointer = if role.is_nonnull() {
             target
         } else {
             let is_null =
                 self.input(Input::IsNull(id, offset), 1, (state.peek(place, 8) == 0).into());
-            self.nullable(is_null, target)
+            self.nullable(is_null, target, role.nullable == Some(true))
         };
         self.cells.store(state.memory.slot(place).start + offset as usize, pointer, 8);
     }

@@ -61,6 +61,12 @@ pub(super) fn print(
     };
     body.declare_objects()?;
     let scripts = body.declare_scripts()?;
+    for &function in &scope.unit.hints.set_up {
+        let function = &scope.unit.functions[function];
+        let discard =
+            if scope.types[function.result].kind == TypeKind::Void { "" } else { "(void)" };
+        body.statements.push(format!("{discard}{}()", scope.callee(&function.name)));
+    }
     for (position, call) in (0..).zip(&test.case.calls) {
         body.call(position, call)?;
     }
