@@ -24,7 +24,12 @@ extern void *__chaski_allocate(size_t size, size_t align, int zeroed);
 extern void __chaski_release(void *allocation);
 extern size_t __chaski_allocation_size(void *allocation);
 
+/* Whether this run should choose differently wherever real libraries differ. */
+extern int __chaski_is_perturbed(void);
+
 extern _Noreturn void __chaski_exit(int status);
+/* Exits without running destructors. */
+extern _Noreturn void __chaski_quit(int status);
 extern _Noreturn void __chaski_abort(void);
 extern _Noreturn void __chaski_assertion_failed(void);
 extern _Noreturn void __chaski_unsupported(const char *what);

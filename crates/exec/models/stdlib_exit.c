@@ -16,24 +16,18 @@ static void run_handlers(Handlers *handlers)
         handlers->functions[--handlers->count]();
 }
 
-static _Noreturn void exit_now(int status)
-{
-    exit_handlers.count = 0;
-    __chaski_exit(status);
-}
-
 void exit(int status)
 {
     run_handlers(&exit_handlers);
-    exit_now(status);
+    __chaski_exit(status);
 }
 
 void quick_exit(int status)
 {
     run_handlers(&quick_exit_handlers);
-    exit_now(status);
+    __chaski_quit(status);
 }
 
-void _exit(int status) { exit_now(status); }
-void _Exit(int status) { exit_now(status); }
+void _exit(int status) { __chaski_quit(status); }
+void _Exit(int status) { __chaski_quit(status); }
 void abort(void) { __chaski_abort(); }

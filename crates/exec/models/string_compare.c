@@ -1,7 +1,6 @@
-/* <string.h> and <strings.h>: comparing strings. As in glibc, the result is the difference of
-   the first bytes that differ. */
+/* <string.h> and <strings.h>: comparing strings. */
 #include "characters.h"
-#include "primitives.h"
+#include "text.h"
 
 static int compare_text(const char *first, const char *second)
 {
@@ -9,7 +8,7 @@ static int compare_text(const char *first, const char *second)
     for (;; a++, b++) {
         int x = *a, y = *b;
         if (x != y)
-            return x - y;
+            return ordering(x - y);
         if (y == 0)
             return 0;
     }
@@ -23,7 +22,7 @@ int strncmp(const char *a, const char *b, size_t limit)
     for (size_t i = 0; i < limit; i++) {
         int x = (unsigned char)a[i], y = (unsigned char)b[i];
         if (x != y)
-            return x - y;
+            return ordering(x - y);
         if (y == 0)
             break;
     }
@@ -37,7 +36,7 @@ static int compare_folded(const char *a, const char *b, size_t limit)
         x = TO_LOWER(x);
         y = TO_LOWER(y);
         if (x != y)
-            return x - y;
+            return ordering(x - y);
         if (y == 0)
             break;
     }

@@ -22,7 +22,7 @@ static int compare_blocks(const void *a, const void *b, size_t count)
 {
     require_bytes(a, count);
     require_bytes(b, count);
-    return compare_bytes(a, b, count);
+    return ordering(compare_bytes(a, b, count));
 }
 
 int memcmp(const void *a, const void *b, size_t count) { return compare_blocks(a, b, count); }

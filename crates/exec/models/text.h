@@ -17,6 +17,16 @@ static size_t bounded_length(const char *text, size_t limit)
     return length;
 }
 
+/* The result of a comparison. Natively only its sign is reliable: glibc gives the difference, the
+   sanitizers and the compiler's own folding give 1 or -1. */
+static int ordering(int difference)
+{
+    if (!__chaski_is_perturbed())
+        return difference;
+    int sign = (difference > 0) - (difference < 0);
+    return difference == sign ? 2 * sign : sign;
+}
+
 static int compare_bytes(const unsigned char *a, const unsigned char *b, size_t count)
 {
     for (size_t i = 0; i < count; i++)

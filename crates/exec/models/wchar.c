@@ -1,5 +1,5 @@
 /* <wchar.h>: wide strings and blocks. */
-#include "primitives.h"
+#include "text.h"
 
 static size_t wide_length(const wchar_t *text, size_t limit)
 {
@@ -65,7 +65,7 @@ static int compare_wide(const wchar_t *a, const wchar_t *b, size_t limit, int st
 {
     for (size_t i = 0; i < limit; i++) {
         if (a[i] != b[i])
-            return a[i] < b[i] ? -1 : 1;
+            return ordering(a[i] < b[i] ? -1 : 1);
         if (stops_at_zero && !b[i])
             break;
     }

@@ -20,6 +20,8 @@ const GENERATIONS: u64 = 1 << 10;
 const MIDDLE: u64 = 1 << 31;
 const UNDECIDED: u64 = 1 << 63;
 const PAGE_BYTES: usize = 256;
+/// The least room that an object on the stack or the heap takes in the arena.
+const SMALLEST_CLASS: usize = 16;
 
 /// What a piece of memory is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,8 +58,8 @@ pub(crate) struct Slot {
 pub enum Variation {
     #[default]
     Usual,
-    /// Other junk in uninitialised memory, other addresses in the opposite order, and other last
-    /// bits from the maths library.
+    /// Other junk in uninitialised memory, other addresses in the opposite order, other last
+    /// bits from the maths library, and other magnitudes from `strcmp` and its kin.
     Perturbed,
 }
 
@@ -93,7 +95,7 @@ pub(crate) fn may_be_undecided(address: u64) -> bool {
 }
 
 fn size_class(size: u64) -> usize {
-    size.max(16).next_power_of_two().trailing_zeros() as usize
+    size.max(SMALLEST_CLASS as u64).next_power_of_two().trailing_zeros() as usize
 }
 
 impl Memory {
@@ -150,9 +152,10 @@ impl Memory {
     }
 
     /// Gives the address of `size` uninitialised bytes.
+    #[inline(always)]
     pub fn allocate(&mut self, size: u64, align: u32, region: Region) -> u64 {
         let address = self.reserve(size, align, region);
-        self.forget(self.extent(address));
+        self.forget_object(address);
         address
     }
 
@@ -168,6 +171,7 @@ impl Memory {
         address
     }
 
+    #[inline(always)]
     fn reserve(&mut self, size: u64, align: u32, region: Region) -> u64 {
         let reused = self.spare_slots(region, size).and_then(Vec::pop).map(|index| index as usize);
         let (index, start, generation) = match reused {
@@ -190,7 +194,8 @@ impl Memory {
         let mut base =
             (generation % GENERATIONS) << (32 + SLOT_BITS) | (index as u64) << 32 | MIDDLE;
         if self.variation == Variation::Perturbed {
-            base += u64::from(align.max(1)) * (2 * (index as u64 % 512) + 4099);
+            // Small alignments stay, as they do under the sanitizers: code may read a word at a time.
+            base += u64::from(align.max(16)) * (2 * (index as u64 % 512) + 4099);
         }
         if matches!(region, Region::Undecided(..)) {
             base |= UNDECIDED;
@@ -201,6 +206,7 @@ impl Memory {
         base
     }
 
+    #[inline(always)]
     fn spare_slots(&mut self, region: Region, size: u64) -> Option<&mut Vec<u32>> {
         let classes = match region {
             Region::Stack => &mut self.spare[0],
@@ -215,6 +221,7 @@ impl Memory {
     }
 
     /// Ends the life of the object at `address` for good.
+    #[inline(always)]
     pub fn release(&mut self, address: u64) {
         self.set_alive(address, false);
         let index = slot_index(address);
@@ -322,7 +329,20 @@ impl Memory {
         self.undefined[range].fill(0);
     }
 
+    /// Makes the whole object at `address` uninitialised.
+    #[inline(always)]
+    pub fn forget_object(&mut self, address: u64) {
+        let &Slot { start, size, region, .. } = self.slot(address);
+        if size as usize <= SMALLEST_CLASS && matches!(region, Region::Stack | Region::Heap) {
+            // A constant length takes one move, and no call.
+            self.forget(start..start + SMALLEST_CLASS);
+        } else {
+            self.forget(start..start + size as usize);
+        }
+    }
+
     /// Makes memory uninitialised.
+    #[inline(always)]
     pub fn forget(&mut self, range: Range<usize>) {
         let junk = self.junk();
         self.bytes[range.clone()].fill(junk);

@@ -55,7 +55,7 @@ pub fn run_main(
     let state = process.state;
     let location = program.location(state.user_site());
     let end = match stop {
-        Stop::Exited(status) => End::Exited(status),
+        Stop::Exited(status) | Stop::Quit(status) => End::Exited(status),
         Stop::Aborted => End::Aborted,
         Stop::Fault(kind) => End::Fault(Fault { kind, location }),
         Stop::Unsupported(what) => End::Unsupported { what, location },
@@ -76,16 +76,10 @@ impl Process<'_, '_> {
         let arguments =
             [arguments.len() as u64, self.string_table(arguments), self.string_table(&[])];
         let mut functions = module.constructors.iter().chain([&main]);
-        let mut stop =
-            functions.find_map(|function| self.call(*function, &arguments)).unwrap_or_else(|| {
-                let status = self.state.get(transfer(0));
-                // The model of `exit` runs the handlers of `atexit`.
-                let exit = module
-                    .function_named("exit")
-                    .filter(|exit| self.state.program.code.routines[*exit].in_library);
-                exit.and_then(|exit| self.call(exit, &[status]))
-                    .unwrap_or(Stop::Exited(status as i32))
-            });
+        let mut stop = functions
+            .find_map(|function| self.call(*function, &arguments))
+            .unwrap_or_else(|| Stop::Exited(self.state.get(transfer(0)) as i32));
+        // The first destructor is the model's, which runs the handlers of `atexit`.
         if matches!(stop, Stop::Exited(_)) {
             stop = module
                 .destructors
@@ -116,7 +110,7 @@ impl Process<'_, '_> {
             self.state.fuel = STEPS_BETWEEN_FLUSHES;
             let stop = self.state.execute(&no_case, &mut (), &mut ());
             if self.flush().is_err() {
-                return Some(Stop::Exited(BROKEN_PIPE));
+                return Some(Stop::Quit(BROKEN_PIPE));
             }
             match stop {
                 Stop::OutOfFuel => {}

@@ -58,7 +58,8 @@ pub enum Kind {
         scale: u64,
     },
     /// Faults if any of the `needed` bits is uninitialised. Bits that are only masked away or
-    /// copied on, as for bit-fields and structs passed by value, are not needed.
+    /// copied on, as for bit-fields and structs passed by value, are not needed. A load of at most
+    /// 64 bits may have a second result: one bit that tells whether all of them are initialised.
     Load {
         address: Value,
         align: u32,
@@ -112,7 +113,8 @@ pub enum Kind {
 /// Stored bits that come unchanged from a `Load`, and are initialised only if they were there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Carried {
-    /// The result of that load. It has the width of the stored value.
+    /// The result of that load, which has the width of the stored value. For bits that come from a
+    /// promoted variable, it is the one bit that tells whether they are initialised.
     pub from: Value,
     pub bits: u128,
 }

@@ -154,7 +154,7 @@ impl Printer<'_> {
 
     fn instruction(&self, Instruction { results, kind, .. }: &Instruction) -> String {
         let mut text = self.operation(kind);
-        if let (&Kind::Load { needed, .. }, &[result]) = (kind, &results[..])
+        if let (&Kind::Load { needed, .. }, &[result, ..]) = (kind, &results[..])
             && needed != mask(self.function.ty(result).bits())
         {
             text += &format!(", needs {needed:#x}");

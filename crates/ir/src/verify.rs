@@ -152,8 +152,11 @@ impl Verifier<'_> {
             (&Kind::Offset { base, index, .. }, [Ty::Pointer]) => {
                 pointer(base) && ty(index) == SIZE
             }
-            (&Kind::Load { address, align, needed, .. }, [result]) => {
-                pointer(address) && align.is_power_of_two() && needed <= mask(result.bits())
+            (&Kind::Load { address, align, needed, .. }, [result] | [result, BIT]) => {
+                pointer(address)
+                    && align.is_power_of_two()
+                    && needed <= mask(result.bits())
+                    && (results.len() == 1 || result.bits() <= 64)
             }
             (&Kind::Store { address, value, align, carried, .. }, []) => {
                 let is_source = |from: Value| {
@@ -162,7 +165,8 @@ impl Verifier<'_> {
                 };
                 pointer(address)
                     && align.is_power_of_two()
-                    && carried.is_none_or(|carried| is_source(carried.from))
+                    && carried
+                        .is_none_or(|carried| ty(carried.from) == BIT || is_source(carried.from))
             }
             (&Kind::Copy { to, from, size, .. }, []) => {
                 [to, from, size].map(ty) == [Ty::Pointer, Ty::Pointer, SIZE]

@@ -1,8 +1,8 @@
 //! Seeded random functions: optimising keeps what they do, and dominance is what its definition says.
 
 use chaski_ir::{
-    Block, BlockId, Builder, Constant, Dominators, Edge, Function, Hints, Instruction, Kind,
-    Linkage, Module, Origin, Terminator, Ty, Value, verify,
+    Block, BlockId, Builder, Carried, Constant, Dominators, Edge, Function, Hints, Instruction,
+    Kind, Linkage, Module, Origin, Terminator, Ty, Value, verify,
 };
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
@@ -27,10 +27,11 @@ fn generate(seed: u64) -> (Function, Hints) {
         Builder::new(Function::declared("f".into(), Linkage::External, Origin::Unit, false));
     let size = builder.size(1);
     let variables = Vec::from_iter(
-        (0..3).map(|_| builder.value(Kind::Allocate { size, align: 1 }, Ty::Pointer)),
+        (0..4).map(|_| builder.value(Kind::Allocate { size, align: 1 }, Ty::Pointer)),
     );
-    let hints =
-        Hints { variables: variables.iter().map(|&at| (at, BYTE)).collect(), ..Hints::default() };
+    // One of them stays in memory, which in odd rounds is the one that starts with no value.
+    let promoted = variables.iter().skip(seed as usize % 2).take(3);
+    let hints = Hints { variables: promoted.map(|&at| (at, BYTE)).collect(), ..Hints::default() };
     let mut generator = Generator { random, builder, variables, parameter: size };
     for _ in 0..count {
         let block = generator.block(count);
@@ -82,12 +83,25 @@ impl Generator {
 
     fn statement(&mut self) {
         let variable = self.variable();
-        match self.random.u8(..12) {
+        match self.random.u8(..15) {
             0 => self.builder.effect(Kind::BeginLifetime(variable)),
             1..6 => {
                 let label = LabelId::new(self.random.usize(..100));
                 let predicate = Some(self.expression(BIT, 3, false));
                 self.builder.effect(Kind::Label { label, predicate });
+            }
+            6..9 => {
+                let (align, volatile) = (1, false);
+                let load = Kind::Load { address: self.variable(), align, volatile, needed: 0 };
+                let value = self.builder.value(load, BYTE);
+                let carried = Some(Carried { from: value, bits: mask(8) });
+                self.builder.effect(Kind::Store {
+                    address: variable,
+                    value,
+                    align,
+                    volatile,
+                    carried,
+                });
             }
             _ => {
                 let value = self.expression(BYTE, 2, false);
@@ -155,7 +169,7 @@ impl Machine<'_> {
         match self.function.values[value].constant {
             Some(Constant::Bits(bits)) => bits,
             Some(_) => 0,
-            None => self.slots[value.index()].unwrap(),
+            None => self.slots[value.index()].unwrap_or(0),
         }
     }
 
@@ -170,10 +184,23 @@ impl Machine<'_> {
                 results[0],
                 Some(self.get(if self.get(condition) == 1 { if_true } else { if_false })),
             ),
-            Kind::Load { address, .. } => {
-                (results[0], Some(self.slots[address.index()].ok_or(FaultKind::UninitialisedRead)?))
+            Kind::Load { address, needed, .. } => {
+                let contents = self.slots[address.index()];
+                if contents.is_none() && needed != 0 {
+                    return Err(FaultKind::UninitialisedRead);
+                }
+                if let Some(is_set) = results.get(1) {
+                    self.slots[is_set.index()] = Some(contents.is_some().into());
+                }
+                (results[0], contents)
             }
-            Kind::Store { address, value, .. } => (address, Some(self.get(value))),
+            Kind::Store { address, value, carried, .. } => {
+                let is_set = carried.is_none_or(|Carried { from, .. }| match width(from) {
+                    1 => self.get(from) == 1,
+                    _ => self.slots[from.index()].is_some(),
+                });
+                (address, is_set.then(|| self.get(value)))
+            }
             Kind::BeginLifetime(address) => (address, None),
             Kind::Check { holds, fault } if self.get(holds) == 0 => return Err(fault),
             Kind::Label { label, predicate } if predicate.is_none_or(|bit| self.get(bit) == 1) => {

@@ -38,7 +38,7 @@ pub(super) struct Decoder<'a> {
     pub id: FuncId,
     pub function: &'a Function,
     registers: IndexVec<Value, Register>,
-    /// For each load whose uninitialised bits a store carries on, where their mask is kept.
+    /// For each load whose uninitialised bits are carried on, where their mask is kept.
     undefined_masks: FxHashMap<Value, Register>,
     /// Integers that were cast from pointers.
     addresses: FxHashSet<Value>,
@@ -80,9 +80,13 @@ impl Decoder<'_> {
             }
             for instruction in &block.instructions {
                 match instruction.kind {
-                    Kind::Store { carried: Some(carried), .. } => {
-                        let register = self.fresh_register(function.ty(carried.from).bits());
-                        self.undefined_masks.insert(carried.from, register);
+                    Kind::Store { carried: Some(carried), .. } if self.bits(carried.from) > 1 => {
+                        self.undefined_mask(carried.from);
+                    }
+                    Kind::Load { .. } => {
+                        if let [value, is_set] = instruction.results[..] {
+                            self.registers[is_set] = self.undefined_mask(value) + 1;
+                        }
                     }
                     Kind::Compute { operator: Operator::Resize, a, .. }
                         if function.ty(a) == Ty::Pointer =>
@@ -94,6 +98,24 @@ impl Decoder<'_> {
             }
         }
         start..self.code.registers.len() as Register
+    }
+
+    fn undefined_mask(&mut self, loaded: Value) -> Register {
+        let known = self.undefined_masks.get(&loaded).copied();
+        let register = known.unwrap_or_else(|| self.fresh_register(128));
+        self.undefined_masks.insert(loaded, register);
+        register
+    }
+
+    /// Where the mask of the uninitialised bits is, for the source of a store's carried bits.
+    fn carried_mask(&mut self, from: Value) -> Register {
+        if self.bits(from) > 1 {
+            return self.undefined_masks[&from];
+        }
+        let (to, condition, if_false) =
+            (self.scratch, self.register(from), self.constant(u128::MAX));
+        self.emit(Op::Select { to, condition, if_true: ZERO, if_false, bits: 128 });
+        to
     }
 
     pub fn fresh_register(&mut self, bits: u8) -> Register {
@@ -240,7 +262,7 @@ impl Decoder<'_> {
                     None => Op::StorePartial { access, undefined: ZERO, carried: ZERO },
                     Some(carried) => Op::StorePartial {
                         access,
-                        undefined: self.undefined_masks[&carried.from],
+                        undefined: self.carried_mask(carried.from),
                         carried: self.constant(carried.bits),
                     },
                 }

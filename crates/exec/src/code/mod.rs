@@ -78,6 +78,11 @@ pub(crate) struct SwitchTable {
 
 impl SwitchTable {
     pub fn choose(&self, value: u128) -> usize {
+        // Cases are often consecutive numbers.
+        let guess = value.wrapping_sub(self.values.first().copied().unwrap_or(0)) as usize;
+        if self.values.get(guess) == Some(&value) {
+            return guess;
+        }
         self.values.binary_search(&value).unwrap_or(self.values.len())
     }
 }
@@ -180,7 +185,8 @@ pub(crate) enum Op {
     },
     /// Of at most 64 bits, all needed.
     Load(Access),
-    /// Leaves the mask of its uninitialised bits in `undefined`.
+    /// Leaves the mask of its uninitialised bits in the pair of registers at `undefined`. Up to 64
+    /// bits, the second of them tells whether there are none.
     LoadPartial {
         access: Access,
         needed: Register,

@@ -124,6 +124,17 @@ impl State<'_> {
         }
     }
 
+    /// The place of an access in the arena, if it is aligned and inside its object.
+    #[inline(always)]
+    pub(super) fn plain_place(&self, access: Access, direction: Direction) -> Option<usize> {
+        let (address, size) = (self.get(access.address), access.bytes() as u64);
+        let at = match direction {
+            Direction::Read => self.memory.readable(address, size),
+            Direction::Write => self.memory.writable(address, size),
+        };
+        at.filter(|_| address & u64::from(access.align_mask) == 0)
+    }
+
     pub(super) fn load_partial(
         &mut self,
         access: Access,
@@ -135,6 +146,7 @@ impl State<'_> {
         let bits = access.bits;
         if self.register_address(access).is_some() {
             self.set(undefined, 0);
+            self.set(undefined + 1, 1);
             return self.odd_load(access, case, shadow);
         }
         let at = self.locate_aligned(access, Direction::Read, case)?;
@@ -142,6 +154,7 @@ impl State<'_> {
         if undefined_bits & code::read(&self.registers, needed, 128) & mask(bits) != 0 {
             return fault(FaultKind::UninitialisedRead);
         }
+        self.set(undefined + 1, (undefined_bits & mask(bits) == 0).into());
         code::write(&mut self.registers, undefined, bits, undefined_bits & mask(bits));
         code::write(&mut self.registers, access.value, bits, value & mask(bits));
         Ok(())

@@ -41,6 +41,7 @@ impl State<'_> {
     }
 
     /// Performs the call at `site`, and gives the site to go on from.
+    #[inline(always)]
     pub(super) fn call(
         &mut self,
         site: Site,
@@ -94,6 +95,7 @@ impl State<'_> {
         self.enter(function, site + 1, variadic, shadow)
     }
 
+    #[inline(always)]
     fn enter(
         &mut self,
         function: FuncId,
@@ -130,6 +132,7 @@ impl State<'_> {
     }
 
     /// Returns from the current function, and gives the site to go on from.
+    #[inline(always)]
     pub(super) fn leave(&mut self, shadow: &mut dyn Shadow) -> Step<Site> {
         let Some(frame) = self.frames.pop() else { return stop(Stop::Returned) };
         self.pop_stack(frame.stack_mark as usize);
@@ -196,6 +199,7 @@ impl State<'_> {
         Ok(address)
     }
 
+    #[inline(always)]
     pub(super) fn pop_stack(&mut self, mark: usize) {
         while self.stack.len() > mark
             && let Some(address) = self.stack.pop()
@@ -212,7 +216,7 @@ impl State<'_> {
         self.memory.set_alive(address, true);
         let extent = self.memory.extent(address);
         self.fuel -= (extent.len() as u64 / BYTES_PER_FUEL) as i64;
-        self.memory.forget(extent.clone());
+        self.memory.forget_object(address);
         extent
     }
 

@@ -28,7 +28,10 @@ pub(crate) enum Primitive {
     Release,
     AllocationSize,
     Exit,
+    Quit,
+    IsPerturbed,
     Abort,
+    Reject,
     Fault(FaultKind),
     Unsupported,
     Answer,
@@ -50,7 +53,10 @@ impl Primitive {
             "__chaski_release" => Self::Release,
             "__chaski_allocation_size" => Self::AllocationSize,
             "__chaski_exit" => Self::Exit,
+            "__chaski_quit" => Self::Quit,
+            "__chaski_is_perturbed" => Self::IsPerturbed,
             "__chaski_abort" => Self::Abort,
+            "__chaski_reject" => Self::Reject,
             "__chaski_assertion_failed" => Self::Fault(FaultKind::AssertionFailure),
             "__chaski_overlap" => Self::Fault(FaultKind::OverlappingCopy),
             "__chaski_unsupported" => Self::Unsupported,
@@ -97,7 +103,10 @@ impl State<'_> {
             }
             Primitive::AllocationSize => self.allocation_size(a, case)?.into(),
             Primitive::Exit => return stop(Stop::Exited(a as i32)),
+            Primitive::Quit => return stop(Stop::Quit(a as i32)),
+            Primitive::IsPerturbed => (self.memory.variation == Variation::Perturbed).into(),
             Primitive::Abort => return stop(Stop::Aborted),
+            Primitive::Reject => return stop(Stop::Rejected),
             Primitive::Fault(kind) => return fault(kind),
             Primitive::Unsupported => {
                 let what = String::from_utf8_lossy(self.read_text(a, case)?);

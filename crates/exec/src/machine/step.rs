@@ -2,23 +2,14 @@
 
 use chaski_model::case::TestCase;
 use chaski_model::fault::FaultKind;
-use chaski_model::scalar::mask;
+use chaski_model::scalar::{Operator, mask};
 
+use super::access::Direction;
+use super::narrow::{self, signed, truncate};
 use super::{State, Step, Stop, fault, stop};
 use crate::code::{self, Compute, Op, Site, overflow_test};
 use crate::memory::same_object;
 use crate::trace::{Shadow, Tracer, View};
-
-#[inline(always)]
-fn truncate(value: u64, bits: u8) -> u64 {
-    value & (u64::MAX >> (64u8.wrapping_sub(bits) & 63))
-}
-
-#[inline(always)]
-fn signed(value: u64, bits: u8) -> i64 {
-    let unused = 64u8.wrapping_sub(bits) & 63;
-    (value << unused) as i64 >> unused
-}
 
 impl State<'_> {
     /// Runs from `self.site` until something stops the machine.
@@ -117,6 +108,9 @@ impl State<'_> {
                 }
                 Op::CheckedAdd(c) => checked!(c, checked_add),
                 Op::CheckedSub(c) => checked!(c, checked_sub),
+                Op::Checked(c) if c.operator == Operator::Mul && c.to_bits <= 64 => {
+                    checked!(c, checked_mul)
+                }
                 Op::Checked(c) => {
                     let (a, b) = self.operands(c);
                     if overflow_test(c.operator).apply(c.from_bits, 1, a, b) != 0 {
@@ -160,33 +154,42 @@ impl State<'_> {
                     }
                     self.set(to, address);
                 }
-                &Op::Load(access) => {
-                    let address = self.get(access.address);
-                    match self.memory.readable(address, access.bytes() as u64) {
-                        Some(at) if address & u64::from(access.align_mask) == 0 => {
-                            let (value, undefined) = self.memory.load(at, access.bytes());
-                            if truncate(undefined, access.bits) != 0 {
-                                return fault(FaultKind::UninitialisedRead);
-                            }
-                            self.set(access.value, truncate(value, access.bits));
+                &Op::Load(access) => match self.plain_place(access, Direction::Read) {
+                    Some(at) => {
+                        let (value, undefined) = self.memory.load(at, access.bytes());
+                        if truncate(undefined, access.bits) != 0 {
+                            return fault(FaultKind::UninitialisedRead);
                         }
-                        _ => self.odd_load(access, case, shadow)?,
+                        self.set(access.value, truncate(value, access.bits));
                     }
-                }
+                    None => self.odd_load(access, case, shadow)?,
+                },
                 &Op::LoadPartial { access, needed, undefined } => {
-                    self.load_partial(access, needed, undefined, case, shadow)?;
-                }
-                &Op::Store(access) => {
-                    let address = self.get(access.address);
-                    match self.memory.writable(address, access.bytes() as u64) {
-                        Some(at) if address & u64::from(access.align_mask) == 0 => {
-                            self.memory.store(at, access.bytes(), self.get(access.value), 0);
+                    let at =
+                        self.plain_place(access, Direction::Read).filter(|_| access.bits <= 64);
+                    match at.map(|at| self.memory.load(at, access.bytes())) {
+                        Some((value, unset)) if unset & self.get(needed) == 0 => {
+                            self.set(access.value, truncate(value, access.bits));
+                            self.set(undefined, unset);
+                            self.set(undefined + 1, (unset == 0).into());
                         }
-                        _ => self.odd_store(access, case)?,
+                        _ => self.load_partial(access, needed, undefined, case, shadow)?,
                     }
                 }
+                &Op::Store(access) => match self.plain_place(access, Direction::Write) {
+                    Some(at) => {
+                        self.memory.store(at, access.bytes(), self.get(access.value), 0);
+                    }
+                    None => self.odd_store(access, case)?,
+                },
                 &Op::StorePartial { access, undefined, carried } => {
-                    self.store_partial(access, undefined, carried, case)?;
+                    match self.plain_place(access, Direction::Write) {
+                        Some(at) if access.bits <= 64 => {
+                            let unset = self.get(undefined) & self.get(carried);
+                            self.memory.store(at, access.bytes(), self.get(access.value), unset);
+                        }
+                        _ => self.store_partial(access, undefined, carried, case)?,
+                    }
                 }
                 &Op::Copy { to, from, size, may_overlap } => {
                     let (to, from, size) = (self.get(to), self.get(from), self.get(size));
@@ -245,9 +248,13 @@ impl State<'_> {
         (read(compute.a), read(compute.b))
     }
 
+    #[inline(always)]
     fn compute(&mut self, site: Site, compute: &Compute, tracer: &mut impl Tracer) {
         let (a, b) = self.operands(compute);
-        let result = compute.operator.apply(compute.from_bits, compute.to_bits, a, b);
+        let result = match narrow::apply(compute, a as u64, b as u64) {
+            Some(result) => result.into(),
+            None => compute.operator.apply(compute.from_bits, compute.to_bits, a, b),
+        };
         if compute.operator.is_predicate() {
             tracer.compared(site, self.context, compute, (a, b), result != 0);
         }

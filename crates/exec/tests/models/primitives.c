@@ -19,6 +19,8 @@ void *__chaski_allocate(size_t size, size_t align, int zeroed)
 void __chaski_release(void *block) { free(block); }
 size_t __chaski_allocation_size(void *block) { return malloc_usable_size(block); }
 
+int __chaski_is_perturbed(void) { return 0; }
+
 static void end(const char *how)
 {
     if (!ending_jump)
@@ -28,6 +30,7 @@ static void end(const char *how)
 }
 
 void __chaski_exit(int status) { exit_status = status, end("exit"); }
+void __chaski_quit(int status) { __chaski_exit(status); }
 void __chaski_abort(void) { end("abort"); }
 void __chaski_assertion_failed(void) { end("assertion"); }
 void __chaski_overlap(void) { end("overlap"); }

@@ -33,10 +33,9 @@ static void succeed(void) { _Exit(0); }
 
 static void check_endings(void)
 {
-    MODEL(atexit)(late);
-    REQUIRE(ENDS_WITH("exit", MODEL(_Exit)(4)) && exit_status == 4 && !*handlers_run);
     MODEL(atexit)(first);
     MODEL(atexit)(second);
+    REQUIRE(ENDS_WITH("exit", MODEL(_Exit)(4)) && exit_status == 4 && !*handlers_run);
     REQUIRE(ENDS_WITH("exit", MODEL(exit)(5)) && exit_status == 5 && !strcmp(handlers_run, "231"));
     REQUIRE(ENDS_WITH("abort", MODEL(abort)()));
     REQUIRE(ENDS_WITH("assertion", MODEL(__assert_fail)("x", "file.c", 1, "f")));

@@ -97,6 +97,8 @@ pub struct Argument<'a> {
 pub struct Attributes {
     pub noundef: bool,
     pub byval: Option<TypeRef>,
+    /// What an operand of inline assembly points to.
+    pub element: Option<TypeRef>,
     pub align: Option<u32>,
 }
 

@@ -20,8 +20,14 @@ void pass_on(int *to, int *from) { *to = *from; }
 // by_value has: needs 0x0 | call @take
 void by_value(struct padded *p) { take(*p); }
 
-// used lacks: needs | carries
-void used(int *p) { int copy = p[0]; use(p[1]); p[2] = copy; }
+// used lacks: needs | carries | check
+void used(int *p) { int copy = p[0]; p[2] = copy; use(copy); }
+
+// used_later has: v: i32, v: i1 = load v, align 4, needs 0x0 | branch | check v else uninitialised_read
+void used_later(int *p, int wanted) { int copy = *p; if (wanted) use(copy); }
+
+// never_used lacks: check | i1
+void never_used(int *p) { int copy = *p, unset; copy = unset; }
 
 /* These fields share one integer of 152 bits. */
 struct __attribute__((packed)) run { unsigned a : 31, b : 31, c : 31, d : 31, e : 28; };

@@ -1,4 +1,5 @@
-//! Removes the pure instructions and the block parameters that nothing depends on.
+//! Removes the pure instructions, block parameters and second results of loads that
+//! nothing depends on.
 
 use chaski_model::IndexVec;
 use index_vec::index_vec;
@@ -10,6 +11,12 @@ pub fn remove(function: &mut Function) {
     let live = live_values(function);
     for block in &mut function.blocks {
         block.instructions.retain(|each| !each.kind.is_pure() || live[each.results[0]]);
+        for each in &mut block.instructions {
+            if matches!((&each.kind, &each.results[..]), (Kind::Load { .. }, &[_, bit]) if !live[bit])
+            {
+                each.results.pop();
+            }
+        }
     }
     parameters::retain(function, |parameter| live[parameter]);
 }

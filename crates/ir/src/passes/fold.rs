@@ -94,6 +94,10 @@ impl Folder<'_> {
                 predicate.take_if(|bit| self.function.bits(*bit) == Some(1));
                 return true;
             }
+            Kind::Store { ref mut carried, .. } => {
+                carried.take_if(|carried| self.function.bits(carried.from) == Some(1));
+                return true;
+            }
             _ => return true,
         };
         let result = instruction.results[0];

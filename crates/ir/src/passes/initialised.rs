@@ -1,15 +1,16 @@
 //! Works out which bits of each load must be initialised, and which are only carried to a store.
 //!
 //! Bit-fields and structs passed by value are loaded together with their neighbours and padding.
-//! That is no fault unless the program goes on to use those bits.
+//! That is no fault unless the program goes on to use those bits, and nor is a plain assignment.
 
 use chaski_model::IndexVec;
 use chaski_model::scalar::{Operator, mask};
 use index_vec::index_vec;
 use rustc_hash::FxHashSet;
 
+use super::Replacements;
 use super::promote::Variables;
-use crate::{Carried, Function, Kind, Terminator, Value};
+use crate::{Carried, Constant, Function, Instruction, Kind, Terminator, Ty, Value};
 
 /// What the pass needs to know of a value's definition.
 #[derive(Clone, Copy)]
@@ -17,8 +18,8 @@ enum Source {
     Other,
     /// A load from memory.
     Memory,
-    /// A load from a variable that will be promoted.
-    Variable,
+    /// A load from the variable at this address, which will be promoted.
+    Variable(Value),
     /// Some bits of a load, the rest being 0.
     Masked(Carried),
     /// Such bits, joined with a new value for the others.
@@ -33,11 +34,13 @@ pub fn mark_needed_bits(function: &mut Function, variables: &Variables, partly_d
             sources[result] = source(function, &instruction.kind, variables, &sources);
         }
     }
+    let result_slots = result_slots(function, &sources);
     let mut blocks = std::mem::take(&mut function.blocks);
     let mut demand = Demand {
         function,
         variables,
         sources,
+        result_slots,
         partly_defined: partly_defined.iter().copied().collect(),
         bits: index_vec![0; function.values.len()],
     };
@@ -51,6 +54,71 @@ pub fn mark_needed_bits(function: &mut Function, variables: &Variables, partly_d
     function.blocks = blocks;
 }
 
+/// The variables through which the compiler passes a result: those that are returned, and have no
+/// scope. One stays unset if the function ends without `return`, which is no fault in itself.
+fn result_slots(function: &Function, sources: &IndexVec<Value, Source>) -> FxHashSet<Value> {
+    let mut slots = FxHashSet::default();
+    for block in &function.blocks {
+        if let Terminator::Return(values) = &block.terminator {
+            slots.extend(values.iter().filter_map(|&value| match sources[value] {
+                Source::Variable(address) => Some(address),
+                _ => None,
+            }));
+        }
+    }
+    for instruction in function.blocks.iter().flat_map(|block| &block.instructions) {
+        if let Kind::BeginLifetime(address) = instruction.kind {
+            slots.remove(&address);
+        }
+    }
+    slots
+}
+
+/// Gives a second result to each load from memory that can yield uninitialised bits for a variable.
+pub fn add_second_results(function: &mut Function, variables: &Variables) {
+    let mut blocks = std::mem::take(&mut function.blocks);
+    for Instruction { results, kind, .. } in blocks.iter_mut().flat_map(|it| &mut it.instructions) {
+        if let (&Kind::Load { address, needed, .. }, &[result]) = (&*kind, &results[..])
+            && let bits @ ..=64 = function.ty(result).bits()
+            && needed != mask(bits)
+            && !variables.contains(address)
+        {
+            results.push(function.new_value(Ty::Int(1)));
+        }
+    }
+    function.blocks = blocks;
+}
+
+/// Lets a load fault by itself where a check of its second result is sure to follow.
+pub fn check_at_loads(function: &mut Function) {
+    let set = function.new_constant(Ty::Int(1), Constant::Bits(1));
+    let mut replacements = Replacements::new(function);
+    for block in &mut function.blocks {
+        let mut unchecked: Vec<(Value, usize)> = Vec::new();
+        for index in 0..block.instructions.len() {
+            let instruction = &block.instructions[index];
+            match (&instruction.kind, &instruction.results[..]) {
+                (Kind::Load { .. }, &[_, bit]) => unchecked.push((bit, index)),
+                (Kind::Call { .. } | Kind::Label { .. } | Kind::Unsupported(_), _) => {
+                    unchecked.clear();
+                }
+                (&Kind::Check { holds, .. }, _) => {
+                    let Some(&(_, at)) = unchecked.iter().rfind(|load| load.0 == holds) else {
+                        continue;
+                    };
+                    let load = &mut block.instructions[at];
+                    if let Kind::Load { needed, .. } = &mut load.kind {
+                        *needed = mask(function.values[load.results[0]].ty.bits());
+                    }
+                    replacements.set(holds, set);
+                }
+                _ => {}
+            }
+        }
+    }
+    replacements.apply(function);
+}
+
 fn source(
     function: &Function,
     kind: &Kind,
@@ -58,7 +126,7 @@ fn source(
     sources: &IndexVec<Value, Source>,
 ) -> Source {
     match *kind {
-        Kind::Load { address, .. } if variables.contains(address) => Source::Variable,
+        Kind::Load { address, .. } if variables.contains(address) => Source::Variable(address),
         Kind::Load { .. } => Source::Memory,
         Kind::Compute { operator, a, b } => match (operator, sources[a], function.bits(b)) {
             (Operator::And, Source::Memory, Some(bits)) => {
@@ -76,6 +144,7 @@ struct Demand<'a> {
     function: &'a Function,
     variables: &'a Variables,
     sources: IndexVec<Value, Source>,
+    result_slots: FxHashSet<Value>,
     partly_defined: FxHashSet<Value>,
     bits: IndexVec<Value, u128>,
 }
@@ -88,7 +157,12 @@ impl Demand<'_> {
     fn terminator(&mut self, terminator: &Terminator) {
         let returns = matches!(terminator, Terminator::Return(_));
         terminator.for_each_operand(|value| {
-            if !(returns && matches!(self.sources[value], Source::Memory | Source::Variable)) {
+            let may_be_unset = match self.sources[value] {
+                Source::Memory => true,
+                Source::Variable(address) => self.result_slots.contains(&address),
+                _ => false,
+            };
+            if !(returns && may_be_unset) {
                 self.all(value);
             }
         });
@@ -104,7 +178,10 @@ impl Demand<'_> {
                 *needed = wanted;
                 self.all(*address);
             }
-            Kind::Store { address, value, carried, .. } if !self.variables.contains(*address) => {
+            Kind::Store { address, value, carried, .. } if self.variables.contains(*address) => {
+                *carried = self.assign(*address, *value);
+            }
+            Kind::Store { address, value, carried, .. } => {
                 *carried = self.carry(*value);
                 self.all(*address);
             }
@@ -118,10 +195,25 @@ impl Demand<'_> {
         }
     }
 
+    /// As `carry`, for a variable, which is either set or unset as a whole.
+    fn assign(&mut self, address: Value, value: Value) -> Option<Carried> {
+        let is_copy = match self.sources[value] {
+            _ if self.result_slots.contains(&address) => false,
+            Source::Memory => self.function.ty(value).bits() <= 64,
+            Source::Variable(_) => true,
+            _ => false,
+        };
+        if !is_copy {
+            self.all(value);
+            return None;
+        }
+        self.carry(value)
+    }
+
     /// The bits of a stored value that come straight from a load. The others are demanded.
     fn carry(&mut self, value: Value) -> Option<Carried> {
         match self.sources[value] {
-            Source::Memory => {
+            Source::Memory | Source::Variable(_) => {
                 Some(Carried { from: value, bits: mask(self.function.ty(value).bits()) })
             }
             Source::Masked(kept) => Some(kept),
@@ -130,7 +222,7 @@ impl Demand<'_> {
                 // Bits that a constant sets are initialised, whatever they were.
                 Some(Carried { bits: kept.bits & !self.function.bits(new).unwrap_or(0), ..kept })
             }
-            Source::Variable | Source::Other => {
+            Source::Other => {
                 self.all(value);
                 None
             }

@@ -33,7 +33,9 @@ impl Function {
         initialised::mark_needed_bits(self, &variables, &hints.partly_defined);
         // Joins are easier to thread before they carry variables.
         simplify(self);
+        initialised::add_second_results(self, &variables);
         promote::promote(self, &variables);
+        initialised::check_at_loads(self);
         simplify(self);
         compact::renumber_values(self);
     }

@@ -1,7 +1,7 @@
 //! Turns variables whose address does not escape into SSA values.
 //!
 //! Being uninitialised stays a fault. A variable that may be read before it is set gets a companion
-//! bit that says whether it has been, and its reads check that bit.
+//! bit that says whether it has been. Its uses check that bit, and assignments pass it on.
 
 use chaski_model::fault::FaultKind;
 use chaski_model::{IndexVec, index_types};
@@ -27,7 +27,11 @@ enum Event {
     Read {
         checked: bool,
     },
-    Write(Value),
+    Write {
+        value: Value,
+        /// The value comes from a load, and may be uninitialised.
+        is_copy: bool,
+    },
     /// It comes into being or into scope, with no value.
     Reset,
     End,
@@ -68,7 +72,9 @@ impl Variables {
     fn event(&self, instruction: &Instruction) -> Option<(Variable, Event)> {
         let (address, event) = match instruction.kind {
             Kind::Load { address, needed, .. } => (address, Event::Read { checked: needed != 0 }),
-            Kind::Store { address, value, .. } => (address, Event::Write(value)),
+            Kind::Store { address, value, carried, .. } => {
+                (address, Event::Write { value, is_copy: carried.is_some() })
+            }
             Kind::Allocate { .. } => (instruction.results[0], Event::Reset),
             Kind::BeginLifetime(address) => (address, Event::Reset),
             Kind::EndLifetime(address) => (address, Event::End),
@@ -91,6 +97,7 @@ pub fn promote(function: &mut Function, variables: &Variables) {
         replacements: Replacements::new(function),
         states: blanks.clone(),
         undo: Vec::new(),
+        loaded: FxHashMap::default(),
         variables,
         joins: &joins,
         flagged,
@@ -116,7 +123,8 @@ struct Usage {
     readers: Vec<BlockId>,
     /// Those that change it, and whether they leave it with no value.
     writers: Vec<(BlockId, bool)>,
-    is_read_after_reset: bool,
+    /// It is read straight after a reset, or takes a copy of what may be uninitialised.
+    may_be_unset: bool,
 }
 
 impl Usage {
@@ -136,9 +144,10 @@ fn find_usage(function: &Function, variables: &Variables) -> IndexVec<Variable, 
         {
             let usage: &mut Usage = &mut usages[variable];
             let is_reset = matches!(event, Event::Reset);
+            usage.may_be_unset |= matches!(event, Event::Write { is_copy: true, .. });
             match (event, usage.writers.last_mut().filter(|writer| writer.0 == id)) {
                 (Event::End, _) => {}
-                (Event::Read { .. }, Some(writer)) => usage.is_read_after_reset |= writer.1,
+                (Event::Read { .. }, Some(writer)) => usage.may_be_unset |= writer.1,
                 (Event::Read { .. }, None) => usage.readers.push(id),
                 (_, Some(writer)) => writer.1 = is_reset,
                 (_, None) => usage.writers.push((id, is_reset)),
@@ -164,13 +173,13 @@ fn place_parameters(
     let usages = find_usage(function, variables).into_iter_enumerated();
     let flagged = usages.map(|(variable, usage)| {
         if usage.has_one_source(dominators) {
-            return usage.is_read_after_reset;
+            return usage.may_be_unset;
         }
         let mark = Some(variable);
         for &(block, is_reset) in &usage.writers {
             (written[block], reset[block]) = (mark, mark.filter(|_| is_reset));
         }
-        let (mut pending, mut may_be_unset) = (usage.readers, usage.is_read_after_reset);
+        let (mut pending, mut may_be_unset) = (usage.readers, usage.may_be_unset);
         while let Some(block) = pending.pop() {
             if std::mem::replace(&mut live[block], mark) != mark {
                 let before = dominators.predecessors(block);
@@ -209,6 +218,8 @@ struct Renamer<'a> {
     set: Value,
     states: IndexVec<Variable, State>,
     undo: Vec<(Variable, State)>,
+    /// The companion bits of the results of loads.
+    loaded: FxHashMap<Value, Value>,
     replacements: Replacements,
 }
 
@@ -241,16 +252,39 @@ impl Renamer<'_> {
         }
     }
 
+    /// Passes companion bits in from memory, and out to it.
+    fn follow_memory(&mut self, Instruction { results, kind, .. }: &mut Instruction) {
+        match (kind, &results[..]) {
+            (Kind::Load { .. }, &[value, is_set]) => {
+                self.loaded.insert(value, is_set);
+            }
+            // The result of a load from memory has no replacement, and speaks for each of its bits.
+            (Kind::Store { carried: Some(carried), .. }, _)
+                if self.replacements.get(carried.from) != carried.from =>
+            {
+                carried.from = self.loaded[&carried.from];
+            }
+            _ => {}
+        }
+    }
+
     /// Follows what an instruction does to a variable, and tells whether any of it is left.
     fn keeps(&mut self, instruction: &mut Instruction) -> bool {
-        let Some((variable, event)) = self.variables.event(instruction) else { return true };
+        let Some((variable, event)) = self.variables.event(instruction) else {
+            self.follow_memory(instruction);
+            return true;
+        };
         match event {
-            Event::Write(value) => self.change(variable, State { value, is_set: self.set }),
+            Event::Write { value, is_copy } => {
+                let copied = self.loaded.get(&value).filter(|_| is_copy);
+                self.change(variable, State { value, is_set: copied.copied().unwrap_or(self.set) });
+            }
             Event::Reset => self.change(variable, self.blanks[variable]),
             Event::End => {}
             Event::Read { checked } => {
                 let State { value, is_set } = self.states[variable];
                 self.replacements.set(instruction.results[0], value);
+                self.loaded.insert(instruction.results[0], if checked { self.set } else { is_set });
                 if checked && is_set != self.set {
                     instruction.results.clear();
                     instruction.kind =

@@ -41,12 +41,24 @@ macro_rules! in_hardware {
 pub(super) fn apply(operator: Operator, from: u8, to: u8, a: u128, b: u128) -> u128 {
     match operator {
         Operator::FloatConvert => convert(from, to, a),
+        Operator::SignedToFloat if from <= 64 && to == 64 => {
+            (signed(a, from) as i64 as f64).to_bits().into()
+        }
+        Operator::SignedToFloat if from <= 64 && to == 32 => {
+            (signed(a, from) as i64 as f32).to_bits().into()
+        }
+        Operator::UnsignedToFloat if from <= 64 && to == 64 => (a as u64 as f64).to_bits().into(),
         Operator::SignedToFloat => {
             with_format!(to, F => F::from_i128(signed(a, from)).value.to_bits())
         }
         Operator::UnsignedToFloat => with_format!(to, F => F::from_u128(a).value.to_bits()),
         Operator::FloatToSigned => {
-            with_format!(from, F => F::from_bits(a).to_i128(to.into()).value as u128)
+            let whole = match from {
+                ..=64 if to <= 64 => (float_to_f64(a, from) as i64).into(),
+                _ => with_format!(from, F => F::from_bits(a).to_i128(128).value),
+            };
+            let most = i128::MAX >> (128 - to);
+            whole.clamp(-most - 1, most) as u128
         }
         Operator::FloatToUnsigned => {
             with_format!(from, F => F::from_bits(a).to_u128(to.into()).value)

@@ -36,6 +36,9 @@ impl<'a> Lowering<'a, '_> {
             match output {
                 Output::Memory(index) => {
                     let address = argument(index)?;
+                    let element = call.arguments[index].attributes.element;
+                    let ty = self.types.scalar(element.ok_or("inline assembly")?)?;
+                    let value = self.builder.resize(value, ty);
                     self.store_scalar(value, address, Access { align: 1, volatile: false });
                 }
                 Output::Result(index) => {

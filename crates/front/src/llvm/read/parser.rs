@@ -199,6 +199,9 @@ impl<'a, 'p> Parser<'a, 'p> {
             } else if self.eat(Token::Word("byval")) {
                 self.sign('(')?;
                 attributes.byval = self.list(')', Self::ty)?.pop();
+            } else if self.eat(Token::Word("elementtype")) {
+                self.sign('(')?;
+                attributes.element = self.list(')', Self::ty)?.pop();
             } else {
                 attributes.noundef |= word == "noundef";
                 self.skip_attribute()?;
