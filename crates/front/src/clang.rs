@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::thread;
@@ -72,6 +73,8 @@ fn run(
         .arg("-fno-crash-diagnostics")
         .args(arguments)
         .current_dir(Path::new(".").join(directory))
+        // Ctrl-C only ends the search, whose results must still be compiled.
+        .process_group(0)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
