@@ -1,0 +1,4 @@
+int main(int argc, char **argv)
+{
+    return 1 % (argc - 1); // fault: division-by-zero
+}

@@ -1,0 +1,4 @@
+int main(int argc, char **argv)
+{
+    return ((int (*)(void))argv)(); // fault: invalid-call
+}

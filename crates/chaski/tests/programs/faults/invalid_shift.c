@@ -1,0 +1,4 @@
+int main(int argc, char **argv)
+{
+    return 1u << (argc + 31); // fault: invalid-shift
+}

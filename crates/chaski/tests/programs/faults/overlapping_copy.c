@@ -1,0 +1,7 @@
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    char text[] = "overlap";
+    memcpy(text + argc, text, 4); // fault: overlapping-copy
+}

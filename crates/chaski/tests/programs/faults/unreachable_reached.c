@@ -1,0 +1,4 @@
+int main(int argc, char **argv)
+{
+    __builtin_unreachable(); // fault: unreachable-reached
+}
