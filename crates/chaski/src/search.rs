@@ -79,7 +79,7 @@ impl<'a> Searcher<'a> {
         budget: Budget,
         subfolder: PathBuf,
     ) -> Result<UnitRecord, Error> {
-        let Job { path, analysed: Analysed { unit, module, fingerprint }, scope } = job;
+        let Job { path, analysed: Analysed { unit, module, fingerprint, .. }, scope } = job;
         self.begin(path)?;
         let program = Program::new(unit, self.compiler.link(path, module)?);
         let settings = self.settings(scope.entries, budget);
@@ -135,6 +135,7 @@ impl<'a> Searcher<'a> {
             stubbed: &program.stubbed(),
             undefined_globals: &program.undefined_globals(),
             foreign_symbols: &program.foreign_symbols(),
+            linked_allocations_can_fail: program.linked_allocations_can_fail(),
             jobs: settings.jobs,
         };
         let mut native = Native::new(plan).map_err(Error::suite)?;

@@ -9,6 +9,7 @@ use chaski_model::unit::{FunctionId, Unit};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::directions::{self, BuiltinTypes, Direction, Effect, Marks, NamedTypes};
 use crate::glue::Glue;
 use crate::libclang::Parsed;
 use crate::objectives::Objectives;
@@ -24,14 +25,39 @@ use crate::{Criteria, Error, Source, Toolchain, clang, markers, probes};
 pub struct Analysed {
     pub unit: Unit,
     pub module: Module,
-    /// Changes when the preprocessed text or the flags do.
+    /// Changes when the preprocessed text, the flags or the preconditions do.
     pub fingerprint: String,
+    /// What came of each direction.
+    pub effects: Vec<Effect>,
+    /// The functions that the unit calls only once an assertion that is a fault has failed.
+    pub assertion_handlers: Vec<FunctionId>,
+}
+
+/// A unit that is yet to be compiled.
+struct Described {
+    unit: Unit,
+    /// With probes and markers.
+    text: Vec<u8>,
+    /// What is to follow the text.
+    glue: Glue,
+    effects: Vec<Effect>,
+    marks: Marks,
 }
 
 pub fn analyse(
     toolchain: &Toolchain,
     source: &Source,
     criteria: &Criteria,
+) -> Result<Analysed, Error> {
+    analyse_directed(toolchain, source, criteria, &[])
+}
+
+/// A direction that does not fit is no error: it has its effect, and is left out.
+pub fn analyse_directed(
+    toolchain: &Toolchain,
+    source: &Source,
+    criteria: &Criteria,
+    directions: &[Direction],
 ) -> Result<Analysed, Error> {
     let path = source.locate()?;
     reading::on_deep_stack(|| {
@@ -42,22 +68,29 @@ pub fn analyse(
         });
         let reading = reading?;
         let original = original.ok_or_else(|| reading::unparsed(toolchain, source))?;
-        let (mut unit, text, glue) = describe(source, &reading, &original, criteria);
-        let fingerprint = fingerprint(source, &reading.text);
+        let mut described = describe(toolchain, source, &reading, &original, criteria, directions)?;
+        let fingerprint = fingerprint(source, &reading.text, &described);
         // Large syntax trees make way for the IR.
         drop((reading, original));
-        let module = compile(toolchain, source, &mut unit, &text, glue)?;
-        Ok(Analysed { unit, module, fingerprint })
+        let module = compile(toolchain, source, &mut described)?;
+        let Described { mut unit, glue, effects, marks, .. } = described;
+        glue.record_in(&mut unit);
+        let mut assertion_handlers = Vec::from_iter(unit.functions.indices());
+        assertion_handlers.retain(|id| marks.is_handler(&unit.functions[*id].name));
+        Ok(Analysed { unit, module, fingerprint, effects, assertion_handlers })
     })
 }
 
-/// Gives the unit, its text with probes and markers, and the glue that is to follow that.
 fn describe(
+    toolchain: &Toolchain,
     source: &Source,
     Reading { text, parsed }: &Reading,
     original: &Parsed,
     criteria: &Criteria,
-) -> (Unit, Vec<u8>, Glue) {
+    directions: &[Direction],
+) -> Result<Described, Error> {
+    let mut marks = Marks::find(toolchain, source, text, directions)?;
+    let builtin_types = BuiltinTypes::parse(toolchain, source, directions);
     let original = Original::new(original, &source.path);
     let Declarations { functions: entities, variables, names } = Declarations::read(parsed, text);
     let mut types = TypeTable::new(text);
@@ -76,6 +109,7 @@ fn describe(
         let written = original.function(&function.name);
         let body = Body::read(text, definition, written);
         let labels = objectives.add(id, function, &body, criteria);
+        marks.insert(&body, &text.text, &mut rewrite);
         probes::insert(&labels, &body.tree, &text.text, &mut rewrite);
         markers::insert(&body, &mut types, &mut rewrite);
         if let Some(written) = written {
@@ -85,10 +119,13 @@ fn describe(
     }
     let in_headers = entities.iter().filter(|entity| entity.home(text) == Home::Header);
     for definition in in_headers.filter_map(unit::Entity::definition) {
-        markers::insert(&Body::read(text, definition, None), &mut types, &mut rewrite);
+        let body = Body::read(text, definition, None);
+        marks.insert(&body, &text.text, &mut rewrite);
+        markers::insert(&body, &mut types, &mut rewrite);
     }
+    let named_types = NamedTypes::intern(directions, parsed, &builtin_types, &mut types);
 
-    let unit = Unit {
+    let mut unit = Unit {
         source: source.path.clone(),
         dialect: unit::dialect(&text.macros),
         types: types.finish(),
@@ -103,29 +140,29 @@ fn describe(
         names,
     };
     let nameable = unit.functions.indices().filter(|id| entities[id.index()].is_at_file_scope);
-    let glue = Glue::new(&unit, nameable);
-    let declarations = [probes::DECLARATIONS, markers::DECLARATIONS].concat();
-    (unit, rewrite.apply(&text.text, &declarations), glue)
+    let mut glue = Glue::new(&unit, nameable);
+    let effects = directions::add_hints(&mut unit, &named_types, &marks, directions);
+    let guards = directions::guards(toolchain, source, &unit, &entities, directions, &effects)?;
+    guards.into_iter().for_each(|guard| glue.add_guard(guard));
+    let declarations = [probes::DECLARATIONS, markers::DECLARATIONS, Marks::DECLARATIONS].concat();
+    Ok(Described { unit, text: rewrite.apply(&text.text, &declarations), glue, effects, marks })
 }
 
 fn compile(
     toolchain: &Toolchain,
     source: &Source,
-    unit: &mut Unit,
-    text: &[u8],
-    mut glue: Glue,
+    Described { unit, text, glue, effects, .. }: &mut Described,
 ) -> Result<Module, Error> {
     let ir = loop {
         match clang::compile_text(toolchain, source, &[text, glue.text().as_bytes()].concat())? {
             Ok(ir) => break ir,
-            Err(message) if glue.drop_rejected(&message) => {}
+            Err(message) if glue.drop_rejected(&message, unit, effects) => {}
             Err(message) => {
                 let problem = format!("it does not compile with probes:\n{message}");
                 return Err(clang::blame(toolchain, source, problem));
             }
         }
     };
-    glue.record_in(unit);
     let mut module = clang::lower(&ir, Origin::Unit, &source.path)?;
     // The glue made these external, but a linked file may hold the real external definition.
     for function in unit.functions.iter().filter(|function| function.is_inline_only) {
@@ -137,13 +174,20 @@ fn compile(
     Ok(module)
 }
 
-fn fingerprint(source: &Source, text: &Preprocessed) -> String {
+fn fingerprint(source: &Source, text: &Preprocessed, described: &Described) -> String {
     let mut hasher = Xxh3::new();
     for flag in source.preprocessed_flags() {
         hasher.update(flag.as_encoded_bytes());
         hasher.update(&[0]);
     }
     hasher.update(&text.text);
+    for guard in described.glue.guards() {
+        hasher.update(described.unit.functions[guard.function].name.as_bytes());
+        hasher.update(guard.code.as_bytes());
+    }
+    for (span, ending) in described.marks.conditions() {
+        hasher.update(format!("{span:?}{ending}").as_bytes());
+    }
     format!("{:032x}", hasher.digest128())
 }
 
@@ -186,7 +230,8 @@ mod tests {
         let toolchain = Toolchain::find().unwrap();
         let reading = Reading::new(&toolchain, &source, &source.locate().unwrap()).unwrap();
         let original = Parsed::file(&toolchain, folder.path(), &source.arguments()).unwrap();
-        let (mut unit, text, glue) = describe(&source, &reading, &original, &Criteria::default());
+        let Described { mut unit, text, glue, .. } =
+            describe(&toolchain, &source, &reading, &original, &Criteria::default(), &[]).unwrap();
         let text = [text, glue.text().into_bytes()].concat();
         glue.record_in(&mut unit);
 

@@ -7,10 +7,16 @@ use std::fmt::Write;
 use chaski_model::types::{Home, Signature, TypeId, TypeKind, Types};
 use chaski_model::unit::{Function, FunctionId, Unit};
 
-/// The file that the glue claims to be in.
-const FILE: &str = "<chaski>";
+use crate::directions::{Effect, Guard};
 
-/// Each piece is one line, so that a complaint of clang's tells which one to leave out.
+/// The file that the glue claims to be in.
+pub const FILE: &str = "<chaski>";
+
+/// The pragma is for the user's conditions, in which a misspelt function must not pass.
+const PRELUDE: &str = "\nvoid __chaski_answer(void **, void *); void __chaski_reject(void);\n\
+    #pragma clang diagnostic error \"-Wimplicit-function-declaration\"\n";
+
+/// No two pieces share a line, so that a complaint of clang's tells which one to leave out.
 pub struct Glue {
     pieces: Vec<Piece>,
 }
@@ -18,7 +24,26 @@ pub struct Glue {
 struct Piece {
     purpose: Purpose,
     name: String,
+    /// One line. Of a thunk, the statements after its guards.
     code: String,
+    guards: Vec<Guard>,
+}
+
+impl Piece {
+    fn new(purpose: Purpose, name: String, code: String) -> Self {
+        Self { purpose, name, code, guards: Vec::new() }
+    }
+
+    fn text(&self) -> String {
+        let Self { name, code, .. } = self;
+        let guards: String = self.guards.iter().flat_map(|guard| [&guard.code, "\n"]).collect();
+        match self.purpose {
+            Purpose::Thunk(_) => format!(
+                "void {name}(void **__chaski_arguments, void *__chaski_result) {{\n{guards}{code}; }}\n"
+            ),
+            _ => format!("\n{code}\n"),
+        }
+    }
 }
 
 enum Purpose {
@@ -41,7 +66,7 @@ impl Glue {
                 let code = format!(
                     "extern __typeof__({name}) {name}; __inline__ __typeof__({name}) {name};"
                 );
-                pieces.push(Piece { purpose: Purpose::Emit, name: name.clone(), code });
+                pieces.push(Piece::new(Purpose::Emit, name.clone(), code));
             }
             let is_wanted = match function.home {
                 Home::Source => function.is_defined,
@@ -50,32 +75,47 @@ impl Glue {
             };
             if is_wanted && let Some(code) = thunk(&unit.types, function) {
                 let name = format!("__chaski_thunk_{name}");
-                pieces.push(Piece {
-                    purpose: Purpose::Thunk(id),
-                    code: format!("void {name}{code}"),
-                    name,
-                });
+                pieces.push(Piece::new(Purpose::Thunk(id), name, code));
             }
         }
         pieces.extend(adapters(&unit.types));
         Self { pieces }
     }
 
-    pub fn text(&self) -> String {
-        let mut text = format!("\nvoid __chaski_answer(void **, void *);\n# 1 \"{FILE}\"\n");
-        text.extend(self.pieces.iter().flat_map(|piece| [&piece.code, "\n"]));
-        text
+    /// Puts a condition ahead of the call in its function's thunk, if there is one.
+    pub fn add_guard(&mut self, guard: Guard) {
+        let is_its = |piece: &&mut Piece| matches!(piece.purpose, Purpose::Thunk(id) if id == guard.function);
+        if let Some(piece) = self.pieces.iter_mut().find(is_its) {
+            piece.guards.push(guard);
+        }
     }
 
-    /// Leaves out the pieces that clang's `message` finds errors in, and tells if there were any.
-    pub fn drop_rejected(&mut self, message: &str) -> bool {
-        let errors = message.lines().filter(|line| line.contains(" error: "));
-        let lines =
-            errors.filter_map(|line| line.strip_prefix(FILE)?.split(':').nth(1)?.parse().ok());
-        let rejected: Vec<usize> = lines.collect();
-        let (count, mut lines) = (self.pieces.len(), 1..);
-        self.pieces.retain(|_| lines.next().is_some_and(|line| !rejected.contains(&line)));
-        self.pieces.len() < count
+    pub fn guards(&self) -> impl Iterator<Item = &Guard> {
+        self.pieces.iter().flat_map(|piece| &piece.guards)
+    }
+
+    pub fn text(&self) -> String {
+        format!(
+            "{PRELUDE}# 1 \"{FILE}\"\n{}",
+            String::from_iter(self.pieces.iter().map(Piece::text))
+        )
+    }
+
+    /// Leaves out what clang's `message` finds errors in, and tells if there was anything.
+    pub fn drop_rejected(&mut self, message: &str, unit: &Unit, effects: &mut [Effect]) -> bool {
+        let errors = errors_by_line(message);
+        let (mut lines, mut has_changed) = (0.., false);
+        let mut next_error = || errors.get(&lines.next()?).inspect(|_| has_changed = true);
+        self.pieces.retain_mut(|piece| {
+            let mut is_kept = next_error().is_none();
+            piece.guards.retain(|guard| {
+                let error = next_error();
+                is_kept &= error.is_none_or(|problem| guard.fail(unit, problem, effects));
+                error.is_none()
+            });
+            next_error().is_none() && is_kept
+        });
+        has_changed
     }
 
     pub fn record_in(self, unit: &mut Unit) {
@@ -91,7 +131,17 @@ impl Glue {
     }
 }
 
-/// From the parameter list on.
+/// The first error in clang's `message` on each line of [`FILE`], counting from 0.
+pub fn errors_by_line(message: &str) -> BTreeMap<usize, String> {
+    let errors = message.lines().rev().filter_map(|line| {
+        let (place, problem) = line.strip_prefix(FILE)?.split_once(" error: ")?;
+        let number: usize = place.split(':').nth(1)?.parse().ok()?;
+        Some((number.checked_sub(1)?, problem.to_owned()))
+    });
+    errors.collect()
+}
+
+/// The call, and the storing of its result.
 fn thunk(types: &Types, function: &Function) -> Option<String> {
     let arguments = function.parameters.iter().enumerate().map(|(position, parameter)| {
         Some(format!("*({} *)__chaski_arguments[{position}]", stand_in(types, parameter.ty)?))
@@ -100,7 +150,7 @@ fn thunk(types: &Types, function: &Function) -> Option<String> {
     let call =
         format!("(0, {})({})", function.name, arguments.collect::<Option<Vec<_>>>()?.join(", "));
     let result = &types[function.result];
-    let body = match (&result.kind, stand_in(types, function.result)) {
+    Some(match (&result.kind, stand_in(types, function.result)) {
         (TypeKind::Void, _) => call,
         (kind, Some(name)) if !result.is_const && !matches!(kind, TypeKind::Record(_)) => {
             format!("*({name} *)__chaski_result = ({name}){call}")
@@ -109,8 +159,7 @@ fn thunk(types: &Types, function: &Function) -> Option<String> {
             "__auto_type __chaski_value = {call}; \
              __builtin_memcpy(__chaski_result, &__chaski_value, sizeof __chaski_value)"
         ),
-    };
-    Some(format!("(void **__chaski_arguments, void *__chaski_result) {{ {body}; }}"))
+    })
 }
 
 fn adapters(types: &Types) -> impl Iterator<Item = Piece> {
@@ -122,7 +171,7 @@ fn adapters(types: &Types) -> impl Iterator<Item = Piece> {
     }
     served.into_iter().enumerate().map(|(number, ((result, rest), types))| {
         let name = format!("__chaski_adapter_{number}");
-        Piece { purpose: Purpose::Adapter(types), code: format!("{result} {name}{rest}"), name }
+        Piece::new(Purpose::Adapter(types), name.clone(), format!("{result} {name}{rest}"))
     })
 }
 

@@ -5,6 +5,7 @@
 mod analyse;
 mod clang;
 mod criteria;
+mod directions;
 mod error;
 mod glue;
 mod instrument;
@@ -25,8 +26,11 @@ mod toolchain;
 mod unit;
 mod unmeasured;
 
-pub use analyse::{Analysed, analyse};
+pub use analyse::{Analysed, analyse, analyse_directed};
 pub use criteria::Criteria;
+pub use directions::{
+    Assertion, Direction, Effect, Fact, NameKind, Owner, compile_linked_directed, unmentioned,
+};
 pub use error::Error;
 pub use instrument::{Instrumented, instrument};
 pub use source::Source;

@@ -25,7 +25,7 @@ pub(super) fn run(Run { file, arguments, out, mut build }: Run) -> Result<u8, Er
         build.criteria.push("function".into());
     }
     let compiler = Compiler::new(parse_criteria(&build.criteria)?, &build.flags, &build.link)?;
-    let Analysed { unit, module, fingerprint } = compiler.analyse(&file)?;
+    let Analysed { unit, module, fingerprint, .. } = compiler.analyse(&file)?;
     let program = Program::new(unit, compiler.link(&file, module)?);
     let recorder =
         out.map(|out| Recorder::open(&out, &compiler, &file, fingerprint)).transpose()?;

@@ -1,0 +1,235 @@
+//! Ends a run where the condition of an assertion macro is false, whatever the macro does then.
+//!
+//! Preprocessing leaves no trace of a macro, least of all of one that another macro uses. So the
+//! file is preprocessed once more, with marks around the condition in the macro's definition. Apart
+//! from the marks both texts have the same tokens, which tells where the conditions are.
+
+use std::collections::BTreeSet;
+
+use chaski_ir::{Module, Origin};
+use clang_sys::CXCursor_FunctionDecl;
+use rustc_hash::FxHashMap;
+
+use super::{Assertion, Direction, Effect, NameKind, lines, macro_lines, preprocess_again};
+use crate::preprocessed::Preprocessed;
+use crate::reading::{self, Reading};
+use crate::rewrite::Rewrite;
+use crate::syntax::{Body, Kind, NodeId, Span};
+use crate::{Error, Source, Toolchain, clang, compile_linked, tokens};
+
+const FAULT: &str = "__chaski_assertion_failed";
+const REJECT: &str = "__chaski_reject";
+const END: &str = "__chaski_end";
+
+/// The conditions of a text's assertions.
+#[derive(Default)]
+pub struct Marks {
+    /// The macros that the file defines, and what is wrong with those that cannot be marked.
+    macros: FxHashMap<String, Result<(), String>>,
+    /// The function to call if the condition in that place is false.
+    conditions: FxHashMap<Span, &'static str>,
+    /// The names in the bodies seen so far: those used on the way to a fault, and the others.
+    after_failure: BTreeSet<Vec<u8>>,
+    elsewhere: BTreeSet<Vec<u8>>,
+}
+
+impl Marks {
+    pub const DECLARATIONS: &str =
+        "void __chaski_reject(void); void __chaski_assertion_failed(void);\n";
+
+    pub fn find(
+        toolchain: &Toolchain,
+        source: &Source,
+        text: &Preprocessed,
+        directions: &[Direction],
+    ) -> Result<Self, Error> {
+        let assertions: Vec<_> =
+            assertions(directions).filter(|it| text.macros.is_defined(&it.name)).collect();
+        let mut marks = Self::default();
+        if assertions.is_empty() {
+            return Ok(marks);
+        }
+        let mut unexpanded = source.clone();
+        unexpanded.flags.push("-fdirectives-only".into());
+        let (whole, unexpanded) =
+            (clang::preprocess(toolchain, source)?, clang::preprocess(toolchain, &unexpanded)?);
+        // That flag also leaves out the macros of the compiler and of the command line.
+        let predefined = lines(&whole).take_while(|line| !line.ends_with(b"\"<built-in>\" 2\n"));
+        let mut marked = Vec::new();
+        for line in macro_lines(predefined).chain(lines(&unexpanded)) {
+            let name = line.strip_prefix(b"#define ").and_then(|it| tokens::tokens(it).next());
+            match assertions.iter().find(|it| name == Some(it.name.as_bytes())) {
+                None => marked.extend(line),
+                Some(assertion) => {
+                    let definition = mark(line, assertion);
+                    marked.extend(definition.as_deref().unwrap_or(line));
+                    marks.macros.insert(assertion.name.clone(), definition.map(drop));
+                }
+            }
+        }
+        let marked = preprocess_again(toolchain, source, &marked)?;
+        marks.conditions = locate(&marked, &text.text).ok_or_else(|| Error::Unsupported {
+            path: source.path.clone(),
+            problem: "the conditions of its assertion macros cannot be traced".to_owned(),
+        })?;
+        Ok(marks)
+    }
+
+    /// Whether the file defines the macro, with the argument that is said to be its condition.
+    pub fn fit(&self, Assertion { name, .. }: &Assertion) -> Result<(), Effect> {
+        let fit = self.macros.get(name).ok_or_else(|| Effect::absent(NameKind::Macro, name))?;
+        fit.clone().map_err(Effect::Misfit)
+    }
+
+    /// In the order of the text, each with the function that is called if it is false.
+    pub fn conditions(&self) -> Vec<(&Span, &&'static str)> {
+        let mut conditions = Vec::from_iter(&self.conditions);
+        conditions.sort_by_key(|(span, _)| (span.start, span.end));
+        conditions
+    }
+
+    /// This has to come before the probes, so that those of the condition fire first.
+    pub fn insert(&mut self, body: &Body, text: &[u8], rewrite: &mut Rewrite) {
+        if self.conditions.is_empty() {
+            return;
+        }
+        let tree = &body.tree;
+        let mut failure_paths = Vec::new();
+        for (id, node) in tree.nodes.iter_enumerated() {
+            let Some(&ending) = self.conditions.get(&node.span) else { continue };
+            let (test, is_negated) = outermost_test(body, text, id);
+            let sign = if is_negated { "" } else { "!" };
+            let after = format!(");if({sign}__chaski_held){ending}();__chaski_held;}})");
+            rewrite.wrap(tree[test].span.clone(), "({__auto_type __chaski_held=(0,", after);
+            let choice = tree[test].parent.filter(|_| ending == FAULT && tree.is_tested(test));
+            failure_paths.extend(choice.map(|it| tree[test].span.end..tree[it].span.end));
+        }
+        for node in
+            tree.nodes.iter().filter(|it| it.kind == Kind::Operand && it.children.is_empty())
+        {
+            let is_after = failure_paths.iter().any(|path| path.contains(&node.span.start));
+            let names = if is_after { &mut self.after_failure } else { &mut self.elsewhere };
+            names.insert(text[node.span.clone()].to_vec());
+        }
+    }
+
+    /// Whether the code uses this name only once an assertion that is a fault has failed.
+    pub fn is_handler(&self, name: &str) -> bool {
+        self.after_failure.contains(name.as_bytes()) && !self.elsewhere.contains(name.as_bytes())
+    }
+}
+
+fn assertions(directions: &[Direction]) -> impl Iterator<Item = &Assertion> {
+    directions.iter().filter_map(|direction| match direction {
+        Direction::Assertion(assertion) => Some(assertion),
+        _ => None,
+    })
+}
+
+/// As [`compile_linked`], but a failed assertion ends the run as it does in a unit.
+pub fn compile_linked_directed(
+    toolchain: &Toolchain,
+    source: &Source,
+    directions: &[Direction],
+) -> Result<Module, Error> {
+    if assertions(directions).next().is_none() {
+        return compile_linked(toolchain, source);
+    }
+    let path = source.locate()?;
+    reading::on_deep_stack(|| {
+        let Reading { text, parsed } = Reading::new(toolchain, source, &path)?;
+        let (mut marks, mut rewrite) =
+            (Marks::find(toolchain, source, &text, directions)?, Rewrite::default());
+        for cursor in parsed.top_level() {
+            if cursor.kind() == CXCursor_FunctionDecl && cursor.is_definition() {
+                marks.insert(&Body::read(&text, cursor, None), &text.text, &mut rewrite);
+            }
+        }
+        let text = rewrite.apply(&text.text, Marks::DECLARATIONS);
+        let ir = clang::compile_text(toolchain, source, &text)?;
+        let ir = ir.map_err(|problem| clang::blame(toolchain, source, problem))?;
+        clang::lower(&ir, Origin::Linked, &source.path)
+    })
+}
+
+/// The `#define` line with marks around each plain use of the parameter that is the condition.
+fn mark(line: &[u8], assertion: &Assertion) -> Result<Vec<u8>, String> {
+    let Assertion { name, argument, is_fault } = assertion;
+    let lacking = || format!("the macro `{name}` has no argument number {}", argument + 1);
+    let start = "#define ".len() + name.len();
+    let list = line[start..].strip_prefix(b"(").and_then(|it| it.split(|it| *it == b')').next());
+    let list = list.ok_or_else(lacking)?;
+    let parameter = match list.split(|byte| *byte == b',').nth(*argument).map(<[u8]>::trim_ascii) {
+        None | Some([]) => return Err(lacking()),
+        Some(b"...") => b"__VA_ARGS__",
+        Some(parameter) => parameter.strip_suffix(b"...").unwrap_or(parameter),
+    };
+    let (mut marked, mut copied) = (Vec::new(), 0);
+    for span in tokens::spans(line).filter(|span| span.start > start + list.len()) {
+        let is_pasted = line[..span.start].trim_ascii_end().ends_with(b"#")
+            || line[span.end..].trim_ascii_start().starts_with(b"##");
+        if line[span.clone()] == *parameter && !is_pasted {
+            let opening = if *is_fault { FAULT } else { REJECT };
+            let parts = [&line[copied..span.start], opening.as_bytes(), parameter, END.as_bytes()];
+            marked.extend(parts.join(&b' '));
+            copied = span.end;
+        }
+    }
+    marked.extend(&line[copied..]);
+    Ok(marked)
+}
+
+/// The spans of `plain` that `marked` has marks around. None if the texts differ in more.
+fn locate(marked: &[u8], plain: &[u8]) -> Option<FxHashMap<Span, &'static str>> {
+    let mut spans = tokens::spans(plain).peekable();
+    let (mut conditions, mut open, mut end) = (FxHashMap::default(), Vec::new(), 0);
+    for token in tokens::tokens(marked) {
+        if let Some(ending) = [FAULT, REJECT].into_iter().find(|it| it.as_bytes() == token) {
+            open.push((spans.peek()?.start, ending));
+        } else if token == END.as_bytes() {
+            // Where one assertion macro is made of another, the one that the code names decides.
+            let (start, ending) = open.pop()?;
+            conditions.entry(start..end).or_insert(ending);
+        } else {
+            end = spans.next()?.end;
+        }
+    }
+    spans.next().is_none().then_some(conditions)
+}
+
+/// Climbs from a condition through what only restates it. Tells whether that has negated it.
+fn outermost_test(body: &Body, text: &[u8], condition: NodeId) -> (NodeId, bool) {
+    let (mut test, mut is_negated) = (condition, false);
+    while let Some((parent, negates)) = restatement(body, text, test) {
+        (test, is_negated) = (parent, is_negated != negates);
+    }
+    (test, is_negated)
+}
+
+/// The parent of `node` if it has the same truth or the opposite, and whether it is the opposite.
+fn restatement(body: &Body, text: &[u8], node: NodeId) -> Option<(NodeId, bool)> {
+    let tree = &body.tree;
+    let parent = tree[node].parent?;
+    let words = |span: Span| tokens::tokens(&text[span]);
+    let is_zero = |node: NodeId| {
+        let core = words(tree[node].span.clone()).filter(|word| *word != b")");
+        let is_literal = tree.subtree(node).iter().filter(|it| it.children.is_empty()).count() == 1;
+        is_literal && core.last().is_some_and(|word| matches!(word, b"0" | b"0u" | b"0U"))
+    };
+    let negates = match (tree[parent].kind, &tree[parent].children[..]) {
+        (Kind::Parentheses, _) => false,
+        (Kind::Not, _) => true,
+        (Kind::Operand, &[callee, first, _]) if first == node => {
+            words(tree[callee].span.clone()).eq([b"__builtin_expect"]).then_some(false)?
+        }
+        (Kind::Other, &[left, right]) if is_zero(if left == node { right } else { left }) => {
+            match text[tree[left].span.end..tree[right].span.start].trim_ascii() {
+                b"==" => true,
+                b"!=" => false,
+                _ => return None,
+            }
+        }
+        _ => return None,
+    };
+    Some((parent, negates))
+}

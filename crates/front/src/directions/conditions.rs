@@ -1,0 +1,166 @@
+//! Turns preconditions and ranges into C that a thunk runs ahead of its call.
+
+use std::collections::BTreeMap;
+
+use chaski_model::unit::{Function, FunctionId, Unit};
+
+use super::{Direction, Effect, Fact, Owner, lines, macro_lines, preprocess_again};
+use crate::glue::{FILE, errors_by_line};
+use crate::libclang::Cursor;
+use crate::unit::{Entity, without_aliases};
+use crate::{Error, Source, Toolchain, clang, tokens};
+
+/// Goes before each condition in the text that is preprocessed.
+const SEPARATOR: &str = "__chaski_condition";
+
+/// One condition of one function.
+pub struct Guard {
+    pub function: FunctionId,
+    direction: usize,
+    is_of_entries: bool,
+    /// A block on one line.
+    pub code: String,
+}
+
+impl Guard {
+    /// Notes that the condition does not compile. Tells whether tests may call the function all the
+    /// same, as they may if it is static: the condition can then be meant for a namesake.
+    pub fn fail(&self, unit: &Unit, problem: &str, effects: &mut [Effect]) -> bool {
+        let function = &unit.functions[self.function];
+        let message = format!("this does not compile for `{}`: {problem}", function.name);
+        let is_certain = self.is_of_entries || function.is_defined && !function.is_static;
+        effects[self.direction] =
+            if is_certain { Effect::Wrong(message) } else { Effect::Misfit(message) };
+        function.is_static
+    }
+}
+
+/// `entities` are the declarations of the unit's functions. A guard that cannot be made has an error
+/// for its code.
+pub fn guards(
+    toolchain: &Toolchain,
+    source: &Source,
+    unit: &Unit,
+    entities: &[Entity],
+    directions: &[Direction],
+    effects: &[Effect],
+) -> Result<Vec<Guard>, Error> {
+    let mut guards = Vec::new();
+    for (direction, said) in
+        directions.iter().enumerate().filter(|(at, _)| effects[*at] == Effect::Applied)
+    {
+        let is_of_entries = matches!(said, Direction::EntriesRequire { .. });
+        guards.extend(unit.functions.iter_enumerated().filter_map(|(function, declared)| {
+            Some(Guard { function, direction, is_of_entries, code: condition(said, declared)? })
+        }));
+    }
+    if guards.is_empty() {
+        return Ok(guards);
+    }
+    let conditions: Vec<_> = guards.iter().map(|guard| guard.code.as_str()).collect();
+    for (expanded, guard) in expand(toolchain, source, &conditions)?.into_iter().zip(&mut guards) {
+        let (function, entity) =
+            (&unit.functions[guard.function], &entities[guard.function.index()]);
+        guard.code = match expanded {
+            Ok(condition) => block(function, entity, &condition),
+            Err(problem) => format!("#error {problem}"),
+        };
+    }
+    Ok(guards)
+}
+
+/// What `direction` asks of the callers of `function`.
+fn condition(direction: &Direction, function: &Function) -> Option<String> {
+    match direction {
+        Direction::Requires { function: name, condition } => {
+            (*name == function.name).then(|| condition.clone())
+        }
+        Direction::EntriesRequire { is_entry, condition } => {
+            is_entry(function).then(|| condition.clone())
+        }
+        Direction::Member { owner: Owner::Function(name), member, fact } => match fact {
+            _ if *name != function.name => None,
+            Fact::AtLeast(bound) => Some(format!("{member} >= ({bound})")),
+            Fact::AtMost(bound) => Some(format!("{member} <= ({bound})")),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Each condition on one line, with the macros of the end of the unit expanded, or what is wrong.
+fn expand(
+    toolchain: &Toolchain,
+    source: &Source,
+    conditions: &[&str],
+) -> Result<Vec<Result<String, String>>, Error> {
+    let whole = clang::preprocess(toolchain, source)?;
+    let mut head: Vec<u8> = macro_lines(lines(&whole)).flatten().copied().collect();
+    head.extend(
+        format!("#ifndef NULL\n#define NULL ((void *)0)\n#endif\n# 1 \"{FILE}\"\n").bytes(),
+    );
+
+    let mut results: Vec<_> = conditions.iter().map(|condition| one_line(condition)).collect();
+    let output = loop {
+        let lines =
+            results.iter().map(|it| format!("{SEPARATOR} {}\n", it.as_deref().unwrap_or("")));
+        let text = [&head, lines.collect::<String>().as_bytes()].concat();
+        let error = match preprocess_again(toolchain, source, &text) {
+            Ok(output) => break output,
+            Err(error) => error,
+        };
+        let mut problems: BTreeMap<_, _> = errors_by_line(&error.to_string());
+        problems.retain(|line, _| results.get(*line).is_some_and(Result::is_ok));
+        if problems.is_empty() {
+            return Err(error);
+        }
+        problems.into_iter().for_each(|(line, problem)| results[line] = Err(problem));
+    };
+    let output = String::from_utf8_lossy(&output);
+    let pairs = results.into_iter().zip(output.split(SEPARATOR).skip(1));
+    Ok(pairs.map(|(result, expanded)| result.and_then(|_| one_line(expanded))).collect())
+}
+
+/// Whatever is wrong with the result, it cannot spoil the code around it.
+fn one_line(condition: &str) -> Result<String, String> {
+    let mut awaited = Vec::new();
+    let is_closed = tokens::tokens(condition.as_bytes()).all(|token| match *token {
+        [opener @ (b'(' | b'[' | b'{')] => {
+            awaited.push(if opener == b'(' { b')' } else { opener + 2 });
+            true
+        }
+        [closer @ (b')' | b']' | b'}')] => awaited.pop() == Some(closer),
+        [quote @ (b'"' | b'\''), ref rest @ ..] => {
+            rest.ends_with(&[quote]) && !rest.contains(&b'\n')
+        }
+        _ => true,
+    });
+    match is_closed && awaited.is_empty() {
+        true => Ok(tokens::normalise(condition.as_bytes())),
+        false => Err("its brackets or quotes are not balanced".to_owned()),
+    }
+}
+
+/// Declares the parameters that the condition names, and tests it.
+fn block(function: &Function, entity: &Entity, condition: &str) -> String {
+    let cursors = entity.definition().unwrap_or(entity.latest()).parameters();
+    let mut code = String::from("{ ");
+    for (position, (parameter, cursor)) in function.parameters.iter().zip(cursors).enumerate() {
+        let name = &parameter.name;
+        if tokens::tokens(condition.as_bytes()).any(|word| word == name.as_bytes()) {
+            let ty = decayed(cursor);
+            code +=
+                &format!("{ty} {name} = *(__typeof__({name}) *)__chaski_arguments[{position}]; ");
+        }
+    }
+    code + &format!("if (!({condition})) __chaski_reject(); }}")
+}
+
+fn decayed(parameter: Cursor) -> String {
+    let (ty, plain) = (parameter.ty(), without_aliases(parameter.ty()));
+    match () {
+        () if plain.is_array() => format!("__typeof__({}) *", plain.element().spelling()),
+        () if plain.is_function() => format!("__typeof__({}) *", ty.spelling()),
+        () => format!("__typeof__({})", ty.spelling()),
+    }
+}
