@@ -21,6 +21,9 @@ use crate::references::References;
 /// The front end's thunks and adapters are named so.
 const SCAFFOLDING_PREFIX: &str = "__chaski_";
 
+/// The functions whose failure a written test can script.
+const FALLIBLE: [&str; 6] = ["malloc", "calloc", "realloc", "aligned_alloc", "strdup", "strndup"];
+
 /// What calling a function does.
 pub(crate) enum Callee {
     Code,
@@ -46,6 +49,7 @@ pub struct Program {
     adapters: FxHashMap<TypeId, FuncId>,
     /// The defined functions, in the order of their code.
     by_site: Vec<FuncId>,
+    linked_allocations_can_fail: bool,
 }
 
 impl Program {
@@ -96,6 +100,7 @@ impl Program {
                 .indices()
                 .filter(|id| module.functions[*id].is_defined())
                 .collect(),
+            linked_allocations_can_fail: links_with_standard_allocator(&module),
             image,
             bodies,
             declarations,
@@ -194,6 +199,16 @@ impl Program {
             .filter_map(foreign)
             .filter(|name| !name.starts_with(SCAFFOLDING_PREFIX))
             .collect()
+    }
+
+    /// Whether a test file may take over the allocator's symbols, to reach linked code's calls.
+    pub fn linked_allocations_can_fail(&self) -> bool {
+        self.linked_allocations_can_fail
+    }
+
+    /// Whether a test can make this call of the library fail.
+    pub(crate) fn is_fallible(&self, caller: Origin, callee: &str) -> bool {
+        (caller == Origin::Unit || self.linked_allocations_can_fail) && FALLIBLE.contains(&callee)
     }
 
     /// Whether a test can call this function, and the call runs real code.
@@ -298,6 +313,12 @@ impl Program {
             None => Location { file: self.unit.source.clone(), line: 0, column: 0 },
         }
     }
+}
+
+fn links_with_standard_allocator(module: &Module) -> bool {
+    let mut own = module.functions.iter().filter(|f| f.is_defined() && f.origin != Origin::Library);
+    own.clone().any(|function| function.origin == Origin::Linked)
+        && !own.any(|f| f.linkage != Linkage::Internal && FALLIBLE.contains(&f.name.as_str()))
 }
 
 /// The unit's own symbols hide the internal ones of other files.

@@ -86,9 +86,16 @@ static void chaski_limit_time(long milliseconds)
     chaski_setitimer(2 /* ITIMER_PROF */, timer, 0);
 }
 
+/* The answers end with the test, and destructors come later. */
+static void chaski_forget_answers(void *stub)
+{
+    ((struct chaski_stub *)stub)->answer_count = 0;
+}
+
 static void chaski_answer(struct chaski_stub *stub, void *answers, unsigned long size,
                           unsigned long count)
 {
+    chaski_atexit(chaski_forget_answers, stub, 0);
     stub->answers = answers;
     stub->answer_size = size;
     stub->answer_count = count;

@@ -112,7 +112,8 @@ static void *chaski_called(struct chaski_stub *, void *);
 
 static void chaski_unexpected(const char *) __attribute__((__noreturn__));
 
-static volatile int chaski_testing;
+/* What runs: 0 a sanitizer or coverage tool, 1 the code under test but no test, 2 a test. */
+static volatile int chaski_phase;
 
 /* The sanitizers may call these functions before they are ready to check them. */
 #define UNCHECKED __attribute__((__no_sanitize__("address", "undefined")))

@@ -11,11 +11,28 @@ const char *__ubsan_default_options(void)
     return "halt_on_error=1";
 }
 
-/* Stubs of the C library answer until the handlers that the code left with atexit have run. */
-static void chaski_stop_testing(void *unused)
+static void chaski_set_phase(void *is_own_code)
 {
-    (void)unused;
-    chaski_testing = 0;
+    chaski_phase = is_own_code != 0;
+}
+
+void chaski_start_profile(void) __asm__("__llvm_profile_initialize") __attribute__((__weak__));
+
+/* Only the tools may reach the C library's own functions. They start before and end after these
+ * two, except for clang's profiler, which is started here so that it has a turn of its own at exit. */
+static void chaski_begin(void) __attribute__((__constructor__(101)));
+static void chaski_begin(void)
+{
+    chaski_atexit(chaski_set_phase, (void *)1, 0);
+    if (chaski_start_profile)
+        chaski_start_profile();
+    chaski_atexit(chaski_set_phase, 0, 0);
+    chaski_phase = 1;
+}
+static void chaski_end(void) __attribute__((__destructor__(101)));
+static void chaski_end(void)
+{
+    chaski_phase = 0;
 }
 
 static const struct chaski_test *chaski_current;
@@ -52,8 +69,7 @@ static int chaski_passes(const struct chaski_test *test)
         for (i = 0; i < 4; i++)
             chaski_dup2(chaski_fileno(files[i]), i);
         chaski_alarm(10 /* seconds */);
-        chaski_atexit(chaski_stop_testing, 0, 0); /* if C library stubs */
-        chaski_testing = 1; /* if C library stubs */
+        chaski_phase = 2; /* if C library stubs */
         chaski_current = test;
         chaski_current->run();
         chaski_dprintf(3, "P");

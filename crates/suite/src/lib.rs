@@ -29,6 +29,8 @@ pub struct Plan<'a> {
     pub undefined_globals: &'a [GlobalId],
     /// Undefined, and referred to only by linked files, so that they have no declaration.
     pub foreign_symbols: &'a [String],
+    /// Whether the allocations that a test counts, and makes fail, include those of linked files.
+    pub linked_allocations_can_fail: bool,
     pub jobs: usize,
 }
 

@@ -1,6 +1,5 @@
 //! The few functions on which the C models of the library stand.
 
-use chaski_ir::Origin;
 use chaski_model::case::{Form, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::scalar::{float_to_f64, mask};
@@ -15,9 +14,6 @@ use crate::trace::{Shadow, View};
 
 /// The sanitizers' allocator refuses this much on any machine.
 const NEVER_ALLOCATED: u64 = 1 << 40;
-
-/// The functions whose failure a written test can script.
-const FALLIBLE: [&str; 6] = ["malloc", "calloc", "realloc", "aligned_alloc", "strdup", "strndup"];
 
 /// No function of math.h takes more.
 const MAX_HOST_ARGUMENTS: usize = 3;
@@ -179,9 +175,7 @@ impl State<'_> {
         shadow: &mut dyn Shadow,
     ) -> Step<u64> {
         let is_fallible = self.mode != Mode::WholeProgram
-            && self
-                .library_entry()
-                .is_some_and(|(origin, name)| origin == Origin::Unit && FALLIBLE.contains(&name));
+            && self.library_entry().is_some_and(|(from, to)| self.program.is_fallible(from, to));
         let ordinal = self.environment.allocations;
         self.environment.allocations += u32::from(is_fallible);
         if is_fallible && case.failing_allocations.binary_search(&ordinal).is_ok() {

@@ -11,15 +11,19 @@ const MACROS: &str = include_str!("../../runtime/macros.h");
 const LIBC: &str = include_str!("../../runtime/libc.h");
 const TABLE: &str = include_str!("../../runtime/table.h");
 const PROBES: &str = include_str!("../../runtime/probes.c");
-const FUNCTIONS: [&str; 5] = [
+const FUNCTIONS: [&str; 6] = [
     include_str!("../../runtime/checks.c"),
     include_str!("../../runtime/memory.c"),
+    include_str!("../../runtime/allocators.c"),
     include_str!("../../runtime/environment.c"),
     include_str!("../../runtime/registers.c"),
     include_str!("../../runtime/runner.c"),
 ];
 
 const ALWAYS: [&str; 3] = ["main", "__asan_default_options", "__ubsan_default_options"];
+
+/// Tells the stubs when to forward. Nothing calls it by name.
+const PHASES: &str = "chaski_begin";
 
 /// Ends the lines of the runner that matter only if a stub can forward to the C library.
 const IF_FORWARDING: &str = " /* if C library stubs */";
@@ -75,15 +79,15 @@ pub(super) struct Runtime {
 /// The part of the runtime that `user` needs.
 pub(super) fn select(scope: &Scope, seams: &Seams, user: &str) -> Runtime {
     let words: BTreeSet<_> = text::identifiers(user).map(|at| &user[at]).collect();
-    let is_forwarding = words.contains(scope.own("chaski_testing").as_str());
+    let is_forwarding = words.contains(scope.own("chaski_phase").as_str());
     let texts: Vec<_> =
         PARAGRAPHS.iter().map(|paragraph| adapt(paragraph, seams, is_forwarding)).collect();
     let used = PARAGRAPHS
         .iter()
         .map(|paragraph| paragraph.name)
         .filter(|name| words.contains(scope.own(name).as_str()));
-    let mut open: Vec<&str> =
-        used.chain(ALWAYS).chain(seams.roots.iter().map(String::as_str)).collect();
+    let roots = seams.roots.iter().map(String::as_str).chain(is_forwarding.then_some(PHASES));
+    let mut open: Vec<&str> = used.chain(ALWAYS).chain(roots).collect();
     let mut needed = BTreeSet::new();
     while let Some(name) = open.pop() {
         if needed.insert(name) {
@@ -114,10 +118,14 @@ fn adapt(paragraph: &Paragraph, seams: &Seams, is_forwarding: bool) -> String {
     let libc = text.split_once(" __asm__(\"").filter(|_| paragraph.section == Section::Libc);
     if let Some((prototype, symbol)) =
         libc.map(|(head, label)| (head, label.trim_end_matches("\");")))
-        && seams.taken.contains(symbol)
     {
-        let pointer = prototype.replace(name, "(*)");
-        return format!("#define {name} (({pointer})chaski_real(\"{symbol}\"))");
+        if seams.taken.contains(symbol) {
+            let pointer = prototype.replace(name, "(*)");
+            return format!("#define {name} (({pointer})chaski_real(\"{symbol}\"))");
+        }
+        if let Some(other) = seams.interposed.get(symbol) {
+            return next_allocator(prototype, symbol, other);
+        }
     }
     if *name == "main" && seams.has_main {
         let head = "int chaski_main(int, char **) __asm__(\"main\");\nint chaski_main(";
@@ -128,6 +136,19 @@ fn adapt(paragraph: &Paragraph, seams: &Seams, is_forwarding: bool) -> String {
         None => Some(line),
     });
     lines.collect::<Vec<_>>().join("\n")
+}
+
+/// The sanitizer's allocator if there is one, or else glibc's. `dlsym` may itself allocate.
+fn next_allocator(prototype: &str, symbol: &str, in_glibc: &str) -> String {
+    let [name, checked, plain] =
+        ["", "checked_", "plain_"].map(|kind| format!("chaski_{kind}{symbol}"));
+    format!(
+        "{}\n    __asm__(\"__interceptor_{symbol}\") __attribute__((__weak__));\n\
+         {} __asm__(\"{in_glibc}\");\n\
+         #define {name} ({checked} ? {checked} : {plain})",
+        prototype.replace(&name, &checked),
+        prototype.replace(&name, &plain),
+    )
 }
 
 /// Keeps the runtime's names clear of the unit's, and its local names clear of the unit's macros.

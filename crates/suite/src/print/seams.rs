@@ -1,6 +1,6 @@
 //! What goes just before and after the unit, to rename and divert symbols without editing it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chaski_model::types::Home;
 use chaski_model::unit::Function;
@@ -10,7 +10,15 @@ use super::environment::Environment;
 use super::stubs::label;
 use crate::system;
 
-const ALLOCATORS: [&str; 6] = ["malloc", "calloc", "realloc", "aligned_alloc", "strdup", "strndup"];
+/// The functions that can be made to fail, each with another name that glibc has for it.
+const ALLOCATORS: [(&str, &str); 6] = [
+    ("malloc", "__libc_malloc"),
+    ("calloc", "__libc_calloc"),
+    ("realloc", "__libc_realloc"),
+    ("aligned_alloc", "__libc_memalign"),
+    ("strdup", "__strdup"),
+    ("strndup", "__strndup"),
+];
 const EXITS: [&str; 4] = ["exit", "_exit", "_Exit", "quick_exit"];
 
 /// The runtimes cannot do with a stand-in for these, so the unit's own are always renamed.
@@ -30,6 +38,8 @@ pub(super) struct Seams {
     pub roots: Vec<String>,
     /// The symbols that this program defines, and so cannot simply take from the C library.
     pub taken: BTreeSet<String>,
+    /// The allocators that this program defines for linked files, each with glibc's other name.
+    pub interposed: BTreeMap<&'static str, &'static str>,
     pub has_main: bool,
 }
 
@@ -80,7 +90,8 @@ impl Seams {
                 seams.taken.insert(function.symbol.clone());
             } else if function.is_defined && function.home != Home::SystemHeader {
                 seams.give_external_definition(scope, function);
-            } else if environment.fails_allocations && ALLOCATORS.contains(&function.name.as_str())
+            } else if environment.fails_allocations
+                && ALLOCATORS.iter().any(|(name, _)| *name == function.name)
             {
                 seams.before_unit += &format!("#define {0} chaski_unit_{0}\n", function.name);
                 seams.roots.push(format!("chaski_failing_{}", function.name));
@@ -91,6 +102,9 @@ impl Seams {
             .filter(|(id, global)| global.is_defined || environment.storage.contains_key(id));
         seams.taken.extend(defined.map(|(_, global)| global.symbol.clone()));
         seams.taken.extend(plan.foreign_symbols.iter().filter(|name| *name != "dlsym").cloned());
+        if environment.fails_allocations && plan.linked_allocations_can_fail {
+            seams.interpose_allocators();
+        }
         if environment.catches_exit {
             seams.catch_exits(scope);
         }
@@ -114,6 +128,13 @@ impl Seams {
         if !scope.plan.linked.is_empty() {
             self.after_unit += &format!("#pragma weak {}\n", function.name);
         }
+    }
+
+    /// All of them, since an optimiser turns a call of one into a call of another.
+    fn interpose_allocators(&mut self) {
+        self.interposed
+            .extend(ALLOCATORS.into_iter().filter(|(name, _)| !self.taken.contains(*name)));
+        self.roots.extend(self.interposed.keys().map(|name| format!("chaski_linked_{name}")));
     }
 
     fn catch_exits(&mut self, scope: &Scope) {

@@ -13,7 +13,7 @@ const FORTIFIED: [(&str, &str); 2] = [
     ("_chk", "read pread pread64 recv recvfrom readlink getcwd realpath poll gethostname"),
 ];
 
-/// No runtime needs these, so they stay stubbed even in constructors and destructors.
+/// No runtime needs these, so nothing reaches the real ones.
 const NEVER_FORWARDED: &str = "system popen remove unlink unlinkat rename renameat rmdir truncate \
     chmod chown link symlink socket connect bind execl execle execlp execv execve execvp kill";
 
@@ -26,6 +26,12 @@ impl Scope<'_> {
         !self.plan.linked.is_empty()
             && system::is_library_function(symbol)
             && !NEVER_FORWARDED.split_whitespace().chain(["dlsym"]).any(|name| name == symbol)
+    }
+
+    /// The condition on which it does. clang's profiler reads the environment among the constructors.
+    fn forwards_now(&self, symbol: &str) -> String {
+        let test = if symbol == "getenv" { "< 2" } else { "== 0" };
+        format!("{} {test}", self.own("chaski_phase"))
     }
 }
 
@@ -157,7 +163,7 @@ impl Definition<'_> {
         signature.parameters.iter().zip(&stub.parameters).enumerate().map(declare).collect()
     }
 
-    /// The C library's function, if this stub passes calls from outside a test on to it.
+    /// The C library's function, if this stub passes the runtimes' calls on to it.
     fn forwarded(&self) -> Option<&Function> {
         self.function
             .filter(|function| self.scope.is_forwarded(&function.symbol) && !function.never_returns)
@@ -226,7 +232,7 @@ impl Definition<'_> {
             &format!("((__typeof__({}) *){real})", stub.function),
             &[arguments.join(", ")],
         );
-        let condition = format!("if (!{})", scope.own("chaski_testing"));
+        let condition = format!("if ({})", scope.forwards_now(&function.symbol));
         match stub.result {
             Some(_) => format!("{condition}\n{}", text::indented(&format!("return {call};"))),
             None => format!("{condition} {{\n{}\n}}", text::indented(&format!("{call};\nreturn;"))),
@@ -340,11 +346,11 @@ fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
     let mut names = super::scope::Names::default();
     let arguments = ["a", "b", "c", "d", "e", "f"].map(|wish| names.local(scope, wish));
     let head = format!("long {name}(long {})", arguments.join(", long "));
-    let [unchecked, testing] = ["UNCHECKED", "chaski_testing"].map(|name| scope.own(name));
+    let (unchecked, forwards) = (scope.own("UNCHECKED"), scope.forwards_now(symbol));
     let real = scope.helper("chaski_real", &[&quoted]);
     format!(
-        "{head}{label};\n{unchecked} {head}\n{{\n    if ({testing})\n        {fail};\n    \
-         return ((long (*)(long, ...)){real})({});\n}}\n{}",
+        "{head}{label};\n{unchecked} {head}\n{{\n    if ({forwards})\n        \
+         return ((long (*)(long, ...)){real})({});\n    {fail};\n}}\n{}",
         arguments.join(", "),
         fortified_alias(symbol)
     )

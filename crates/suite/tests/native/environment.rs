@@ -100,8 +100,12 @@ const FILES: &str = "#include <fcntl.h>
     }";
 
 const LINKED: &str = "#include <stdio.h>
+    #include <stdlib.h>
     #include <unistd.h>
     int missing(void);
+    static void spoil(void) { FILE *file = fopen(\"precious\", \"w\"); if (file) fclose(file); }
+    __attribute__((constructor)) static void first(void) { spoil(); atexit(spoil); }
+    __attribute__((destructor)) static void last(void) { spoil(); }
     int elsewhere(const char *path) { return *path ? remove(path) + (fopen(path, \"w\") != 0) : missing() + getpid() + unlink(path); }";
 
 #[test]
@@ -157,7 +161,7 @@ fn the_world_is_not_touched_by_the_unit_or_by_linked_files() {
 }
 
 #[test]
-fn only_the_units_own_allocations_are_counted() {
+fn the_allocations_of_linked_files_are_counted_and_those_of_the_library_are_not() {
     let mut project = Project::new(
         "#include <stdlib.h>
         #include <string.h>
@@ -172,7 +176,17 @@ fn only_the_units_own_allocations_are_counted() {
         }",
         "",
     );
-    project.link("#include <stdlib.h>\nvoid *other(void) { return malloc(1); }");
+    project.link(
+        "#include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        void *other(void) {
+            char *text = puts(\"buffered\") < 0 ? 0 : strndup(\"ab\", 1), *block = text ? malloc(99) : 0;
+            if (block) memset(block, 0, 99);
+            free(text);
+            return block;
+        }",
+    );
     let test = |failing: &[u32], mask| {
         let mut draft = project.draft();
         let old = draft.zeroed(project.unit.character, 2);
@@ -180,7 +194,14 @@ fn only_the_units_own_allocations_are_counted() {
         draft.test.case.failing_allocations = failing.to_vec();
         draft.call("failures", &[to(old)]).returns(int(mask))
     };
-    project.accept(&[test(&[], 0), test(&[0, 2], 0b01010), test(&[1, 3], 0b10100)]);
+    let suite = project.accept(&[
+        test(&[], 0),
+        test(&[0], 0b00001),
+        test(&[1, 2, 4], 0b01011),
+        test(&[3, 5, 6], 0b10100),
+    ]);
+    let (ran, has_counts) = measure(&project, &suite.published.test_command);
+    assert!(ran.status.success() && has_counts, "{ran:?}");
 }
 
 #[test]

@@ -93,6 +93,7 @@ impl Project {
             stubbed: &self.stubbed,
             undefined_globals: &self.undefined_globals,
             foreign_symbols: &self.foreign_symbols,
+            linked_allocations_can_fail: !self.linked.is_empty(),
             jobs: 2,
         })
     }
