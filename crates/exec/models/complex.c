@@ -45,9 +45,9 @@ CPROJ(cprojf, float, f)
 CPROJ(cproj, double, )
 CPROJ(cprojl, long double, l)
 
-/* C requires an infinite operand to give an infinite product or quotient, or a zero one, where
-   the plain formulas give only NaN. To find its direction, an infinite number is shrunk so that
-   its infinite parts are 1 and the others 0; in a finite one, NaN counts as 0. */
+/* C requires an infinite operand to give an infinite product, where the plain formula gives only
+   NaN. To find its direction, an infinite number is shrunk so that its infinite parts are 1 and
+   the others 0; in a finite one, NaN counts as 0. */
 #define DIRECTION(x, is_of_infinite, suffix)                                                       \
     ((is_of_infinite) || IS_NAN(x) ? HOST(copysign, suffix)(IS_INFINITE(x), x) : (x))
 
@@ -73,52 +73,14 @@ MULTIPLY(__mulsc3, float, f)
 MULTIPLY(__muldc3, double, )
 MULTIPLY(__mulxc3, long double, l)
 
-/* The quotient (a + bi) / (c + di), given what a formula made of it. */
-#define SETTLE_QUOTIENT(name, Type, suffix)                                                        \
-    _Complex Type name(Type a, Type b, Type c, Type d, Type real, Type imaginary)                  \
-    {                                                                                              \
-        if (!IS_NAN(real) || !IS_NAN(imaginary))                                                   \
-            return COMPLEX(Type, real, imaginary);                                                 \
-        Type scale = __builtin_inff();                                                             \
-        if (c == 0 && d == 0) {                                                                    \
-            scale = HOST(copysign, suffix)(scale, c);                                              \
-            return COMPLEX(Type, scale * a, scale * b);                                            \
-        }                                                                                          \
-        if ((IS_INFINITE(a) | IS_INFINITE(b)) & IS_FINITE(c) & IS_FINITE(d)) {                     \
-            a = DIRECTION(a, 1, suffix), b = DIRECTION(b, 1, suffix);                              \
-        } else if ((IS_INFINITE(c) | IS_INFINITE(d)) & IS_FINITE(a) & IS_FINITE(b)) {              \
-            c = DIRECTION(c, 1, suffix), d = DIRECTION(d, 1, suffix);                              \
-            scale = 0;                                                                             \
-        } else {                                                                                   \
-            return COMPLEX(Type, real, imaginary);                                                 \
-        }                                                                                          \
-        return COMPLEX(Type, scale * (a * c + b * d), scale * (b * c - a * d));                    \
-    }
-
-static SETTLE_QUOTIENT(settle_float_quotient, float, f)
-static SETTLE_QUOTIENT(settle_double_quotient, double, )
-static SETTLE_QUOTIENT(settle_long_double_quotient, long double, l)
-
-/* The plain formula cannot overflow in the wider type. */
-_Complex float __divsc3(float a, float b, float c, float d)
-{
-    double norm = (double)c * c + (double)d * d;
-    double real = ((double)a * c + (double)b * d) / norm;
-    double imaginary = ((double)b * c - (double)a * d) / norm;
-    return settle_float_quotient(a, b, c, d, real, imaginary);
-}
-
-/* Smith's method, which divides through by the larger part of the divisor. */
-#define DIVIDE(name, Type, suffix, settle)                                                         \
+/* (a + bi) / (c + di). Runtimes scale it in their own ways, so the host's gives the result. */
+#define DIVIDE(name, Type, suffix)                                                                 \
     _Complex Type name(Type a, Type b, Type c, Type d)                                             \
     {                                                                                              \
-        if (HOST(fabs, suffix)(c) < HOST(fabs, suffix)(d)) {                                       \
-            Type ratio = c / d, norm = c * ratio + d;                                              \
-            return settle(a, b, c, d, (a * ratio + b) / norm, (b * ratio - a) / norm);             \
-        }                                                                                          \
-        Type ratio = d / c, norm = d * ratio + c;                                                  \
-        return settle(a, b, c, d, (b * ratio + a) / norm, (b - a * ratio) / norm);                 \
+        return COMPLEX(Type, HOST(real_quotient, suffix)(a, b, c, d),                              \
+                       HOST(imaginary_quotient, suffix)(a, b, c, d));                              \
     }
 
-DIVIDE(__divdc3, double, , settle_double_quotient)
-DIVIDE(__divxc3, long double, l, settle_long_double_quotient)
+DIVIDE(__divsc3, float, f)
+DIVIDE(__divdc3, double, )
+DIVIDE(__divxc3, long double, l)

@@ -7,7 +7,9 @@
         HOST(sin, suffix)(Type), HOST(cos, suffix)(Type), HOST(lgamma, suffix)(Type),              \
         HOST(copysign, suffix)(Type, Type), HOST(fmod, suffix)(Type, Type),                        \
         HOST(remainder, suffix)(Type, Type), HOST(hypot, suffix)(Type, Type),                      \
-        HOST(atan2, suffix)(Type, Type), HOST(scalbn, suffix)(Type, int);                          \
+        HOST(atan2, suffix)(Type, Type), HOST(scalbn, suffix)(Type, int),                          \
+        HOST(real_quotient, suffix)(Type, Type, Type, Type),                                       \
+        HOST(imaginary_quotient, suffix)(Type, Type, Type, Type);                                  \
     int HOST(ilogb, suffix)(Type)
 
 extern DECLARE_HOST_MATH(float, f);

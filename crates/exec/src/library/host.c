@@ -20,7 +20,8 @@ typedef union {
 
 /* As `Shape` in host.rs. */
 enum Shape {
-    UNARY, BINARY, TERNARY, WITH_INT, WITH_LONG, WITH_LONG_DOUBLE, ORDER, TO_INT, TO_LONG
+    UNARY, BINARY, TERNARY, WITH_INT, WITH_LONG, WITH_LONG_DOUBLE, ORDER, TO_INT, TO_LONG,
+    REAL_PART, IMAGINARY_PART
 };
 
 /* Found at run time, because the linker would prefer the Rust runtime's own `cbrt`, `fmin` and
@@ -28,11 +29,14 @@ enum Shape {
 void *chaski_host_find(const char *name)
 {
 #ifdef __GLIBC__
-    return dlsym(dlopen(LIBM_SO, RTLD_LAZY), name);
+    void *function = dlsym(dlopen(LIBM_SO, RTLD_LAZY), name);
+    return function ? function : dlsym(dlopen(LIBGCC_S_SO, RTLD_LAZY), name);
 #else
     return dlsym(RTLD_DEFAULT, name);
 #endif
 }
+
+#define COMPLEX(T, f) ((_Complex T(*)(T, T, T, T))function)(in[0].f, in[1].f, in[2].f, in[3].f)
 
 #define CALL(T, f)                                                                                 \
     switch (shape) {                                                                               \
@@ -45,9 +49,11 @@ void *chaski_host_find(const char *name)
     case ORDER: out->f = ((T(*)(int, T))function)(in[0].i32, in[1].f); break;                      \
     case TO_INT: out->i32 = ((int (*)(T))function)(in[0].f); break;                                \
     case TO_LONG: out->i64 = ((long (*)(T))function)(in[0].f); break;                              \
+    case REAL_PART: out->f = __real__ COMPLEX(T, f); break;                                        \
+    case IMAGINARY_PART: out->f = __imag__ COMPLEX(T, f); break;                                   \
     }
 
-void chaski_host_call(void *function, enum Shape shape, int width, const Slot in[3], Slot *out)
+void chaski_host_call(void *function, enum Shape shape, int width, const Slot in[4], Slot *out)
 {
     if (width == 32) {
         CALL(float, f32)

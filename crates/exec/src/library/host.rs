@@ -32,6 +32,9 @@ enum Shape {
     /// `int f(T)`
     ToInt,
     ToLong,
+    /// One part of the result of `_Complex T f(T, T, T, T)`.
+    RealPart,
+    ImaginaryPart,
 }
 
 impl Shape {
@@ -50,7 +53,7 @@ unsafe extern "C" {
         function: NonNull<c_void>,
         shape: Shape,
         width: c_int,
-        arguments: &[u128; 3],
+        arguments: &[u128; 4],
         result: &mut u128,
     );
     fn chaski_host_format(
@@ -63,7 +66,7 @@ unsafe extern "C" {
     fn chaski_host_parse(text: *const u8, width: c_int, result: &mut u128) -> c_int;
 }
 
-/// A function of the host's libm.
+/// A function of the host's libm, or of its compiler's runtime.
 struct Function {
     terminated_name: &'static str,
     shape: Shape,
@@ -123,8 +126,28 @@ macro_rules! find_function {
 ///
 /// The models reach these as `__chaski_NAME`, which no definition of the user's can replace.
 pub fn pure(name: &str) -> Option<Pure> {
+    match name.strip_prefix("__chaski_") {
+        Some(name) => of_libm(name).or_else(|| quotient(name)),
+        None => of_libm(name),
+    }
+}
+
+/// The parts of a complex quotient, which only the models ask for.
+fn quotient(name: &str) -> Option<Pure> {
+    match name {
+        "real_quotientf" => find_function!(@one __divsc3 "" 32 RealPart false),
+        "real_quotient" => find_function!(@one __divdc3 "" 64 RealPart false),
+        "real_quotientl" => find_function!(@one __divxc3 "" 80 RealPart false),
+        "imaginary_quotientf" => find_function!(@one __divsc3 "" 32 ImaginaryPart false),
+        "imaginary_quotient" => find_function!(@one __divdc3 "" 64 ImaginaryPart false),
+        "imaginary_quotientl" => find_function!(@one __divxc3 "" 80 ImaginaryPart false),
+        _ => None,
+    }
+}
+
+fn of_libm(name: &str) -> Option<Pure> {
     find_function! {
-        name.strip_prefix("__chaski_").unwrap_or(name),
+        name,
         Unary, exact: true, [
             ceil fabs floor logb nearbyint nextdown nextup rint round roundeven significand sqrt trunc
         ];

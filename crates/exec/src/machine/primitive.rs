@@ -15,8 +15,8 @@ use crate::trace::{Shadow, View};
 /// The sanitizers' allocator refuses this much on any machine.
 const NEVER_ALLOCATED: u64 = 1 << 40;
 
-/// No function of math.h takes more.
-const MAX_HOST_ARGUMENTS: usize = 3;
+/// No function of the host takes more.
+const MAX_HOST_ARGUMENTS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Primitive {

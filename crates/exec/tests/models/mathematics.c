@@ -14,16 +14,15 @@ static void note_float(const char *what, long double value)
 #define NOTE_COMPLEX(expression) \
     ({ __auto_type z = expression; note_float(#expression, __real__ z), NOTE_FLOAT(__imag__ z); })
 
-/* Division is exact to the last bit only away from overflow and underflow. */
-static int is_moderate(long double x)
-{
-    return x == 0 || !isfinite(x) || (fabsl(x) > 1e-50 && fabsl(x) < 1e50);
-}
-
 #define NOTE_ERRNO(call) (LIB_ERRNO = 0, note_float(#call, call), NOTE(LIB_ERRNO))
 
 #define SCENARIO(name, Type, suffix, multiply, divide, power)                                      \
     _Complex Type multiply(Type, Type, Type, Type), divide(Type, Type, Type, Type);                \
+    Type real_quotient##suffix(Type a, Type b, Type c, Type d) { return divide(a, b, c, d); }      \
+    Type imaginary_quotient##suffix(Type a, Type b, Type c, Type d)                                \
+    {                                                                                              \
+        return __imag__ divide(a, b, c, d);                                                        \
+    }                                                                                              \
     Type power(Type, int);                                                                         \
     static void name(void)                                                                         \
     {                                                                                              \
@@ -60,8 +59,7 @@ static int is_moderate(long double x)
         NOTE_ERRNO(LIB(remainder##suffix)(a, b)), NOTE_ERRNO(LIB(ldexp##suffix)(a, n));            \
         NOTE_ERRNO(LIB(scalbn##suffix)(a, n));                                                     \
         NOTE_COMPLEX(LIB(multiply)(a, b, c, d));                                                   \
-        if (is_moderate(a) && is_moderate(b) && is_moderate(c) && is_moderate(d))                  \
-            NOTE_COMPLEX(LIB(divide)(a, b, c, d));                                                 \
+        NOTE_COMPLEX(LIB(divide)(a, b, c, d));                                                     \
     }
 
 SCENARIO(in_float, float, f, __mulsc3, __divsc3, __powisf2)

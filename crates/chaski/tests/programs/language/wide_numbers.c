@@ -20,6 +20,11 @@ int main(void)
     printf("%a %a %a %a %La %d\n", creal(z), cimag(z), cimagf(w), cabs(z), creall(v),
            __imag__ gaussian);
 
+    /* Near overflow and underflow, each way of scaling gives another quotient. */
+    z = __builtin_complex(0x1p1023, 0x1p-1023) / square(__builtin_complex(0x1p338, 0x1p-1000));
+    v = __builtin_complex(huge, huge) / __builtin_complex(huge, huge / 2);
+    printf("%a %a %La %La\n", creal(z), cimag(z), creall(v), cimagl(v));
+
     volatile __int128 big = (__int128)-987654321987654321 * 1234567891234567;
     printf("%lx %ld %a\n", (long)(big >> 64), (long)(big % 1000003), (double)big);
     volatile unsigned _BitInt(37) odd = -1;
