@@ -81,6 +81,14 @@ impl Standings {
         self.labels[label].is_none_or(|rank| rank.grade >= Grade::Fragile)
     }
 
+    /// How many objectives have an input that meets them.
+    pub fn objectives_reached(&self, program: &Program) -> usize {
+        let objectives = program.unit().objectives.iter();
+        objectives
+            .filter(|objective| objective.witness(|label| self.labels[label].is_some()).is_some())
+            .count()
+    }
+
     pub fn leads_to_open_label(&self, program: &Program, edge: EdgeId) -> bool {
         program.edges()[edge].labels.iter().any(|label| self.is_open(*label))
     }

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use chaski_exec::Program;
 use chaski_model::findings::{Findings, Observer};
-use chaski_model::test::Confirm;
+use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
 
 #[derive(Clone)]
@@ -56,7 +56,26 @@ pub fn generate<C: Confirm>(
     let start = Instant::now();
     let catalogue = catalogue::Catalogue::new(program, &settings.entries);
     let search = scheduler::search(program, &catalogue, settings, observer, start);
-    let mut findings = finish::finish(program, &catalogue, settings, &search, confirm, observer)?;
-    findings.stats.seconds = start.elapsed().as_secs_f64();
+    let mut timed = Timed { confirm, spent: Duration::ZERO };
+    let mut findings =
+        finish::finish(program, &catalogue, settings, &search, &mut timed, observer)?;
+    findings.stats.seconds = (start.elapsed() - timed.spent).as_secs_f64();
     Ok(findings)
+}
+
+/// Keeps native builds and runs out of the time that counts against the budget.
+struct Timed<'a, C> {
+    confirm: &'a mut C,
+    spent: Duration,
+}
+
+impl<C: Confirm> Confirm for Timed<'_, C> {
+    type Error = C::Error;
+
+    fn confirm(&mut self, tests: &[Test]) -> Result<Vec<Verdict>, C::Error> {
+        let start = Instant::now();
+        let verdicts = self.confirm.confirm(tests);
+        self.spent += start.elapsed();
+        verdicts
+    }
 }

@@ -411,3 +411,36 @@ fn set_word(bytes: &mut [u8], at: usize, size: usize, value: u64) {
         _ => bytes[at..at + size].copy_from_slice(&value[..size]),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reset_restores_only_the_pages_that_were_written() {
+        let mut frozen = Memory::new();
+        let table = frozen.allocate_zeroed(4 << 20, 4, Region::Data(DataId::new(0)));
+        frozen.freeze();
+        let mut memory = frozen.clone();
+        let across_pages = table + 1000 * PAGE_BYTES as u64 - 2;
+        let at = memory.writable(across_pages, 4).unwrap();
+        memory.store(at, 4, 0xdead_beef, 0);
+        assert_eq!(memory.dirty_pages, [999, 1000]);
+        memory.reset(&frozen, Variation::Usual);
+        assert_eq!(memory.load(at, 4), (0, 0));
+        assert!(memory.dirty_pages.is_empty());
+    }
+
+    #[test]
+    fn a_stale_address_does_not_reach_the_next_object_in_its_slot() {
+        let mut memory = Memory::new();
+        let old = memory.allocate(8, 8, Region::Heap);
+        memory.release(old);
+        let new = memory.allocate(8, 8, Region::Heap);
+        assert_eq!(slot_index(old), slot_index(new));
+        assert_eq!(memory.readable(old, 1), None);
+        assert!(memory.readable(new, 8).is_some());
+        assert_eq!(memory.readable(new + 1, 8), None);
+        assert_eq!(memory.readable(new - 1, 1), None);
+    }
+}

@@ -180,19 +180,28 @@ impl<'p> Runner<'p> {
         if is_early { Run { outcome: Outcome::Invalid, ..run } } else { run }
     }
 
-    /// Whether any caller can make `case` end in `fault`: it invents nothing, and the places that it
-    /// provides for results are never read first.
+    /// Whether any caller can make `case` end in `fault`. It must invent nothing, and the fault must
+    /// outlive two doubts: that memory which was given for results is really an input, and that a
+    /// `char *` beside a length is really no string.
     pub fn is_certain(&mut self, case: &TestCase, fault: &Outcome, max_steps: u64) -> bool {
-        if !self.state.program.shapes.is_documented(case) {
+        const SLACK: u32 = 4096;
+        let program = self.state.program;
+        let has_outputs = case.objects.iter().any(|object| object.form == Form::Growing);
+        let leaves_an_output =
+            matches!(fault, Outcome::Fault(FaultKind::InvalidPointerArithmetic, _));
+        if !program.shapes.is_documented(case) || has_outputs && leaves_an_output {
             return false;
         }
+        let mut doubted = case.clone();
+        if case.calls.iter().any(|call| program.shapes.takes_a_length(call.function)) {
+            for text in doubted.objects.iter_mut().filter(|object| object.form == Form::Text) {
+                program.shapes.resize(text, text.count + SLACK);
+            }
+        }
         self.state.blanks_outputs = true;
-        let outcome = self.replay(case, max_steps, Variation::Usual).outcome;
+        let outcome = self.replay(&doubted, max_steps, Variation::Usual).outcome;
         self.state.blanks_outputs = false;
-        let has_outputs = case.objects.iter().any(|object| object.form == Form::Growing);
         outcome == *fault
-            && !(has_outputs
-                && matches!(fault, Outcome::Fault(FaultKind::InvalidPointerArithmetic, _)))
     }
 
     fn steps(&self, max_steps: u64) -> u64 {
@@ -241,9 +250,8 @@ impl<'p> Runner<'p> {
                 return None;
             }
             first = first.min((state.depth(), state.user_site()));
-            if moment(state) == start {
-                return (state.frame_registers() == registers && state.memory.written() == memory)
-                    .then_some(first.1);
+            if moment(state) == start && state.frame_registers() == registers {
+                return (state.memory.written() == memory).then_some(first.1);
             }
         }
         None

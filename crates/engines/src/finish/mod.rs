@@ -62,12 +62,7 @@ pub fn finish<C: Confirm>(
         dropped: Vec::new(),
     };
     let objectives = &program.unit().objectives;
-    let reached = objectives
-        .iter()
-        .filter(|objective| {
-            objective.witness(|label| search.board.standings.labels[label].is_some()).is_some()
-        })
-        .count();
+    let reached = search.board.standings.objectives_reached(program);
     let mut suite: Vec<Candidate> = Vec::new();
     for round in 0.. {
         if round <= ROUNDS_WITH_REPLACEMENT {
@@ -118,11 +113,14 @@ impl<'a> Finisher<'a> {
             let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let mine = positions.map_while(|position| Some((position, choices.get(position)?)));
             mine.map(|(position, choice)| {
-                (position, self.make_test(&mut runner, choice, steps_each))
+                let parts = shrink::split(self.catalogue, &mut runner, choice);
+                let tests =
+                    parts.iter().filter_map(|part| self.make_test(&mut runner, part, steps_each));
+                (position, tests.collect())
             })
             .collect::<Vec<_>>()
         };
-        let made: BTreeMap<usize, Option<Candidate>> = std::thread::scope(|scope| {
+        let made: BTreeMap<usize, Vec<Candidate>> = std::thread::scope(|scope| {
             let spawn = |_| {
                 std::thread::Builder::new()
                     .stack_size(STACK_BYTES)

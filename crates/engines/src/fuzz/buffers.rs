@@ -1,6 +1,6 @@
 //! Mutation of strings, byte buffers and arrays, their lengths included.
 
-use chaski_model::case::{Form, Object, ObjectId, TestCase};
+use chaski_model::case::{Form, Object, ObjectId, Pointer, TestCase};
 
 use super::{Mutator, pick};
 
@@ -15,7 +15,10 @@ impl Mutator<'_, '_> {
         let is_paired =
             |id: ObjectId| pairs.iter().any(|pair| pair.buffer == id && pair.start == 0);
         let is_row = |(id, object): &(ObjectId, &Object)| {
+            let has_tail =
+                object.bytes.len() as u64 != u64::from(object.count) * types[object.element].size;
             object.form != Form::Value
+                && !has_tail
                 && (is_paired(*id) || object.count > 1 || types[object.element].size == 1)
         };
         let rows: Vec<ObjectId> =
@@ -30,9 +33,13 @@ impl Mutator<'_, '_> {
             self.change_bytes(object);
         } else if shapes.is_flat(object.element) {
             self.change_elements(&mut object.bytes, size);
+        } else if old_count > 0 && self.rng.bool() {
+            let model = self.rng.usize(..old_count as usize) * size;
+            repeat_element(case, id, model..model + size);
         } else {
             shapes.resize(object, self.rng.u32(..old_count + 4));
         }
+        let object = &mut case.objects[id];
         object.count = (object.bytes.len() / size) as u32;
         shapes.resize(
             object,
@@ -135,4 +142,20 @@ impl Mutator<'_, '_> {
             }
         }
     }
+}
+
+/// Appends a copy of one element, with copies of what it points to.
+fn repeat_element(case: &mut TestCase, id: ObjectId, element: std::ops::Range<usize>) {
+    let shift = (case.objects[id].bytes.len() - element.start) as u32;
+    let mut pointers = case.objects[id].pointers.clone();
+    pointers.retain(|(offset, _)| element.contains(&(*offset as usize)));
+    for (offset, mut pointer) in pointers {
+        if let Pointer::Object { object, .. } = &mut pointer
+            && *object != id
+        {
+            *object = case.objects.push(case.objects[*object].clone());
+        }
+        case.objects[id].pointers.push((offset + shift, pointer));
+    }
+    case.objects[id].bytes.extend_from_within(element);
 }

@@ -19,7 +19,7 @@ use fastrand::Rng;
 use crate::coverage::{Novelty, Seen};
 use crate::lab::{Lab, QUICK_STEPS, Trial};
 use crate::searcher::{Prospect, Searcher, first_case};
-pub use sequences::remove_call;
+pub use sequences::{insert_calls, remove_call};
 
 use descent::Targets;
 use numbers::Dictionary;

@@ -224,7 +224,7 @@ pub fn remove_call(case: &mut TestCase, position: usize) -> Option<()> {
     Some(())
 }
 
-fn insert_calls(case: &mut TestCase, position: usize, calls: Vec<Call>) {
+pub fn insert_calls(case: &mut TestCase, position: usize, calls: Vec<Call>) {
     renumber_results(case, position, calls.len() as i32);
     case.calls.splice(position..position, calls);
 }

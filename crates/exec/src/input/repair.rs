@@ -128,6 +128,7 @@ impl Shapes {
         let count = (bytes.min(MAX_OUTPUT_BYTES) / output.element_size) as u32;
         let outputs = &case.scripts[script].answers[answer].outputs;
         match outputs.iter().find(|output| output.0 == position) {
+            Some(_) if !output.is_buffer => return None,
             Some(&(_, existing)) => self.resize(&mut case.objects[existing], count),
             None if output.element_size > MAX_OBJECT_BYTES => return None,
             None => {

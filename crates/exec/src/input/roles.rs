@@ -4,7 +4,7 @@ use chaski_model::case::Source;
 use chaski_model::findings::Guess;
 use chaski_model::hints::{self, PointerReach};
 use chaski_model::types::{RecordId, TypeId, TypeKind, Types};
-use chaski_model::unit::{Extent, FunctionId, Unit};
+use chaski_model::unit::{Extent, FunctionId, Parameter, Unit};
 
 use super::{Shapes, names};
 
@@ -221,6 +221,18 @@ fn of_parameters(unit: &Unit, id: FunctionId) -> Vec<Role> {
 impl Shapes {
     pub fn parameter_roles(&self, function: FunctionId) -> &[Role] {
         self.parameters[function].get_or_init(|| of_parameters(&self.unit, function))
+    }
+
+    /// Whether a function has a length among its parameters that the user has not explained.
+    pub(crate) fn takes_a_length(&self, id: FunctionId) -> bool {
+        let parameters = &self.unit.functions[id].parameters;
+        let is_hinted = |position| {
+            self.unit.hints.pointers.contains_key(&hints::Member::Parameter(id, position))
+        };
+        let is_length = |parameter: &Parameter| {
+            self.types().signedness(parameter.ty).is_some() && names::is_length(&parameter.name)
+        };
+        parameters.iter().any(is_length) && !(0..parameters.len()).any(is_hinted)
     }
 
     /// What a stub or callback may write through its parameter at `position`.

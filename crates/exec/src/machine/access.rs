@@ -49,7 +49,7 @@ impl State<'_> {
         Stop::Fault(match slot.region {
             _ if address < NULL_PAGE_END => FaultKind::NullDereference,
             // An invented integer was used as a pointer.
-            Region::Nowhere if self.mode != Mode::WholeProgram => return Stop::Invalid,
+            Region::Nowhere | Region::Function(_) if self.mode != Mode::WholeProgram => return Stop::Invalid,
             Region::Stack if !is_current || !slot.is_alive => FaultKind::UseAfterScope,
             Region::Heap | Region::Input(_) if !slot.is_alive => FaultKind::UseAfterFree,
             Region::Heap if !is_current => FaultKind::UseAfterFree,

@@ -1,42 +1,38 @@
-//! Shares the budget among engines, entry points and cores.
+//! Shares the budget among engines and entry points.
 //!
 //! Work is done in short tasks. The next goes to the searcher that has gone least long without a
-//! find, weighed by how much is still open within its reach. Under a budget in steps, tasks are
-//! planned a fixed number ahead and merged in order, so the result is the same on any machine.
+//! find, weighed by how much is still open within its reach.
+
+mod workers;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::BuildHasher;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
 
 use chaski_exec::Program;
 use chaski_ir::FuncId;
 use chaski_model::IndexVec;
 use chaski_model::case::TestCase;
-use chaski_model::findings::{Observer, Phase, Stats};
+use chaski_model::findings::Stats;
 use chaski_model::types::Home;
 use chaski_model::unit::FunctionId;
-use rustc_hash::FxBuildHasher;
 
-use crate::board::{Board, Finds, Grade, Standings};
+pub use workers::{STACK_BYTES, search};
+
+use crate::board::{Board, Grade};
 use crate::catalogue::Catalogue;
-use crate::concolic::Concolic;
-use crate::fuzz::Fuzzer;
-use crate::lab::{Allowance, Lab};
+use crate::lab::Allowance;
 use crate::searcher::{Prospect, Searcher};
 use crate::{Budget, Engine, Settings};
+use workers::{Done, Task};
 
 /// A searcher's tasks grow from the first length to the second, in steps.
 const SHORTEST_TASK: u64 = 40_000;
 const LONGEST_TASK: u64 = 4_000_000;
 
-const TASKS_AHEAD: usize = 4;
-
 /// The rest of a time budget is for minimising.
 const SHARE_FOR_SEARCH: f64 = 0.94;
-
-const STEPS_PER_SECOND: f64 = 60e6;
 
 /// A static function is called directly only once its public callers have been idle this long.
 const WHITE_BOX_DELAY: u64 = 1_500_000;
@@ -46,9 +42,6 @@ const WHITE_BOX_DELAY: u64 = 1_500_000;
 const GRACE: u64 = 30_000_000;
 
 const MAX_INBOX: usize = 256;
-
-/// Terms and tests are handled without deep recursion, but shapes can be long chains.
-pub const STACK_BYTES: usize = 64 << 20;
 
 /// Why a function is searched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,27 +67,6 @@ struct Station {
     idle: u64,
     /// As of its last task; it only falls.
     weight: f64,
-}
-
-struct Task {
-    number: usize,
-    station: usize,
-    function: FunctionId,
-    engine: Engine,
-    searcher: Option<Box<dyn Searcher>>,
-    inbox: Vec<Arc<TestCase>>,
-    standings: Standings,
-    allowance: Allowance,
-}
-
-struct Done {
-    number: usize,
-    station: usize,
-    searcher: Box<dyn Searcher>,
-    prospect: Prospect,
-    finds: Finds,
-    stats: Stats,
-    cost: u64,
 }
 
 /// What the search leaves for the tests to be made from.
@@ -130,112 +102,6 @@ struct Wants {
     open: u32,
     /// Labels with no test that keeps to the public interface.
     not_public: u32,
-}
-
-pub fn search(
-    program: &Program,
-    catalogue: &Catalogue,
-    settings: &Settings,
-    observer: &dyn Observer,
-    start: Instant,
-) -> Search {
-    let mut scheduler = Scheduler::new(program, catalogue, settings, start);
-    let (to_workers, tasks) = mpsc::channel::<Task>();
-    let (to_scheduler, results) = mpsc::channel::<Option<Done>>();
-    let tasks = Mutex::new(tasks);
-    let is_repeatable = matches!(settings.budget, Budget::Steps(_));
-    let window = if is_repeatable { TASKS_AHEAD } else { settings.jobs.max(1) };
-    std::thread::scope(|scope| {
-        for _ in 0..settings.jobs.clamp(1, window) {
-            let (tasks, results) = (&tasks, Results(to_scheduler.clone()));
-            let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
-            worker
-                .spawn_scoped(scope, move || work(program, catalogue, settings, tasks, results))
-                .expect("a worker thread starts");
-        }
-        drop(to_scheduler);
-        let (mut planned, mut merged, mut early) = (0, 0, BTreeMap::new());
-        loop {
-            while planned - merged < window
-                && let Some(task) = scheduler.plan(planned)
-                && to_workers.send(task).is_ok()
-            {
-                planned += 1;
-            }
-            if planned == merged {
-                break;
-            }
-            let Some(done) = early.remove(&merged).or_else(|| results.recv().ok().flatten()) else {
-                break;
-            };
-            if is_repeatable && done.number != merged {
-                early.insert(done.number, done);
-                continue;
-            }
-            merged += 1;
-            if scheduler.merge(done) {
-                let standings = &scheduler.search.board.standings;
-                let objectives = &program.unit().objectives;
-                let reached = objectives.iter().filter(|objective| {
-                    objective.witness(|label| standings.labels[label].is_some()).is_some()
-                });
-                observer.progress(Phase::Searching, reached.count(), objectives.len());
-            }
-        }
-        drop(to_workers);
-    });
-    scheduler.search
-}
-
-/// Tells the scheduler when a worker is gone, so that a panic ends the search instead of hanging it.
-struct Results(mpsc::Sender<Option<Done>>);
-
-impl Drop for Results {
-    fn drop(&mut self) {
-        _ = self.0.send(None);
-    }
-}
-
-fn work(
-    program: &Program,
-    catalogue: &Catalogue,
-    settings: &Settings,
-    tasks: &Mutex<mpsc::Receiver<Task>>,
-    results: Results,
-) {
-    let mut lab = None;
-    while let Some(task) = tasks.lock().ok().and_then(|tasks| tasks.recv().ok()) {
-        let start = Instant::now();
-        let lab: &mut Lab = lab
-            .get_or_insert_with(|| Lab::new(program, catalogue, settings, task.standings.clone()));
-        lab.begin_task(task.standings, task.allowance);
-        let mut searcher = task.searcher.unwrap_or_else(|| match task.engine {
-            Engine::Fuzz => Box::new(Fuzzer::new(
-                lab,
-                task.function,
-                FxBuildHasher.hash_one((settings.seed, task.station)),
-            )),
-            Engine::Concolic => Box::new(Concolic::new(lab, task.function)),
-        });
-        let prospect = searcher.work(lab, task.inbox);
-        let cost = match settings.budget {
-            Budget::Steps(_) => lab.spent,
-            Budget::Time(_) => (start.elapsed().as_secs_f64() * STEPS_PER_SECOND) as u64,
-        };
-        let finds = std::mem::take(&mut lab.finds);
-        let done = Done {
-            number: task.number,
-            station: task.station,
-            searcher,
-            prospect,
-            finds,
-            stats: lab.stats,
-            cost: cost.max(1),
-        };
-        if results.0.send(Some(done)).is_err() {
-            return;
-        }
-    }
 }
 
 /// The functions of the unit that the entry points can get to.

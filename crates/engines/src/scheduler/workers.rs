@@ -1,0 +1,152 @@
+//! Runs the scheduler's tasks on threads. Under a budget in steps, tasks are planned a fixed number
+//! ahead and merged in order, so the result is the same on any machine.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Instant;
+
+use chaski_exec::Program;
+use chaski_model::case::TestCase;
+use chaski_model::findings::{Observer, Phase, Stats};
+use chaski_model::unit::FunctionId;
+use rustc_hash::FxBuildHasher;
+
+use super::{Scheduler, Search};
+use crate::board::{Finds, Standings};
+use crate::catalogue::Catalogue;
+use crate::concolic::Concolic;
+use crate::fuzz::Fuzzer;
+use crate::lab::{Allowance, Lab};
+use crate::searcher::{Prospect, Searcher};
+use crate::{Budget, Engine, Settings};
+
+const TASKS_AHEAD: usize = 4;
+
+const STEPS_PER_SECOND: f64 = 60e6;
+
+/// Terms and tests are handled without deep recursion, but shapes can be long chains.
+pub const STACK_BYTES: usize = 64 << 20;
+
+pub(super) struct Task {
+    pub number: usize,
+    pub station: usize,
+    pub function: FunctionId,
+    pub engine: Engine,
+    pub searcher: Option<Box<dyn Searcher>>,
+    pub inbox: Vec<Arc<TestCase>>,
+    pub standings: Standings,
+    pub allowance: Allowance,
+}
+
+pub(super) struct Done {
+    pub number: usize,
+    pub station: usize,
+    pub searcher: Box<dyn Searcher>,
+    pub prospect: Prospect,
+    pub finds: Finds,
+    pub stats: Stats,
+    pub cost: u64,
+}
+
+pub fn search(
+    program: &Program,
+    catalogue: &Catalogue,
+    settings: &Settings,
+    observer: &dyn Observer,
+    start: Instant,
+) -> Search {
+    let mut scheduler = Scheduler::new(program, catalogue, settings, start);
+    let (to_workers, tasks) = mpsc::channel::<Task>();
+    let (to_scheduler, results) = mpsc::channel::<Option<Done>>();
+    let tasks = Mutex::new(tasks);
+    let is_repeatable = matches!(settings.budget, Budget::Steps(_));
+    let window = if is_repeatable { TASKS_AHEAD } else { settings.jobs.max(1) };
+    std::thread::scope(|scope| {
+        for _ in 0..settings.jobs.clamp(1, window) {
+            let (tasks, results) = (&tasks, Results(to_scheduler.clone()));
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+            worker
+                .spawn_scoped(scope, move || work(program, catalogue, settings, tasks, results))
+                .expect("a worker thread starts");
+        }
+        drop(to_scheduler);
+        let (mut planned, mut merged, mut early) = (0, 0, BTreeMap::new());
+        loop {
+            while planned - merged < window
+                && let Some(task) = scheduler.plan(planned)
+                && to_workers.send(task).is_ok()
+            {
+                planned += 1;
+            }
+            if planned == merged {
+                break;
+            }
+            let Some(done) = early.remove(&merged).or_else(|| results.recv().ok().flatten()) else {
+                break;
+            };
+            if is_repeatable && done.number != merged {
+                early.insert(done.number, done);
+                continue;
+            }
+            merged += 1;
+            if scheduler.merge(done) {
+                let reached = scheduler.search.board.standings.objectives_reached(program);
+                observer.progress(Phase::Searching, reached, program.unit().objectives.len());
+            }
+        }
+        drop(to_workers);
+    });
+    scheduler.search
+}
+
+/// Tells the scheduler when a worker is gone, so that a panic ends the search instead of hanging it.
+struct Results(mpsc::Sender<Option<Done>>);
+
+impl Drop for Results {
+    fn drop(&mut self) {
+        _ = self.0.send(None);
+    }
+}
+
+fn work(
+    program: &Program,
+    catalogue: &Catalogue,
+    settings: &Settings,
+    tasks: &Mutex<mpsc::Receiver<Task>>,
+    results: Results,
+) {
+    let mut lab = None;
+    while let Some(task) = tasks.lock().ok().and_then(|tasks| tasks.recv().ok()) {
+        let start = Instant::now();
+        let lab: &mut Lab = lab
+            .get_or_insert_with(|| Lab::new(program, catalogue, settings, task.standings.clone()));
+        lab.begin_task(task.standings, task.allowance);
+        let mut searcher = task.searcher.unwrap_or_else(|| match task.engine {
+            Engine::Fuzz => Box::new(Fuzzer::new(
+                lab,
+                task.function,
+                FxBuildHasher.hash_one((settings.seed, task.station)),
+            )),
+            Engine::Concolic => Box::new(Concolic::new(lab, task.function)),
+        });
+        let prospect = searcher.work(lab, task.inbox);
+        let cost = match settings.budget {
+            Budget::Steps(_) => lab.spent,
+            Budget::Time(_) => (start.elapsed().as_secs_f64() * STEPS_PER_SECOND) as u64,
+        };
+        let finds = std::mem::take(&mut lab.finds);
+        let done = Done {
+            number: task.number,
+            station: task.station,
+            searcher,
+            prospect,
+            finds,
+            stats: lab.stats,
+            cost: cost.max(1),
+        };
+        if results.0.send(Some(done)).is_err() {
+            return;
+        }
+    }
+}
