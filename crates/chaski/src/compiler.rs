@@ -1,70 +1,97 @@
 //! From files to a program that can be interpreted: a unit, its linked code, and library models.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use chaski_exec::library;
-use chaski_front::{Analysed, Criteria, Source, Toolchain};
+use chaski_front::{Analysed, Criteria, Direction, Source, Toolchain};
 use chaski_ir::Module;
 use chaski_model::objective::Location;
 use chaski_model::record::Provenance;
+use chaski_model::unit::Unit;
+use rayon::prelude::*;
 
-use crate::Error;
+use crate::config::Directions;
 use crate::layout::real_path;
+use crate::linker::Linker;
+use crate::options::parse_criteria;
+use crate::project::Project;
+use crate::{Error, Options, without_mark};
 
 /// What all the units of a run have in common.
 pub(crate) struct Compiler {
     pub toolchain: Toolchain,
     pub criteria: Criteria,
-    flags: Vec<OsString>,
-    directory: PathBuf,
-    linked: Vec<Linked>,
+    pub project: Project,
+    pub directions: Directions,
+    linker: Linker,
 }
 
-struct Linked {
-    path: PathBuf,
-    real_path: PathBuf,
-    module: Module,
+/// A unit and the files that are linked with it.
+pub(crate) struct Files {
+    pub unit: Source,
+    pub linked: Vec<Source>,
 }
 
 impl Compiler {
-    /// Finds clang, and compiles the files to `link`.
-    pub fn new(criteria: Criteria, flags: &[OsString], link: &[PathBuf]) -> Result<Self, Error> {
+    pub fn new(options: &Options) -> Result<Self, Error> {
+        let (criteria, directions) =
+            (parse_criteria(&options.criteria)?, Directions::new(options)?);
         let toolchain = Toolchain::find().map_err(Error::front)?;
-        let directory = std::env::current_dir().map_err(|error| {
-            Error::input(format_args!("cannot use the current folder: {error}"))
-        })?;
-        let mut compiler =
-            Self { toolchain, criteria, flags: flags.to_vec(), directory, linked: Vec::new() };
-        for path in link {
-            let real_path = real_path(path);
-            if compiler.linked.iter().all(|linked| linked.real_path != real_path) {
-                let module =
-                    chaski_front::compile_linked(&compiler.toolchain, &compiler.source(path));
-                let module = module.map_err(Error::front)?;
-                compiler.linked.push(Linked { path: path.clone(), real_path, module });
-            }
-        }
-        Ok(compiler)
-    }
-
-    pub fn source(&self, path: &Path) -> Source {
-        Source { path: path.into(), flags: self.flags.clone(), directory: self.directory.clone() }
+        let project = Project::new(options, &toolchain)?;
+        let linker = Linker::new(&options.stubs, &options.link);
+        Ok(Self { toolchain, criteria, project, directions, linker })
     }
 
     pub fn analyse(&self, path: &Path) -> Result<Analysed, Error> {
-        chaski_front::analyse(&self.toolchain, &self.source(path), &self.criteria)
+        let source = self.project.source(path)?;
+        chaski_front::analyse_directed(
+            &self.toolchain,
+            &source,
+            &self.criteria,
+            &self.directions.list,
+        )
+        .map_err(Error::front)
+    }
+
+    /// An outcome for each path, on all the cores of the current pool.
+    pub fn analyse_all(
+        &self,
+        paths: &[PathBuf],
+        options: &Options,
+    ) -> Vec<Result<Analysed, Error>> {
+        let analyse = |path: &PathBuf| options.go_on().and_then(|()| self.analyse(path));
+        paths.par_iter().with_max_len(1).map(analyse).collect()
+    }
+
+    pub fn compile_linked(&self, source: &Source) -> Result<Module, Error> {
+        chaski_front::compile_linked_directed(&self.toolchain, source, &self.directions.list)
             .map_err(Error::front)
     }
 
-    /// Adds the linked code to the module of the unit at `path`, then the models that both need.
-    pub fn link(&self, path: &Path, mut module: Module) -> Result<Module, Error> {
-        for linked in self.linked_to(path) {
-            module.link(linked.module.clone()).map_err(|error| {
-                let (file, unit) = (linked.path.display(), path.display());
-                Error::input(format_args!("cannot link {file} with {unit}: {error}"))
-            })?;
-        }
+    /// Compiles all that may be linked with `unit` and its like. Gives the files of the project
+    /// that cannot be.
+    pub fn prepare_linking(
+        &mut self,
+        unit: &Path,
+        options: &Options,
+    ) -> Result<Vec<PathBuf>, Error> {
+        self.linker.check(self, &self.project.source(unit)?)?;
+        let mut linker = std::mem::take(&mut self.linker);
+        let failed = linker.index(self, || options.is_cancelled());
+        self.linker = linker;
+        options.go_on().map(|()| failed)
+    }
+
+    /// Adds the linked code to the module of a unit.
+    pub fn link_files(&self, unit: &Unit, module: Module) -> Result<(Module, Files), Error> {
+        let source = self.project.source(&unit.source)?;
+        let (module, linked) = self.linker.link(self, &source, unit, module)?;
+        Ok((module, Files { unit: source, linked }))
+    }
+
+    /// Adds the linked code, and then the models that it and the unit need.
+    pub fn link(&self, unit: &Unit, module: Module) -> Result<(Module, Files), Error> {
+        let (mut module, files) = self.link_files(unit, module)?;
         if let Some(text) = library::source_for(&module.undefined_symbols()) {
             let models =
                 chaski_front::compile_model(&self.toolchain, &text).map_err(Error::front)?;
@@ -72,39 +99,35 @@ impl Compiler {
                 Error::internal(format_args!("cannot link the model of the C library: {error}"))
             })?;
         }
-        Ok(module)
+        Ok((module, files))
     }
 
-    pub fn linked_sources(&self, unit: &Path) -> Vec<Source> {
-        self.linked_to(unit).map(|linked| self.source(&linked.path)).collect()
+    /// Whether the user has named a macro whose failure is a fault.
+    pub fn has_fault_assertions(&self) -> bool {
+        self.directions.list.iter().any(|it| matches!(it, Direction::Assertion(it) if it.is_fault))
     }
 
-    /// One list of files serves every unit, so it may name the unit itself.
-    fn linked_to(&self, unit: &Path) -> impl Iterator<Item = &Linked> {
-        let unit = real_path(unit);
-        self.linked.iter().filter(move |linked| linked.real_path != unit)
-    }
-
-    /// The IR has absolute paths. This spells a file as the user did, or else from where they are.
-    pub fn respell(&self, unit: &Path, location: &mut Location) {
-        let file = real_path(&location.file);
-        let mut given = self.linked.iter().map(|linked| linked.path.as_path());
-        let spelling = (real_path(unit) == file).then_some(unit);
-        let spelling = spelling.or_else(|| given.find(|path| real_path(path) == file));
-        if let Some(spelling) = spelling.or(file.strip_prefix(&self.directory).ok()) {
-            location.file = spelling.into();
-        }
-    }
-
-    pub fn provenance(&self, path: &Path, key: PathBuf, fingerprint: String) -> Provenance {
+    pub fn provenance(&self, files: &Files, key: PathBuf, fingerprint: String) -> Provenance {
         let tools = [("chaski", env!("CARGO_PKG_VERSION")), ("clang", self.toolchain.version())];
         Provenance {
             key,
-            source: path.into(),
+            source: files.unit.path.clone(),
             fingerprint,
-            flags: self.flags.clone(),
-            linked: self.linked_to(path).map(|linked| linked.path.clone()).collect(),
+            flags: files.unit.flags.clone(),
+            linked: files.linked.iter().map(|linked| linked.path.clone()).collect(),
             tools: tools.map(|(name, version)| (name.into(), version.into())).into(),
+        }
+    }
+}
+
+impl Files {
+    /// The IR has absolute paths. This spells a file as the user did, or else from where they are.
+    pub fn respell(&self, location: &mut Location) {
+        let file = real_path(&location.file);
+        let mut given = [&self.unit].into_iter().chain(&self.linked).map(|it| it.path.as_path());
+        let spelling = given.find(|path| real_path(path) == file);
+        if let Some(spelling) = spelling.or(file.strip_prefix(&self.unit.directory).ok()) {
+            location.file = spelling.into();
         }
     }
 }
@@ -112,7 +135,6 @@ impl Compiler {
 /// The bytes of the line at `location`, if its file is there to read.
 pub(crate) fn source_line(location: &Location) -> Option<Vec<u8>> {
     let file = std::fs::read(&location.file).ok()?;
-    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file);
-    let line = text.split(|&byte| byte == b'\n').nth(location.line.checked_sub(1)? as usize)?;
-    Some(line.trim_ascii_end().to_vec())
+    let mut lines = without_mark(&file).split(|&byte| byte == b'\n');
+    Some(lines.nth(location.line.checked_sub(1)? as usize)?.trim_ascii_end().to_vec())
 }

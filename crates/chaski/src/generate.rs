@@ -1,140 +1,122 @@
-//! The main job: analyse every source, then search, confirm, publish and store them one by one.
+//! The main job: analyse every source, then search, confirm, publish and store each.
 
-use std::collections::HashSet;
-use std::path::Path;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{panic, thread};
 
-use chaski_front::Analysed;
 use chaski_model::record::{Results, Skipped, UnitRecord};
+use chaski_solve::Backend;
 use chaski_store::Store;
 
-use crate::budget::Shares;
-use crate::scope::Selection;
+use crate::compiler::Compiler;
+use crate::progress::Progress;
 use crate::search::{Job, Searcher};
-use crate::{Error, ErrorKind, Options, Report, interpreted, layout};
+use crate::units::{Failures, Units};
+use crate::{Engine, Error, Options, Report, budget, build_files, interpreted, layout};
 
 /// Writes confirmed tests for each source, and records the results in the output folder.
 ///
 /// The report is of these sources alone; the folder keeps its results for others. A source that
 /// cannot be worked on is listed as skipped, and it is an error only if that goes for all.
 pub fn generate(options: &Options) -> Result<Report, Error> {
-    let outcome = Selection::new(options).and_then(|selection| {
-        let searcher = Searcher::new(options)?;
-        Run { options, selection, searcher, failures: Vec::new() }.finish()
-    });
+    let outcome = options.on_cores(|| run(options));
     // A signal from the terminal stops the compiler too, whose failure then says nothing.
     outcome.map_err(|error| if options.is_cancelled() { Error::cancelled() } else { error })
 }
 
-struct Run<'a> {
-    options: &'a Options,
-    selection: Selection,
-    searcher: Searcher<'a>,
-    failures: Vec<(&'a Path, Error)>,
+fn run(options: &Options) -> Result<Report, Error> {
+    let (mut compiler, progress) = (Compiler::new(options)?, Progress::new(options));
+    let solver =
+        options.uses(Engine::Concolic).then(Backend::find).transpose().map_err(without_solver)?;
+    // The tools are asked for their versions meanwhile, which takes a good part of a small run.
+    let (units, versions) = thread::scope(|scope| {
+        let toolchain = compiler.toolchain.clone();
+        let versions = scope.spawn(|| {
+            toolchain.version();
+            (solver.map(|it| it.version().map(|version| (it, version))).transpose(), toolchain)
+        });
+        let _line = progress.compiling("sources");
+        (Units::prepare(&mut compiler, options), versions.join())
+    });
+    let (solver, toolchain) = versions.unwrap_or_else(|payload| panic::resume_unwind(payload));
+    compiler.toolchain = toolchain;
+    let (solver, Units { jobs, mut failures, mut notes }) =
+        (solver.map_err(without_solver)?, units?);
+
+    // No folder is made for input that is all bad, and none is found unwritable after a search.
+    let mut store = Store::open(&options.out).map_err(Error::input)?;
+    let searcher = Searcher {
+        options,
+        compiler: &compiler,
+        progress: &progress,
+        solver,
+        objects: Default::default(),
+    };
+    let units = failures.survivors(work_through(&searcher, jobs, &mut store)?)?;
+    let skipped = record_skipped(&options.out, &failures, &mut store).map_err(Error::input)?;
+    notes.extend(build_files::write(&options.out, store.recipes().map_err(Error::input)?)?);
+    Ok(Report { results: Results { units, skipped }, notes })
 }
 
-impl<'a> Run<'a> {
-    fn finish(mut self) -> Result<Report, Error> {
-        let analysed = self.analyse()?;
-        let jobs = self.select(analysed)?;
-        // No folder is made for input that is all bad, and none is found unwritable after a search.
-        let mut store = Store::open(&self.options.out).map_err(Error::input)?;
-        let units = self.work_through(jobs, &mut store)?;
-        let skipped = self.record_skipped(&mut store).map_err(Error::input)?;
-        Ok(Report { results: Results { units, skipped } })
-    }
+type Outcome = (PathBuf, Result<UnitRecord, Error>);
 
-    fn analyse(&mut self) -> Result<Vec<(&'a Path, Analysed)>, Error> {
-        let mut seen = HashSet::new();
-        let mut paths: Vec<_> = self.options.sources.iter().map(|path| path.as_path()).collect();
-        paths.retain(|path| {
-            !self.selection.excludes_file(path) && seen.insert(layout::real_path(path))
-        });
-        if paths.is_empty() {
-            return Err(Error::input("there is no source that is not excluded"));
-        }
-        let outcomes = self.searcher.analyse(&paths)?;
-        self.survivors(
-            paths
-                .into_iter()
-                .zip(outcomes)
-                .map(|(path, outcome)| (path, outcome.map(|analysed| (path, analysed)))),
-        )
-    }
+/// Each unit is stored as soon as it is done. The outcomes are in the order of `jobs`.
+fn work_through(
+    searcher: &Searcher,
+    jobs: Vec<Job>,
+    store: &mut Store,
+) -> Result<Vec<Outcome>, Error> {
+    let options = searcher.options;
+    let earlier = store.results().map_err(Error::input)?.units;
+    let paths: Vec<_> = jobs.iter().map(|job| job.path().to_owned()).collect();
+    let subfolders = layout::subfolders(
+        &options.out,
+        &Vec::from_iter(paths.iter().map(PathBuf::as_path)),
+        &earlier,
+    );
+    let weights: Vec<_> = jobs.iter().map(Job::objectives).collect();
+    let jobs =
+        jobs.into_iter().zip(subfolders).map(|(job, subfolder)| Some(Job { subfolder, ..job }));
+    let shared = Mutex::new((Vec::from_iter(jobs), store, Vec::new()));
+    let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+    budget::share_out(options.budget, &weights, options.job_count(), |unit, share| {
+        let job = lock().0[unit].take().expect("a unit gets one share");
+        let searched = searcher.search(job, share);
+        let time = searched.as_ref().map(|searched| searched.time).unwrap_or_default();
+        let (_, store, outcomes) = &mut *lock();
+        outcomes.push((
+            unit,
+            searched.and_then(|mut searched| {
+                interpreted::keep_marks(&mut searched.record, &earlier);
+                store.save_with_recipe(&searched.record, &searched.recipe).map_err(Error::input)?;
+                Ok(searched.record)
+            }),
+        ));
+        time
+    });
+    let mut outcomes = std::mem::take(&mut lock().2);
+    outcomes.sort_by_key(|(unit, _)| *unit);
+    Ok(paths.into_iter().zip(outcomes.into_iter().map(|(_, outcome)| outcome)).collect())
+}
 
-    fn select(&mut self, mut units: Vec<(&'a Path, Analysed)>) -> Result<Vec<Job<'a>>, Error> {
-        let checked = self.selection.check(&units.iter().map(|it| &it.1.unit).collect::<Vec<_>>());
-        // The function may well be in a source that failed, so those are told too.
-        checked.map_err(|error| self.failure_of_all(Some(error)))?;
-        units.retain(|(_, analysed)| self.selection.wants(&analysed.unit));
-        let jobs = units.into_iter().map(|(path, mut analysed)| {
-            let scope = self.selection.narrow(&mut analysed.unit, &analysed.module);
-            (path, scope.map(|scope| Job { path, analysed, scope }))
-        });
-        self.survivors(jobs.collect::<Vec<_>>())
-    }
+/// Gives this run's skipped sources. Those of earlier runs stay listed while their files exist.
+fn record_skipped(
+    out: &Path,
+    failures: &Failures,
+    store: &mut Store,
+) -> Result<Vec<Skipped>, chaski_store::Error> {
+    let skipped = failures.0.iter().map(|(path, error)| Skipped {
+        key: layout::key(out, path),
+        source: path.into(),
+        reason: error.to_string(),
+    });
+    let mut listed = store.skipped()?;
+    listed.retain(|earlier| out.join(&earlier.key).exists());
+    listed.extend(skipped.clone());
+    store.save_skipped(&listed)?;
+    Ok(skipped.collect())
+}
 
-    fn work_through(
-        &mut self,
-        jobs: Vec<Job<'a>>,
-        store: &mut Store,
-    ) -> Result<Vec<UnitRecord>, Error> {
-        let earlier = store.results().map_err(Error::input)?.units;
-        let paths: Vec<_> = jobs.iter().map(|job| job.path).collect();
-        let subfolders = layout::subfolders(&self.options.out, &paths, &earlier);
-        let mut shares = Shares::new(self.options.budget, jobs.iter().map(Job::objectives).sum());
-        let mut outcomes = Vec::new();
-        for (job, subfolder) in jobs.into_iter().zip(subfolders) {
-            let (share, start) = (shares.take(job.objectives()), Instant::now());
-            let mut outcome = self.searcher.search(job, share, subfolder);
-            shares.settle(share, start.elapsed());
-            if let Ok(record) = &mut outcome {
-                interpreted::keep_marks(record, &earlier);
-                store.save(record).map_err(Error::input)?;
-            }
-            outcomes.push(outcome);
-        }
-        self.survivors(paths.into_iter().zip(outcomes))
-    }
-
-    /// Notes the failures and gives the rest, of which there must be one.
-    fn survivors<T>(
-        &mut self,
-        outcomes: impl IntoIterator<Item = (&'a Path, Result<T, Error>)>,
-    ) -> Result<Vec<T>, Error> {
-        let mut survivors = Vec::new();
-        for (path, outcome) in outcomes {
-            match outcome {
-                Ok(survivor) => survivors.push(survivor),
-                Err(error) => self.failures.push((path, error)),
-            }
-        }
-        if survivors.is_empty() { Err(self.failure_of_all(None)) } else { Ok(survivors) }
-    }
-
-    fn failure_of_all(&self, last: Option<Error>) -> Error {
-        let errors: Vec<_> = self.failures.iter().map(|failure| &failure.1).chain(&last).collect();
-        let is_internal = errors.iter().all(|error| error.kind() == ErrorKind::Internal);
-        let mut messages: Vec<_> = errors.iter().map(ToString::to_string).collect();
-        messages.dedup();
-        Error::new(
-            if is_internal { ErrorKind::Internal } else { ErrorKind::Input },
-            messages.join("\n"),
-        )
-    }
-
-    /// Gives this run's skipped sources. Those of earlier runs stay listed while their files exist.
-    fn record_skipped(&self, store: &mut Store) -> Result<Vec<Skipped>, chaski_store::Error> {
-        let out = &self.options.out;
-        let skipped = self.failures.iter().map(|(path, error)| Skipped {
-            key: layout::key(out, path),
-            source: path.into(),
-            reason: error.to_string(),
-        });
-        let mut listed = store.skipped()?;
-        listed.retain(|earlier| out.join(&earlier.key).exists());
-        listed.extend(skipped.clone());
-        store.save_skipped(&listed)?;
-        Ok(skipped.collect())
-    }
+fn without_solver(error: chaski_solve::Error) -> Error {
+    Error::input(format_args!("{error}\nWith `--engines fuzz`, chaski needs no solver."))
 }

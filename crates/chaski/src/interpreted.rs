@@ -8,7 +8,7 @@ use chaski_model::record::{ObjectiveRecord, Outcome, Provenance, UnitRecord};
 use chaski_model::unit::Unit;
 use chaski_store::Store;
 
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, Files};
 use crate::{Error, layout};
 
 /// The record of a unit, held open while its `main` runs.
@@ -22,11 +22,12 @@ impl Recorder {
     pub fn open(
         out: &Path,
         compiler: &Compiler,
-        path: &Path,
+        files: &Files,
         fingerprint: String,
     ) -> Result<Self, Error> {
         let mut store = Store::open(out).map_err(Error::input)?;
-        let provenance = compiler.provenance(path, layout::key(out, path), fingerprint);
+        let provenance =
+            compiler.provenance(files, layout::key(out, &files.unit.path), fingerprint);
         let units = store.results().map_err(Error::input)?.units;
         let record = match units.into_iter().find(|unit| unit.provenance.key == provenance.key) {
             Some(earlier) if earlier.provenance.fingerprint == provenance.fingerprint => earlier,
@@ -56,7 +57,7 @@ impl Recorder {
 
 fn stale(out: &Path, provenance: &Provenance) -> Error {
     Error::input(format_args!(
-        "{} holds tests for {} with other code or flags; run `chaski gen` again, or choose another \
+        "{} holds tests for {} with other code, flags or preconditions; run `chaski gen` again, or choose another \
          folder with -o",
         out.display(),
         provenance.source.display()

@@ -15,17 +15,23 @@
 #![warn(missing_docs)]
 
 mod budget;
+mod build_files;
 mod cli;
 mod compiler;
+mod config;
 mod error;
 mod generate;
 mod interpreted;
 mod layout;
+mod linker;
 mod options;
 mod progress;
+mod project;
 mod report;
 mod scope;
 mod search;
+mod symbols;
+mod units;
 
 pub use budget::Budget;
 pub use cli::command_line;
@@ -33,3 +39,11 @@ pub use error::{Error, ErrorKind};
 pub use generate::generate;
 pub use options::{Engine, Options};
 pub use report::{Counts, Report};
+
+/// Syntax trees are walked by recursion, and generated C nests deeply. Only what is used is paid for.
+const STACK_SIZE: usize = 256 << 20;
+
+/// A file's text without its byte order mark.
+fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}

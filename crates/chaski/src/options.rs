@@ -2,14 +2,15 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use chaski_front::Criteria;
 
-use crate::{Budget, Error};
+use crate::config::Config;
+use crate::{Budget, Error, STACK_SIZE};
 
 pub(crate) const DEFAULT_OUT: &str = "chaski-out";
 
@@ -17,15 +18,22 @@ pub(crate) const DEFAULT_OUT: &str = "chaski-out";
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// `.c`, `.h` or `.i` files, each one a unit.
+    /// `.c`, `.h` or `.i` files, each one a unit. Without any, all those of `compile_commands`.
     pub sources: Vec<PathBuf>,
+    /// A `compile_commands.json` or its folder, which gives each file its flags. The files in it
+    /// that a unit needs are linked with it.
+    pub compile_commands: Option<PathBuf>,
     /// Compiler flags, for sources and linked files alike.
     pub flags: Vec<OsString>,
     /// Code that is executed but not measured.
     pub link: Vec<PathBuf>,
+    /// Like `link`, but their definitions replace those of other linked files.
+    pub stubs: Vec<PathBuf>,
     /// Globs that name the entry points. Without any, they are the functions with external linkage,
     /// or all the functions of a header.
     pub functions: Vec<String>,
+    /// Preconditions, in C, of the functions that `functions` names.
+    pub requires: Vec<String>,
     /// Globs that name files or functions not to measure.
     pub exclude: Vec<String>,
     /// The names of the criteria, such as `branch`. Without any, `function` and `branch`.
@@ -46,6 +54,13 @@ pub struct Options {
     pub show_progress: bool,
     /// Once it is set the search stops, and what it has found is confirmed and written.
     pub cancel: Arc<AtomicBool>,
+    pub(crate) config: Option<Arc<Config>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new(Vec::<PathBuf>::new())
+    }
 }
 
 impl Options {
@@ -53,9 +68,12 @@ impl Options {
     pub fn new(sources: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self {
             sources: sources.into_iter().map(Into::into).collect(),
+            compile_commands: None,
             flags: Vec::new(),
             link: Vec::new(),
+            stubs: Vec::new(),
             functions: Vec::new(),
+            requires: Vec::new(),
             exclude: Vec::new(),
             criteria: Vec::new(),
             budget: Budget::default(),
@@ -66,7 +84,31 @@ impl Options {
             out: DEFAULT_OUT.into(),
             show_progress: false,
             cancel: Arc::default(),
+            config: None,
         }
+    }
+
+    /// The settings of a `chaski.toml`, with all that it says about inputs.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Config::read(path.as_ref())?.into_options()
+    }
+
+    /// Gives `work` a pool of as many threads as there are cores to use.
+    pub(crate) fn on_cores<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.job_count()).stack_size(STACK_SIZE);
+        let pool = pool
+            .build()
+            .map_err(|error| Error::input(format_args!("cannot start a thread: {error}")))?;
+        pool.install(work)
+    }
+
+    /// Fails once the run is cancelled.
+    pub(crate) fn go_on(&self) -> Result<(), Error> {
+        if self.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {

@@ -13,6 +13,7 @@ use crate::Error;
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) results: Results,
+    pub(crate) notes: Vec<String>,
 }
 
 /// The figures of a [`Report`].
@@ -34,7 +35,16 @@ pub struct Counts {
 impl Report {
     /// Reads the status database in an output folder.
     pub fn load(out: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { results: chaski_store::load(out.as_ref()).map_err(Error::input)? })
+        Ok(Self {
+            results: chaski_store::load(out.as_ref()).map_err(Error::input)?,
+            notes: Vec::new(),
+        })
+    }
+
+    /// What a run had to leave out and the user should know of, such as flags that clang does not
+    /// take. They are not stored.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// Adds up all units.

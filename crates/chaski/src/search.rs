@@ -1,7 +1,7 @@
-//! The way of one unit through the front end, the engines and the test writer.
+//! The way of one unit through the linker, the engines and the test writer.
 
 use std::path::{Path, PathBuf};
-use std::{panic, thread};
+use std::time::Duration;
 
 use chaski_engines::Settings;
 use chaski_exec::Program;
@@ -11,146 +11,132 @@ use chaski_model::record::{Runnable, Suite, UnitRecord};
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
 use chaski_solve::Backend;
-use chaski_suite::{Native, Plan, Published};
+use chaski_store::Recipe;
+use chaski_suite::{Native, ObjectCache, Plan, Published};
 
+use crate::budget::Share;
 use crate::compiler::{Compiler, source_line};
-use crate::options::parse_criteria;
-use crate::progress::Progress;
-use crate::scope::Scope;
-use crate::{Budget, Engine, Error, Options, layout};
+use crate::progress::{Progress, UnitProgress};
+use crate::{Error, Options, build_files, layout};
 
 pub(crate) struct Searcher<'a> {
-    options: &'a Options,
-    compiler: Compiler,
-    solver: Option<Backend>,
-    solver_version: Option<String>,
-    progress: Progress,
+    pub options: &'a Options,
+    pub compiler: &'a Compiler,
+    pub progress: &'a Progress,
+    /// With its version.
+    pub solver: Option<(Backend, String)>,
+    pub objects: ObjectCache,
 }
 
 /// A unit that is ready to be searched.
-pub(crate) struct Job<'a> {
-    pub path: &'a Path,
+pub(crate) struct Job {
     pub analysed: Analysed,
-    pub scope: Scope,
+    pub entries: Vec<FunctionId>,
+    /// Of the output folder, for its tests.
+    pub subfolder: PathBuf,
 }
 
-impl Job<'_> {
+pub(crate) struct Searched {
+    pub record: UnitRecord,
+    pub recipe: Recipe,
+    /// How much of the budget it took.
+    pub time: Duration,
+}
+
+impl Job {
+    pub fn path(&self) -> &Path {
+        &self.analysed.unit.source
+    }
+
     pub fn objectives(&self) -> usize {
         self.analysed.unit.objectives.len()
     }
 }
 
-impl<'a> Searcher<'a> {
-    pub fn new(options: &'a Options) -> Result<Self, Error> {
-        let criteria = parse_criteria(&options.criteria)?;
-        let compiler = Compiler::new(criteria, &options.flags, &options.link)?;
-        let solver = options.uses(Engine::Concolic).then(Backend::find).transpose();
-        let solver = solver.map_err(without_solver)?;
-        Ok(Self {
-            options,
-            compiler,
-            solver,
-            solver_version: None,
-            progress: Progress::new(options),
-        })
-    }
-
-    /// Gives an outcome for each path. The tools are asked for their versions meanwhile, since
-    /// starting them takes a good part of a small run.
-    pub fn analyse(&mut self, paths: &[&Path]) -> Result<Vec<Result<Analysed, Error>>, Error> {
-        let (outcomes, version) = thread::scope(|scope| {
-            let version = scope.spawn(|| {
-                self.compiler.toolchain.version();
-                self.solver.as_ref().map(Backend::version).transpose()
-            });
-            let analyse =
-                |path: &&Path| self.begin(path).and_then(|()| self.compiler.analyse(path));
-            (paths.iter().map(analyse).collect(), version.join())
-        });
-        let version = version.unwrap_or_else(|payload| panic::resume_unwind(payload));
-        self.solver_version = version.map_err(without_solver)?;
-        Ok(outcomes)
-    }
-
-    /// Searches the unit, and writes its tests into `subfolder` of the output folder.
-    pub fn search(
-        &self,
-        job: Job,
-        budget: Budget,
-        subfolder: PathBuf,
-    ) -> Result<UnitRecord, Error> {
-        let Job { path, analysed: Analysed { unit, module, fingerprint, .. }, scope } = job;
-        self.begin(path)?;
-        let program = Program::new(unit, self.compiler.link(path, module)?);
-        let settings = self.settings(scope.entries, budget);
-        let (findings, published) = self.write_tests(path, &program, &settings, &subfolder)?;
-
-        let key = layout::key(&self.options.out, path);
-        let mut provenance = self.compiler.provenance(path, key, fingerprint);
-        provenance.tools.extend(self.solver_version.clone().map(|version| ("z3".into(), version)));
-        let mut record = UnitRecord::new(provenance, program.unit(), &findings, source_line);
-        record.faults.iter_mut().for_each(|fault| self.compiler.respell(path, &mut fault.location));
-        record.objectives.extend(scope.set_aside);
-        record.suite = Some(suite(subfolder, published));
-        Ok(record)
-    }
-
-    /// After an interrupt no unit is begun, or an empty suite would replace its earlier one.
-    fn begin(&self, path: &Path) -> Result<(), Error> {
-        self.progress.compiling(path);
-        if self.options.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
-    }
-
-    fn settings(&self, entries: Vec<FunctionId>, budget: Budget) -> Settings {
-        Settings {
-            entries,
-            budget: budget.for_engines(),
-            seed: self.options.seed,
-            jobs: self.options.job_count(),
-            engines: self.options.chosen_engines(),
-            public_only: self.options.public_only,
-            solver: self.solver.clone(),
-            cancel: self.options.cancel.clone(),
-        }
-    }
-
-    fn write_tests(
-        &self,
-        path: &Path,
-        program: &Program,
-        settings: &Settings,
-        subfolder: &Path,
-    ) -> Result<(Findings, Published), Error> {
-        let tests_folder: PathBuf = self.options.out.join(subfolder).components().collect();
-        std::fs::create_dir_all(&tests_folder).map_err(|error| {
-            Error::input(format_args!("cannot make the folder {}: {error}", tests_folder.display()))
-        })?;
+impl Searcher<'_> {
+    /// Searches the unit, and writes its tests. After an interrupt no unit is begun, or an empty
+    /// suite would replace its earlier one.
+    pub fn search(&self, job: Job, share: Share) -> Result<Searched, Error> {
+        let (Self { options, compiler, .. }, progress) = (self, self.progress.unit(job.path()));
+        let Analysed { unit, module, fingerprint, assertion_handlers, .. } = job.analysed;
+        options.go_on()?;
+        let (module, files) = compiler.link(&unit, module)?;
+        let program = Program::new(unit, module);
+        check_hinted_functions(&program)?;
+        let tests_folder: PathBuf = options.out.join(&job.subfolder).components().collect();
         let plan = Plan {
-            toolchain: &self.compiler.toolchain,
-            source: &self.compiler.source(path),
-            linked: &self.compiler.linked_sources(path),
+            toolchain: &compiler.toolchain,
+            source: &files.unit,
+            linked: &files.linked,
+            objects: &self.objects,
             unit: program.unit(),
-            criteria: &self.compiler.criteria,
+            criteria: &compiler.criteria,
             tests_folder: &tests_folder,
             stubbed: &program.stubbed(),
             undefined_globals: &program.undefined_globals(),
             foreign_symbols: &program.foreign_symbols(),
+            assertion_handlers: compiler.has_fault_assertions().then_some(&assertion_handlers),
             linked_allocations_can_fail: program.linked_allocations_can_fail(),
-            jobs: settings.jobs,
+            jobs: share.cores,
         };
         let mut native = Native::new(plan).map_err(Error::suite)?;
-        self.begin(path)?;
-        self.progress.searching(program.unit().objectives.len());
-        let findings = if settings.entries.is_empty() {
-            Findings::default()
-        } else {
-            let mut confirm = Uninterrupted { inner: &mut native, options: self.options };
-            chaski_engines::generate(program, settings, &mut confirm, &self.progress)
-                .map_err(Error::suite)?
-        };
+        options.go_on()?;
+        let findings =
+            self.find(&program, self.settings(job.entries, share), &mut native, &progress)?;
         let published = native.publish(&findings.tests).map_err(Error::suite)?;
-        Ok((findings, published))
+
+        let key = layout::key(&options.out, &files.unit.path);
+        let suite = suite(job.subfolder, published);
+        let recipe = build_files::recipe(&options.out, key.clone(), &files, &suite);
+        let mut provenance = compiler.provenance(&files, key, fingerprint);
+        provenance.tools.extend(self.solver.as_ref().map(|it| ("z3".into(), it.1.clone())));
+        let mut record = UnitRecord::new(provenance, program.unit(), &findings, source_line);
+        record.faults.iter_mut().for_each(|fault| files.respell(&mut fault.location));
+        record.suite = Some(suite);
+        Ok(Searched { record, recipe, time: progress.search_time() })
     }
+
+    fn settings(&self, entries: Vec<FunctionId>, share: Share) -> Settings {
+        Settings {
+            entries,
+            budget: share.budget.for_engines(),
+            seed: self.options.seed,
+            jobs: share.cores,
+            engines: self.options.chosen_engines(),
+            public_only: self.options.public_only,
+            solver: self.solver.as_ref().map(|(backend, _)| backend.clone()),
+            cancel: self.options.cancel.clone(),
+        }
+    }
+
+    fn find(
+        &self,
+        program: &Program,
+        settings: Settings,
+        native: &mut Native,
+        progress: &UnitProgress,
+    ) -> Result<Findings, Error> {
+        if settings.entries.is_empty() {
+            return Ok(Findings::default());
+        }
+        progress.searching(program.unit().objectives.len());
+        let mut confirm = Uninterrupted { inner: native, options: self.options };
+        chaski_engines::generate(program, &settings, &mut confirm, progress).map_err(Error::suite)
+    }
+}
+
+/// Tests must call the set-up functions and the factories, which a stub cannot stand in for.
+fn check_hinted_functions(program: &Program) -> Result<(), Error> {
+    let unit = program.unit();
+    let mut hinted = unit.hints.set_up.iter().chain(unit.hints.factories.values().flatten());
+    hinted.find(|function| !program.can_enter(**function)).map_or(Ok(()), |function| {
+        Err(Error::input(format_args!(
+            "the tests of {} cannot call `{}`, a set-up function or a factory; link the file that \
+             defines it",
+            unit.source.display(),
+            unit.functions[*function].name
+        )))
+    })
 }
 
 /// Ctrl-C at a terminal also kills a compiler that is running just then. What has been found is
@@ -170,10 +156,6 @@ impl<C: Confirm> Confirm for Uninterrupted<'_, C> {
             outcome => outcome,
         }
     }
-}
-
-fn without_solver(error: chaski_solve::Error) -> Error {
-    Error::input(format_args!("{error}\nWith `--engines fuzz`, chaski needs no solver."))
 }
 
 fn suite(subfolder: PathBuf, published: Published) -> Suite {

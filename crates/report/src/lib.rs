@@ -12,4 +12,4 @@ pub use json::json;
 pub use printable::{printable, printable_lines};
 pub use snippet::snippet;
 pub use tally::Tally;
-pub use text::{summary, text};
+pub use text::{Commands, summary, text};

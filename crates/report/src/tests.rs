@@ -78,14 +78,15 @@ fn reports_read_as_expected() {
     let results = sample("x");
     expect_file!["../expected/report.json"].assert_eq(&json(&results));
     expect_file!["../expected/report.txt"].assert_eq(&text(&results));
-    expect_file!["../expected/summary.txt"].assert_eq(&summary(&results, "chaski report"));
+    expect_file!["../expected/summary.txt"]
+        .assert_eq(&summary(&results, &commands("chaski report")));
 }
 
 #[test]
 fn control_characters_never_come_out_raw() {
     let word = "\x1b[2J\x07\r\0\x7f\u{9b}\u{202e}";
     let results = sample(word);
-    for shown in [json(&results), text(&results), summary(&results, word)] {
+    for shown in [json(&results), text(&results), summary(&results, &commands(word))] {
         assert_eq!(shown.chars().find(|&c| c != '\n' && !matches!(c, ' '..='~')), None, "{shown}");
     }
     let parsed: serde_json::Value = serde_json::from_str(&json(&results)).unwrap();
@@ -96,7 +97,8 @@ fn control_characters_never_come_out_raw() {
 fn the_summary_cuts_long_lists_short_and_adds_units_up() {
     let mut results = sample("x");
     results.units = vec![results.units[0].clone(); 7];
-    let shown = summary(&results, "");
+    let shown = summary(&results, &commands(""));
+    assert!(shown.contains("tests:\n  make test\n") && shown.contains("make faults"), "{shown}");
     assert_eq!(shown.matches("fault: division by zero").count(), 5);
     assert!(shown.contains("Certain faults (7)") && shown.contains("and 2 more"), "{shown}");
     assert!(shown.contains("In all: 14 of 28 covered (50.0%)"), "{shown}");
@@ -122,4 +124,8 @@ fn the_caret_counts_bytes_of_the_file_and_any_column_is_safe() {
         shown(12)
     );
     assert!((0..30).all(|column| shown(column).contains('^')));
+}
+
+fn commands(report: &str) -> Commands {
+    Commands { report: report.into(), make: "make".into() }
 }

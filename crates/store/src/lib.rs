@@ -2,6 +2,7 @@
 
 mod error;
 mod read;
+mod recipes;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use rustix::fs::{FlockOperation, flock};
 
 pub use error::Error;
 use error::InDatabase;
+pub use recipes::{Compilation, Recipe};
 
 const DATABASE: &str = "chaski.db";
 const LOCK: &str = ".chaski.lock";
@@ -57,6 +59,15 @@ impl Store {
     /// Replaces all that is known of this unit, and nothing else.
     pub fn save(&mut self, unit: &UnitRecord) -> Result<(), Error> {
         self.transact(|transaction| write::unit(transaction, unit))
+    }
+
+    /// As [`Self::save`], for a unit whose tests have just been written.
+    pub fn save_with_recipe(&mut self, unit: &UnitRecord, recipe: &Recipe) -> Result<(), Error> {
+        self.transact(|it| write::unit(it, unit).and_then(|()| recipes::write(it, recipe)))
+    }
+
+    pub fn recipes(&mut self) -> Result<Vec<Recipe>, Error> {
+        self.transact(|transaction| recipes::read(transaction))
     }
 
     /// Replaces the list of skipped sources.

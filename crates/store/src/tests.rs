@@ -177,3 +177,20 @@ fn a_folder_without_results_says_so() {
     drop(Store::open(folder.path()).unwrap());
     assert!(matches!(load(folder.path()), Err(Error::NoResults { .. })));
 }
+
+#[test]
+fn a_recipe_is_replaced_as_a_whole_and_outlives_a_plain_save() {
+    let folder = tempdir().unwrap();
+    let mut store = Store::open(folder.path()).unwrap();
+    let flags = vec!["-D".into(), OsString::new(), OsString::from_vec(b"caf\xe9\n".to_vec())];
+    let [tests, faults] =
+        ["t.c", "f.c"].map(|file| Compilation { file: file.into(), flags: flags.clone() });
+    let linked = vec![Compilation { file: "z.c".into(), flags: Vec::new() }, tests.clone()];
+    let full = Recipe { key: "a".into(), tests: tests.clone(), faults: Some(faults), linked };
+    let bare = Recipe { key: "a".into(), tests, ..Recipe::default() };
+    for recipe in [full, bare] {
+        store.save_with_recipe(&unit("a"), &recipe).unwrap();
+        store.save(&unit("a")).unwrap();
+        assert_eq!(store.recipes().unwrap(), [recipe]);
+    }
+}

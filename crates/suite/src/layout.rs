@@ -85,10 +85,23 @@ impl Layout {
         let directory = directory.map_err(Error::io("find", &plan.source.directory))?;
         let is_here = Path::new(".").canonicalize().is_ok_and(|here| here == directory);
         let shown = |path: &Path| path.strip_prefix(&directory).unwrap_or(path).to_owned();
-        let linked = plan.linked.iter().map(|linked| Ok(shown(&locate(linked)?)));
-        let linked = linked.collect::<Result<Vec<_>, Error>>()?;
-        let command =
-            self.command_from(&shown(&self.folder), kind, &build_flags(plan.source), &linked);
+        let (folder, flags) = (shown(&self.folder), build_flags(plan.source));
+        let (mut command, mut linked) = (String::new(), Vec::new());
+        for (source, number) in plan.linked.iter().zip(1..) {
+            let (mut file, own_flags) = (shown(&locate(source)?), build_flags(source));
+            // A file with other flags is compiled apart.
+            if own_flags != flags {
+                let object =
+                    folder.join(self.program_name(kind)).with_extension(format!("{number}.o"));
+                let sanitize = (kind == Kind::Faults).then_some(SANITIZE.as_ref());
+                let words = sanitize.into_iter().chain(own_flags).map(|flag| quoted(flag) + " ");
+                let (words, input) = (String::from_iter(words), as_operand(&file));
+                command += &format!("cc {words}-c {input} -o {} && ", as_operand(&object));
+                file = object;
+            }
+            linked.push(file);
+        }
+        command += &self.command_from(&folder, kind, &flags, &linked);
         Ok(if is_here {
             command
         } else {

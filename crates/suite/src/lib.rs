@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use chaski_front::{Criteria, Source, Toolchain};
 use chaski_model::unit::{FunctionId, GlobalId, Unit};
 pub use error::Error;
-pub use native::Native;
+pub use native::{Native, ObjectCache, build_flags};
 
 /// A unit, and all that its tests are built with.
 #[derive(Clone, Copy)]
@@ -20,6 +20,7 @@ pub struct Plan<'a> {
     pub toolchain: &'a Toolchain,
     pub source: &'a Source,
     pub linked: &'a [Source],
+    pub objects: &'a ObjectCache,
     pub unit: &'a Unit,
     pub criteria: &'a Criteria,
     /// Where the files will live, which decides how they include the unit.
@@ -29,6 +30,8 @@ pub struct Plan<'a> {
     pub undefined_globals: &'a [GlobalId],
     /// Undefined, and referred to only by linked files, so that they have no declaration.
     pub foreign_symbols: &'a [String],
+    /// Given if the user's own assertion macros raise faults: the functions that they call then.
+    pub assertion_handlers: Option<&'a [FunctionId]>,
     /// Whether the allocations that a test counts, and makes fail, include those of linked files.
     pub linked_allocations_can_fail: bool,
     pub jobs: usize,

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 
+use crate::config::{self, Config};
 use crate::options::DEFAULT_OUT;
-use crate::{Budget, Engine, Options};
+use crate::{Budget, Engine, Error, Options};
 
 /// Writes tests for C code, with no harness, and finds faults on the way.
 #[derive(Parser)]
@@ -18,13 +18,17 @@ pub(super) enum Command {
     Gen(Gen),
     /// Print the results that an output folder holds
     Report {
-        /// The folder that `chaski gen` wrote
-        #[arg(short, long, value_name = "DIR", default_value = DEFAULT_OUT)]
-        out: PathBuf,
+        /// The folder that `chaski gen` wrote [default: chaski-out]
+        #[arg(short, long, value_name = "DIR")]
+        out: Option<PathBuf>,
         /// What to print
         #[arg(long, value_enum, default_value_t)]
         format: Format,
+        #[command(flatten)]
+        config: ConfigChoice,
     },
+    /// Write a commented chaski.toml that holds the guesses about inputs
+    Init(Sources),
     /// Interpret `main` with every check on; exit as it does, or with 125 on a fault
     Run(Run),
     /// Print the intermediate representation that chaski interprets
@@ -33,28 +37,42 @@ pub(super) enum Command {
         file: PathBuf,
         #[command(flatten)]
         build: Build,
+        #[command(flatten)]
+        config: ConfigChoice,
     },
     /// Check clang, its sanitizers and z3, and say how to install what is missing
     Doctor,
 }
 
 #[derive(Args)]
-pub(super) struct Build {
-    /// What to cover: function, branch [default: both]
-    #[arg(short, long, value_name = "LIST")]
-    pub criteria: Vec<String>,
-    /// Code that is executed but not measured; repeatable
+pub(super) struct ConfigChoice {
+    /// The settings [default: chaski.toml, here or in a folder above]
     #[arg(long, value_name = "FILE")]
-    pub link: Vec<PathBuf>,
-    /// Compiler flags
-    #[arg(last = true)]
-    pub flags: Vec<OsString>,
+    config: Option<PathBuf>,
+    /// Read no chaski.toml
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
 }
 
 #[derive(Args)]
-pub(super) struct Gen {
-    /// .c, .h or .i files, each one a unit
-    #[arg(required = true)]
+pub(super) struct Build {
+    /// A compile_commands.json or its folder: each file's flags, and the code to link
+    #[arg(short = 'p', long, value_name = "PATH")]
+    compile_commands: Option<PathBuf>,
+    /// What to cover: function, branch [default: both]
+    #[arg(short, long, value_name = "LIST")]
+    criteria: Vec<String>,
+    /// Code that is executed but not measured; repeatable
+    #[arg(long, value_name = "FILE")]
+    link: Vec<PathBuf>,
+    /// Compiler flags
+    #[arg(last = true)]
+    flags: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub(super) struct Sources {
+    /// .c, .h or .i files, each one a unit [default: all those of -p]
     sources: Vec<PathBuf>,
     /// Entry points, static ones too; repeatable [default: all with external linkage; in a header, all]
     #[arg(short, long = "function", value_name = "GLOB")]
@@ -64,30 +82,41 @@ pub(super) struct Gen {
     exclude: Vec<String>,
     #[command(flatten)]
     build: Build,
+}
+
+#[derive(Args)]
+pub(super) struct Gen {
+    #[command(flatten)]
+    sources: Sources,
+    /// A precondition, in C, of the functions that -f names; repeatable
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    requires: Vec<String>,
     /// Write no test that calls a static function or sets private state
     #[arg(long)]
     public_only: bool,
     /// How long to search, in all; it ends early when nothing is unknown [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
-    time: Option<Duration>,
+    time: Option<Budget>,
     /// A budget in work instead of time, which gives the same tests on every run
     #[arg(long, value_name = "N")]
     steps: Option<NonZeroU64>,
-    /// The seed of all random choices
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// The seed of all random choices [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Cores to use [default: all]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// How to search: fuzz, concolic [default: both]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     engines: Vec<Engine>,
-    /// The folder for the tests and the status database
-    #[arg(short, long, value_name = "DIR", default_value = DEFAULT_OUT)]
-    out: PathBuf,
+    /// The folder for the tests and the status database [default: chaski-out]
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// What to print: a summary, or the whole result as JSON
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    #[command(flatten)]
+    config: ConfigChoice,
 }
 
 #[derive(Args)]
@@ -102,6 +131,8 @@ pub(super) struct Run {
     pub out: Option<PathBuf>,
     #[command(flatten)]
     pub build: Build,
+    #[command(flatten)]
+    pub config: ConfigChoice,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -111,28 +142,67 @@ pub(super) enum Format {
     Json,
 }
 
-impl Gen {
-    pub fn into_options(self) -> Options {
-        let steps = self.steps.map(|steps| Budget::Steps(steps.get()));
+/// The command line's list replaces the configuration's.
+fn or<T>(given: Vec<T>, configured: Vec<T>) -> Vec<T> {
+    if given.is_empty() { configured } else { given }
+}
+
+impl ConfigChoice {
+    fn read(self) -> Result<Option<Config>, Error> {
+        let path = self.config.or_else(config::find).filter(|_| !self.no_config);
+        path.map(|path| Config::read(&path)).transpose()
+    }
+
+    pub fn options(self) -> Result<Options, Error> {
+        self.read()?.map_or_else(|| Ok(Options::default()), Config::into_options)
+    }
+
+    pub fn out(self) -> Result<PathBuf, Error> {
+        Ok(self.read()?.map_or_else(|| DEFAULT_OUT.into(), |config| config.out()))
+    }
+}
+
+impl Build {
+    pub fn over(self, base: Options) -> Options {
         Options {
-            flags: self.build.flags,
-            link: self.build.link,
-            functions: self.functions,
-            exclude: self.exclude,
-            criteria: self.build.criteria,
-            budget: steps.or(self.time.map(Budget::Time)).unwrap_or_default(),
-            seed: self.seed,
-            jobs: self.jobs,
-            engines: self.engines,
-            public_only: self.public_only,
-            out: self.out,
-            show_progress: true,
-            ..Options::new(self.sources)
+            compile_commands: self.compile_commands.or(base.compile_commands),
+            criteria: or(self.criteria, base.criteria),
+            link: or(self.link, base.link),
+            flags: or(self.flags, base.flags),
+            ..base
         }
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
+impl Sources {
+    pub fn over(self, base: Options) -> Options {
+        self.build.over(Options {
+            sources: or(self.sources, base.sources),
+            functions: or(self.functions, base.functions),
+            exclude: or(self.exclude, base.exclude),
+            ..base
+        })
+    }
+}
+
+impl Gen {
+    pub fn into_options(self) -> Result<Options, Error> {
+        let base = self.sources.over(self.config.options()?);
+        let steps = self.steps.map(|steps| Budget::Steps(steps.get()));
+        Ok(Options {
+            requires: self.requires,
+            budget: steps.or(self.time).unwrap_or(base.budget),
+            seed: self.seed.unwrap_or(base.seed),
+            jobs: self.jobs,
+            engines: or(self.engines, base.engines),
+            public_only: self.public_only || base.public_only,
+            out: self.out.unwrap_or(base.out),
+            show_progress: true,
+            ..base
+        })
+    }
+}
+
+fn seconds(text: &str) -> Result<Budget, &'static str> {
+    Budget::seconds(text.parse().unwrap_or(f64::NAN))
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod doctor;
+mod init;
 mod run;
 
 use std::fmt::Display;
@@ -10,24 +11,20 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{panic, thread};
 
-use chaski_report::printable_lines;
+use chaski_report::{Commands, printable_lines};
 use clap::Parser;
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
-use crate::compiler::Compiler;
-use crate::options::{DEFAULT_OUT, parse_criteria};
-use crate::{Error, ErrorKind, Report};
-use arguments::{Build, Command, Format, Gen};
+use crate::options::DEFAULT_OUT;
+use crate::{Error, ErrorKind, Options, Report, STACK_SIZE};
+use arguments::{Command, Format, Gen};
 
 const DONE: u8 = 0;
 const BAD_INPUT: u8 = 2;
 const INTERNAL_ERROR: u8 = 3;
 /// As shells report a command that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
-
-/// Syntax trees are walked by recursion, and generated C nests deeply. Only what is used is paid for.
-const STACK_SIZE: usize = 256 << 20;
 
 /// The whole of the `chaski` command: reads the process's arguments, and gives its exit status.
 ///
@@ -68,9 +65,18 @@ fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
 fn execute(command: Command) -> Result<u8, Error> {
     let text = match command {
         Command::Gen(arguments) => generate(arguments)?,
-        Command::Report { out, format: Format::Text } => Report::load(out)?.to_text(),
-        Command::Report { out, format: Format::Json } => Report::load(out)?.to_json(),
-        Command::Ir { file, build } => ir(&file, &build)?,
+        Command::Report { out, format, config } => {
+            let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
+            match format {
+                Format::Text => report.to_text(),
+                Format::Json => report.to_json(),
+            }
+        }
+        Command::Init(sources) => init::init(&sources.over(Options::default()))?,
+        Command::Ir { file, build, config } => {
+            let options = build.over(config.options()?);
+            printable_lines(run::load(&file, &options)?.0.module)
+        }
         Command::Run(arguments) => return run::run(arguments),
         Command::Doctor => return doctor::doctor(),
     };
@@ -78,31 +84,27 @@ fn execute(command: Command) -> Result<u8, Error> {
 }
 
 fn generate(arguments: Gen) -> Result<String, Error> {
-    let (format, options) = (arguments.format, arguments.into_options());
+    let (format, options) = (arguments.format, arguments.into_options()?);
     // In this order, the first Ctrl-C sets the flag, and the second finds it set and exits.
     flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), options.cancel.clone())
         .and_then(|_| flag::register(SIGINT, options.cancel.clone()))
         .map_err(Error::internal)?;
     let report = crate::generate(&options)?;
+    report.notes().iter().for_each(|note| complain(format_args!("note: {note}")));
     if options.is_cancelled() {
         complain("Interrupted: these are the results so far.");
     }
     Ok(match format {
-        Format::Text => chaski_report::summary(&report.results, &report_command(&options.out)),
+        Format::Text => chaski_report::summary(&report.results, &commands(&options.out)),
         Format::Json => report.to_json(),
     })
 }
 
-fn report_command(out: &Path) -> String {
-    match shlex::try_quote(&out.to_string_lossy()) {
-        Ok(folder) if folder != DEFAULT_OUT => format!("chaski report -o {folder}"),
-        _ => "chaski report".into(),
-    }
-}
-
-fn ir(file: &Path, build: &Build) -> Result<String, Error> {
-    let compiler = Compiler::new(parse_criteria(&build.criteria)?, &build.flags, &build.link)?;
-    Ok(printable_lines(compiler.link(file, compiler.analyse(file)?.module)?))
+fn commands(out: &Path) -> Commands {
+    let folder = out.to_string_lossy();
+    let folder = shlex::try_quote(&folder).unwrap_or_default();
+    let option = if folder == DEFAULT_OUT { String::new() } else { format!(" -o {folder}") };
+    Commands { report: format!("chaski report{option}"), make: format!("make -C {folder}") }
 }
 
 /// To standard output. A reader that has gone, as `head` does, has had all that it wanted.

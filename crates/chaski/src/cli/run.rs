@@ -10,25 +10,33 @@ use chaski_model::objective::Location;
 
 use super::arguments::Run;
 use super::complain;
-use crate::Error;
-use crate::compiler::{Compiler, source_line};
+use crate::compiler::{Compiler, Files, source_line};
 use crate::interpreted::Recorder;
-use crate::options::parse_criteria;
+use crate::{Error, Options};
 
 /// As shells report a command that `abort` ended.
 const ABORTED: u8 = 134;
 const STOPPED: u8 = 125;
 
-pub(super) fn run(Run { file, arguments, out, mut build }: Run) -> Result<u8, Error> {
-    if out.is_none() && build.criteria.is_empty() {
+/// One unit, with all that it needs linked into its module.
+pub(super) fn load(file: &Path, options: &Options) -> Result<(Analysed, Files, Compiler), Error> {
+    let mut compiler = Compiler::new(options)?;
+    let mut analysed = compiler.analyse(file)?;
+    options.on_cores(|| compiler.prepare_linking(file, options))?;
+    let (module, files) = compiler.link(&analysed.unit, std::mem::take(&mut analysed.module))?;
+    Ok((Analysed { module, ..analysed }, files, compiler))
+}
+
+pub(super) fn run(Run { file, arguments, out, build, config }: Run) -> Result<u8, Error> {
+    let mut options = build.over(config.options()?);
+    if out.is_none() && options.criteria.is_empty() {
         // Nothing is recorded, so the fewest probes will do.
-        build.criteria.push("function".into());
+        options.criteria.push("function".into());
     }
-    let compiler = Compiler::new(parse_criteria(&build.criteria)?, &build.flags, &build.link)?;
-    let Analysed { unit, module, fingerprint, .. } = compiler.analyse(&file)?;
-    let program = Program::new(unit, compiler.link(&file, module)?);
+    let (Analysed { unit, module, fingerprint, .. }, files, compiler) = load(&file, &options)?;
+    let program = Program::new(unit, module);
     let recorder =
-        out.map(|out| Recorder::open(&out, &compiler, &file, fingerprint)).transpose()?;
+        out.map(|out| Recorder::open(&out, &compiler, &files, fingerprint)).transpose()?;
 
     let name = file.with_extension("").into_os_string();
     let arguments: Vec<_> =
@@ -37,14 +45,14 @@ pub(super) fn run(Run { file, arguments, out, mut build }: Run) -> Result<u8, Er
     let finished =
         chaski_exec::run_main(&program, &arguments, &mut input, &mut output, &mut errors);
 
-    let status = status(finished.end, &file, &compiler)?;
+    let status = status(finished.end, &files)?;
     recorder.map(|recorder| recorder.save(program.unit(), &finished.labels)).transpose()?;
     Ok(status)
 }
 
-fn status(end: End, file: &Path, compiler: &Compiler) -> Result<u8, Error> {
+fn status(end: End, files: &Files) -> Result<u8, Error> {
     let stop = |heading, message: &str, mut location: Location| {
-        compiler.respell(file, &mut location);
+        files.respell(&mut location);
         let line = source_line(&location);
         complain(chaski_report::snippet(heading, message, &location, line.as_deref(), &[]));
         STOPPED
@@ -56,7 +64,7 @@ fn status(end: End, file: &Path, compiler: &Compiler) -> Result<u8, Error> {
         End::Unsupported { what, location } => Ok(stop("unsupported", &what, location)),
         End::NoMain => Err(Error::input(format_args!(
             "{} has no `main` to run; `chaski gen` tests code without one",
-            file.display()
+            files.unit.path.display()
         ))),
     }
 }

@@ -17,8 +17,11 @@ macro_rules! trials {
 mod annotations;
 mod bad_input;
 mod cases;
+mod compile_commands;
+mod configuration;
 mod csmith;
 mod encodings;
+mod isolation;
 mod process;
 mod programs;
 mod project;
@@ -37,8 +40,11 @@ fn main() -> std::process::ExitCode {
     let topics = [
         bad_input::trials(),
         cases::trials(),
+        compile_commands::trials(),
+        configuration::trials(),
         csmith::trials(),
         encodings::trials(),
+        isolation::trials(),
         process::trials(),
         programs::trials(),
         run::trials(),

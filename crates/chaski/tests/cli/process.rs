@@ -39,7 +39,7 @@ fn wait_for(project: &Project, child: &mut Child, file: &str) {
 /// results stand, and the last unit is not begun.
 fn an_interrupt_ends_the_run_in_good_order() {
     let project = Project::new(&[("sign.c", SIGN), ("hard.c", HARD), ("last.c", SIGN)]);
-    let mut command = project.chaski("gen sign.c hard.c last.c --time 100000 --format json");
+    let mut command = project.chaski("gen sign.c hard.c last.c -j 1 --time 100000 --format json");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     wait_for(&project, &mut child, "chaski-out/test_sign.c");
     std::thread::sleep(Duration::from_millis(500));

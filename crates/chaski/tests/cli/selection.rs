@@ -5,9 +5,9 @@ use serde_json::Value;
 use crate::project::{Project, SIGN, assert_all_covered, column, distinct, rows};
 
 trials![
-    main_is_left_alone_beside_other_entries,
-    main_is_called_when_it_is_named_or_alone,
+    main_is_an_entry_like_any_other,
     a_glob_measures_what_its_functions_reach,
+    a_glob_measures_what_is_reached_through_pointers_and_linked_code,
     every_function_of_a_header_is_an_entry,
     excluded_functions_and_files_are_not_measured,
     linked_code_runs_but_is_not_measured,
@@ -32,20 +32,28 @@ fn called(result: &Value) -> Vec<String> {
     distinct(result, "tests", "function")
 }
 
-fn main_is_left_alone_beside_other_entries() {
-    let result = Project::new(&[("a.c", LIBRARY)]).generate("a.c");
-    assert_eq!(called(&result), ["get_half", "get_one", "other"]);
-    let open: Vec<_> =
-        rows(&result, "objectives").iter().filter(|it| it["status"] != "covered").collect();
-    assert!(matches!(open[..], [only] if only["function"] == "main"), "{open:#?}");
+fn main_is_an_entry_like_any_other() {
+    let project = Project::new(&[("a.c", LIBRARY)]);
+    let result = project.generate("a.c");
+    assert_eq!(called(&result), ["get_half", "get_one", "main", "other"]);
+    assert_all_covered(&result);
+    project.assert_suites_pass(&result);
 }
 
-fn main_is_called_when_it_is_named_or_alone() {
-    let project = Project::new(&[("a.c", LIBRARY), ("b.c", "int main(void) { return 3; }\n")]);
-    assert_eq!(called(&project.generate("a.c -f main -f other")), ["main", "other"]);
-    let alone = project.generate("b.c");
-    assert_all_covered(&alone);
-    project.assert_suites_pass(&alone);
+fn a_glob_measures_what_is_reached_through_pointers_and_linked_code() {
+    let unit = "int far(void);
+static int (*hook)(void);
+static int hooked(void) { return 1; }
+static void log_it(void) {}
+void install(void) { hook = hooked; log_it(); }
+int back(void) { return 2; }
+int entry(void) { return far() + (hook ? hook() : 0); }
+";
+    let far = "int back(void);\nint far(void) { return back(); }\nint main(void) { return 0; }\n";
+    let project = Project::new(&[("a.c", unit), ("far.c", far)]);
+    let result = project.generate("a.c --link far.c -f entry");
+    assert_eq!(measured(&result), ["back", "entry", "hooked"]);
+    project.assert_suites_pass(&result);
 }
 
 fn a_glob_measures_what_its_functions_reach() {

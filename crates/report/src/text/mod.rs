@@ -29,8 +29,17 @@ pub fn text(results: &Results) -> String {
     ])
 }
 
-/// What was covered, what was found, and how to run the tests. `report_command` prints the rest.
-pub fn summary(results: &Results, report_command: &str) -> String {
+/// Shell commands for the output folder.
+#[derive(Default)]
+pub struct Commands {
+    /// Prints the whole report.
+    pub report: String,
+    /// Runs its Makefile, given a target.
+    pub make: String,
+}
+
+/// What was covered, what was found, and how to run the tests.
+pub fn summary(results: &Results, commands: &Commands) -> String {
     let units = &results.units;
     join([
         coverage::by_unit(units),
@@ -39,8 +48,11 @@ pub fn summary(results: &Results, report_command: &str) -> String {
         objectives::unknown(units, SUMMARY_LIMIT),
         dropped(units, SUMMARY_LIMIT),
         skipped(results),
-        suites(units),
-        format!("For every detail, and the guesses about inputs:\n  {}", printable(report_command)),
+        if units.len() > 1 { all_suites(units, &commands.make) } else { suites(units) },
+        format!(
+            "For every detail, and the guesses about inputs:\n  {}",
+            printable(&commands.report)
+        ),
     ])
 }
 
@@ -95,6 +107,20 @@ fn skipped(results: &Results) -> String {
     let entries =
         entries.map(|skipped| explained(&skipped.source.to_string_lossy(), &skipped.reason));
     list("Skipped", entries, usize::MAX)
+}
+
+fn all_suites(units: &[UnitRecord], make: &str) -> String {
+    let (reproducers, tests): (Vec<_>, Vec<_>) =
+        units.iter().flat_map(|unit| &unit.tests).partition(|test| test.reproducer);
+    let make = printable(make);
+    let mut text = format!("To run the {}:\n  {make} test", count(tests.len(), "test"));
+    if !reproducers.is_empty() {
+        text += &format!(
+            "\nTo run the {}:\n  {make} faults",
+            count(reproducers.len(), "fault reproducer")
+        );
+    }
+    text
 }
 
 fn suites(units: &[UnitRecord]) -> String {

@@ -24,7 +24,7 @@ pub(super) const WARNINGS: [&str; 5] =
     ["-Wall", "-Wextra", "-Wno-error", "-Wno-fatal-errors", "-fdiagnostics-color=never"];
 
 /// The user's flags, without those that say what to write and where, or that add a runtime.
-pub(crate) fn build_flags(source: &Source) -> Vec<&OsStr> {
+pub fn build_flags(source: &Source) -> Vec<&OsStr> {
     let prefixes = [
         "-M",
         "-Wp,-M",

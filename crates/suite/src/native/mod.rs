@@ -3,6 +3,7 @@
 mod compilers;
 mod diagnostics;
 mod draft;
+mod objects;
 mod outcome;
 mod process;
 mod round;
@@ -14,8 +15,9 @@ use std::{env, panic, thread};
 use chaski_model::test::{Confirm, Test, Verdict};
 use tempfile::TempDir;
 
-pub(crate) use self::compilers::build_flags;
+pub use self::compilers::build_flags;
 use self::compilers::{CLANG_QUIET, SANITIZED, Survey};
+pub use self::objects::ObjectCache;
 use self::round::{Lessons, Rounds};
 use crate::layout::{Kind, Layout};
 use crate::print::{self, Scope};
@@ -84,7 +86,7 @@ impl<'a> Native<'a> {
         kind: Kind,
         tests: &[(&str, &Test)],
     ) -> Result<(PathBuf, String), Error> {
-        let listing = print::file(scope, &self.layout, kind, &self.lessons.silenced, tests)
+        let listing = print::file(scope, &self.layout, kind, self.lessons.silenced(kind), tests)
             .map_err(|unprintable| {
                 let problems = unprintable
                     .iter()
@@ -118,24 +120,14 @@ impl<'a> Native<'a> {
             return Ok(objects);
         }
         let sanitized = [&SANITIZED[..], &CLANG_QUIET].concat();
-        let sanitized =
-            self.compile_linked(self.plan.toolchain.clang(), &sanitized, "sanitized")?;
-        let optimised =
-            self.compile_linked(Path::new(GCC), &["-O2", "-g0", "-w"], "optimised").ok();
+        let sanitized = self.compile_linked(self.plan.toolchain.clang(), &sanitized)?;
+        let optimised = self.compile_linked(Path::new(GCC), &["-O2", "-g0", "-w"]).ok();
         Ok(self.objects.get_or_init(|| Objects { sanitized, optimised }))
     }
 
-    fn compile_linked(
-        &self,
-        compiler: &Path,
-        options: &[&str],
-        prefix: &str,
-    ) -> Result<Vec<PathBuf>, Error> {
-        let numbered: Vec<_> = self.plan.linked.iter().enumerate().collect();
-        let compiled = process::in_parallel(self.plan.jobs, &numbered, |(number, source)| {
-            let object = self.scratch.path().join(format!("{prefix}-{number}.o"));
-            compilers::compile_object(compiler, source, options, &object).map(|()| object)
-        });
+    fn compile_linked(&self, compiler: &Path, options: &[&str]) -> Result<Vec<PathBuf>, Error> {
+        let compile = |source: &_| self.plan.objects.object(compiler, source, options);
+        let compiled = process::in_parallel(self.plan.jobs, self.plan.linked, compile);
         compiled.into_iter().collect()
     }
 

@@ -84,7 +84,7 @@ pub(super) fn symptoms(kind: FaultKind) -> Vec<&'static str> {
             vec!["unreachable program point", "ILL", "killed by signal 4"]
         }
         FaultKind::AssertionFailure => {
-            vec!["Assertion", "killed by signal 6", "killed by signal 4"]
+            vec!["Assertion", "killed by signal 6", "killed by signal 4", "ran out of time"]
         }
         FaultKind::StackOverflow => vec!["stack-overflow", "killed by signal 11"],
         FaultKind::EndlessLoop => vec!["ran out of time"],

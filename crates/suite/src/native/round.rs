@@ -30,9 +30,24 @@ impl Way {
 /// What confirming has taught about a unit, which holds for its later files too.
 #[derive(Clone, Default)]
 pub(super) struct Lessons {
-    pub silenced: Silenced,
+    /// By [`Kind`], so that what one file must turn off leaves the other as it is.
+    silenced: [Silenced; 2],
+    /// The last file of each kind that was built and run.
+    settled: [Option<Settled>; 2],
     /// gcc is missing, or cannot build the unit.
     pub without_gcc: bool,
+}
+
+#[derive(Clone)]
+struct Settled {
+    text: Vec<u8>,
+    verdicts: Vec<Option<Verdict>>,
+}
+
+impl Lessons {
+    pub fn silenced(&self, kind: Kind) -> &Silenced {
+        &self.silenced[kind as usize]
+    }
 }
 
 pub(super) struct Rounds<'a> {
@@ -72,56 +87,77 @@ impl<'a> Rounds<'a> {
         Ok((rounds.verdicts.into_iter().flatten().collect(), rounds.lessons))
     }
 
-    /// Each round gives some test its verdict, or learns a lesson.
+    /// Each round gives some test its verdict, or learns a lesson. The builds take far longer than
+    /// the lint, so they wait until that has no objection.
     fn round(&mut self) -> Result<(), Error> {
         let drafts = [self.draft(Kind::Tests)?, self.draft(Kind::Faults)?];
-        let drafts: Vec<_> = drafts.into_iter().flatten().collect();
+        let mut drafts: Vec<_> = drafts.into_iter().flatten().collect();
+        drafts.retain(|draft| !self.recall(draft));
+        let (native, jobs) = (self.native, self.native.plan.jobs);
+        let lints = in_parallel(jobs, &drafts, |draft| draft.lint(native));
+        let lints = lints.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let mut has_changed = false;
+        for (draft, lint) in drafts.iter().zip(&lints) {
+            has_changed |= self.heed_all(Way::Lint, draft, lint);
+        }
+        if has_changed { Ok(()) } else { self.build_and_run(&drafts) }
+    }
+
+    fn build_and_run(&mut self, drafts: &[Draft]) -> Result<(), Error> {
         let gcc_objects = self.objects.optimised.as_deref().filter(|_| !self.lessons.without_gcc);
-        let ways = [Way::Sanitized, Way::Optimised, Way::Lint].into_iter();
-        let attempts = ways.flat_map(|way| drafts.iter().map(move |draft| (way, draft)));
-        let attempts: Vec<_> = attempts
-            .filter(|(way, draft)| {
-                *way != Way::Optimised || draft.kind == Kind::Tests && gcc_objects.is_some()
-            })
+        // gcc takes longest, so it starts first.
+        let optimised = drafts.iter().filter(|it| it.kind == Kind::Tests && gcc_objects.is_some());
+        let attempts: Vec<_> = optimised
+            .map(|draft| (Way::Optimised, draft))
+            .chain(drafts.iter().map(|draft| (Way::Sanitized, draft)))
             .collect();
-        let trials = in_parallel(self.native.plan.jobs, &attempts, |(way, draft)| {
-            self.attempt(*way, draft, gcc_objects.unwrap_or_default())
+        let trials = in_parallel(self.native.plan.jobs, &attempts, |(way, draft)| match way {
+            Way::Optimised => self.optimised(draft, gcc_objects.unwrap_or_default()),
+            _ => self.sanitized(draft),
         });
         let trials = trials.into_iter().collect::<Result<Vec<_>, _>>()?;
-        for draft in &drafts {
+        for draft in drafts {
             let own =
                 attempts.iter().zip(&trials).filter(|((_, tried), _)| tried.kind == draft.kind);
             let own: Vec<_> = own.map(|((way, _), trial)| (*way, trial)).collect();
             let mut has_changed = false;
-            // What gcc says of the tests means nothing if it cannot build the unit.
-            let is_lost = |way: Way, trial: &Trial| {
-                way == Way::Optimised && trial.diagnostics.iter().any(Diagnostic::is_hopeless)
-            };
-            for (way, trial) in own.iter().filter(|(way, trial)| !is_lost(*way, trial)) {
-                for diagnostic in &trial.diagnostics {
-                    has_changed |= self.heed(*way, draft, diagnostic);
-                }
+            for (way, trial) in &own {
+                has_changed |= self.heed_all(*way, draft, trial);
             }
             if !has_changed {
                 self.settle(draft, &own)?;
+                let verdicts =
+                    draft.positions.iter().map(|at| self.verdicts[*at].clone()).collect();
+                self.lessons.settled[draft.kind as usize] =
+                    Some(Settled { text: draft.listing.text.clone(), verdicts });
             }
         }
         Ok(())
     }
 
-    fn attempt(&self, way: Way, draft: &Draft, gcc_objects: &[PathBuf]) -> Result<Trial, Error> {
+    /// Repeats the verdicts on a file, if this very text has been built and run.
+    fn recall(&mut self, draft: &Draft) -> bool {
+        let settled = self.lessons.settled[draft.kind as usize].as_ref();
+        let Some(settled) = settled.filter(|settled| settled.text == draft.listing.text) else {
+            return false;
+        };
+        for (position, verdict) in draft.positions.iter().zip(&settled.verdicts) {
+            self.verdicts[*position].clone_from(verdict);
+        }
+        true
+    }
+
+    fn sanitized(&self, draft: &Draft) -> Result<Trial, Error> {
         let Self { native, scope, objects, survey, .. } = self;
-        match way {
-            Way::Sanitized => {
-                draft.sanitized(native, scope, &objects.sanitized, survey.shared_runtime.as_deref())
+        draft.sanitized(native, scope, &objects.sanitized, survey.shared_runtime.as_deref())
+    }
+
+    fn optimised(&self, draft: &Draft, objects: &[PathBuf]) -> Result<Trial, Error> {
+        match draft.optimised(self.native, objects) {
+            Err(Error::Io { action: "run", cause, .. }) => {
+                Ok(Trial { refusal: Some(cause.to_string()), ..Trial::default() })
             }
-            Way::Lint => draft.lint(native),
-            Way::Optimised => match draft.optimised(native, gcc_objects) {
-                Err(Error::Io { action: "run", cause, .. }) => {
-                    Ok(Trial { refusal: Some(cause.to_string()), ..Trial::default() })
-                }
-                other => other,
-            },
+            other => other,
         }
     }
 
@@ -136,8 +172,13 @@ impl<'a> Rounds<'a> {
             }
             let named: Vec<_> =
                 positions.iter().map(|&at| (self.names[at].as_str(), &self.tests[at])).collect();
-            match print::file(self.scope, &self.native.layout, kind, &self.lessons.silenced, &named)
-            {
+            match print::file(
+                self.scope,
+                &self.native.layout,
+                kind,
+                self.lessons.silenced(kind),
+                &named,
+            ) {
                 Ok(listing) => {
                     let names = named.iter().map(|(name, _)| *name).collect();
                     return Draft::save(self.native, kind, positions, names, listing).map(Some);
@@ -159,6 +200,14 @@ impl<'a> Rounds<'a> {
         self.verdicts[position].get_or_insert(Verdict::Rejected { reason });
     }
 
+    fn heed_all(&mut self, way: Way, draft: &Draft, trial: &Trial) -> bool {
+        // What gcc says of the tests means nothing if it cannot build the unit.
+        if way == Way::Optimised && trial.diagnostics.iter().any(Diagnostic::is_hopeless) {
+            return false;
+        }
+        trial.diagnostics.iter().filter(|diagnostic| self.heed(way, draft, diagnostic)).count() > 0
+    }
+
     /// Turns a warning off or rejects the test that drew it, and tells whether the file changes.
     fn heed(&mut self, way: Way, draft: &Draft, diagnostic: &Diagnostic) -> bool {
         if !diagnostic.is_error && !diagnostic.is_in_file {
@@ -172,7 +221,7 @@ impl<'a> Rounds<'a> {
         });
         let warning = option.map(|option| (way.compiler(), option.clone()));
         if let Some(warning) = warning.filter(|warning| !draft.listing.silenced.contains(warning)) {
-            self.lessons.silenced.insert(warning);
+            self.lessons.silenced[draft.kind as usize].insert(warning);
             return true;
         }
         let Some(test) = diagnostic.test else { return false };

@@ -7,9 +7,9 @@ use chaski_model::fault::FaultKind;
 use chaski_model::test::{Ending, Root, Test};
 use chaski_model::types::{TypeId, TypeKind};
 
+use super::constants::Constants;
 use super::environment::Environment;
 use super::initialiser::Pending;
-use super::integer::Constants;
 use super::pointer::Variable;
 use super::reach::Reach;
 use super::scope::Names;
@@ -98,7 +98,12 @@ impl Body<'_> {
             self.set_up
                 .push(scope.helper("FAIL_ALLOCATION", &[(u64::from(*index) + 1).to_string()]));
         }
-        if self.test.fault().is_some_and(|fault| fault.kind == FaultKind::EndlessLoop) {
+        let may_hang = |kind| match kind {
+            // The user's own macro may end in `for (;;)`.
+            FaultKind::AssertionFailure => scope.plan.assertion_handlers.is_some(),
+            _ => kind == FaultKind::EndlessLoop,
+        };
+        if self.test.fault().is_some_and(|fault| may_hang(fault.kind)) {
             self.set_up
                 .push(scope.helper("LIMIT_MILLISECONDS", &[ENDLESS_MILLISECONDS.to_string()]));
         }

@@ -4,9 +4,11 @@ use chaski_model::test::{Check, Ending, Expected, Place, Root, Step};
 use chaski_model::types::{TypeId, TypeKind};
 
 use super::body::Body;
-use super::integer::Slot;
+use super::constants::Slot;
 use super::pointer::{Lvalue, Shape};
 use super::{Printed, Unprintable, text};
+
+const MOST_CALLS_BEFORE_CUT_OFF: u32 = 64;
 
 /// A place, part of the way along its path.
 struct Cursor<'a> {
@@ -42,7 +44,12 @@ impl<'a> Body<'a> {
         for &(script, count) in &test.stub_calls {
             let is_implied =
                 matches!(test.ending, Ending::CutOff { script: last, .. } if last == script);
-            if !is_implied && self.reach.scripts.contains(&script) {
+            let is_noise = match test.ending {
+                // How many turns a loop had taken by then is an accident.
+                Ending::CutOff { .. } => count == 0 || count > MOST_CALLS_BEFORE_CUT_OFF,
+                _ => count == 0 && test.checks.len() > 1,
+            };
+            if !is_implied && !is_noise && self.reach.scripts.contains(&script) {
                 let arguments = [&self.stub(script)?.state, &count.to_string()];
                 self.statements.push(scope.helper("CHECK_CALLS", &arguments));
             }

@@ -77,6 +77,8 @@ pub(super) struct Environment {
     pub storage: BTreeMap<GlobalId, Storage>,
     pub fails_allocations: bool,
     pub catches_exit: bool,
+    /// The stubs that abort, so that a failed assertion fails its reproducer.
+    pub aborting: Vec<FunctionId>,
     /// The functions that print in some test.
     printers: BTreeSet<FunctionId>,
 }
@@ -106,6 +108,10 @@ impl Environment {
         }
         for (test, reach) in tests {
             environment.add_test(scope, test, reach);
+        }
+        if tests.iter().any(|(test, _)| test.fault().is_some()) {
+            let handlers = scope.plan.assertion_handlers.unwrap_or_default();
+            environment.aborting.extend(handlers);
         }
         environment
     }

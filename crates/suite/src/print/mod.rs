@@ -2,6 +2,8 @@
 
 mod body;
 mod checks;
+mod comment;
+mod constants;
 mod environment;
 mod float;
 mod initialiser;
@@ -18,6 +20,7 @@ mod spelling;
 mod stubs;
 mod text;
 mod value;
+mod words;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -111,16 +114,18 @@ pub(crate) fn file(
     }
 
     let seams = Seams::new(scope, &environment);
-    let stubs: String =
-        stubs::definitions(scope, &environment).into_iter().map(|text| text + "\n").collect();
-    let user = [stubs.as_str(), &functions.concat(), &seams.at_end].concat();
+    let shared = stubs::declarations(scope, &environment);
+    let stubs = stubs::definitions(scope, &environment);
+    let user = [shared.as_str(), &stubs, &functions.concat(), &seams.at_end].concat();
     let runtime = runtime::select(scope, &seams, &user);
     let mut text =
         [heading(layout, kind), pragmas(silenced, kind), seams.before_unit].concat().into_bytes();
     text.extend(&layout.include);
     let includes = includes(scope, &user);
     text.extend(
-        [&seams.after_unit, "\n", &includes, UNOPTIMISED, &runtime.macros, &stubs].concat().bytes(),
+        [&seams.after_unit, "\n", &includes, UNOPTIMISED, &runtime.macros, &shared]
+            .concat()
+            .bytes(),
     );
 
     let mut line = 1 + text.iter().filter(|byte| **byte == b'\n').count();
@@ -132,7 +137,7 @@ pub(crate) fn file(
     let spans = spans.collect();
     let table = runtime::table(scope, &tests.iter().map(|(name, _)| *name).collect::<Vec<_>>());
     text.extend(
-        [functions.concat(), table, "\n".to_owned(), runtime.functions, seams.at_end]
+        [functions.concat(), table, "\n".to_owned(), stubs, runtime.functions, seams.at_end]
             .concat()
             .bytes(),
     );

@@ -1,5 +1,5 @@
-//! The names of tests, and the comments that say what they are for. Neither has line numbers, so
-//! both survive edits elsewhere.
+//! The names of tests: the function, the outcome and, if need be, the circumstance. They have no
+//! line numbers, so they survive edits elsewhere.
 
 use std::collections::HashSet;
 
@@ -10,26 +10,64 @@ use chaski_model::test::{Check, Ending, Expected, Root, Step, Test};
 use chaski_model::types::TypeKind;
 use chaski_model::unit::Function;
 
-use super::integer::{Constants, Slot};
-use super::{Scope, text};
+use super::Scope;
+use super::constants::{Constants, Slot};
 
-const OBJECTIVES_SHOWN: usize = 3;
-const LONGEST_SUBJECT: usize = 70;
+/// In characters.
+const LONGEST_CIRCUMSTANCE: usize = 40;
+
+/// Each operator as it reads when its condition is true, and when it is false.
+const COMPARISONS: [(&str, &str, &str); 7] = [
+    (" == ", "is", "is not"),
+    (" != ", "is not", "is"),
+    (" <= ", "at most", "above"),
+    (" >= ", "at least", "below"),
+    (" < ", "below", "at least"),
+    (" > ", "above", "at most"),
+    (" & ", "has", "lacks"),
+];
 
 impl Scope<'_> {
-    /// A name for each test, with a number only where two would be the same.
+    /// A name for each test. Those that would share one add their circumstance, or else a number.
     pub fn names(&self, tests: &[Test]) -> Vec<String> {
-        let wishes: Vec<_> = tests.iter().map(|test| self.own(&self.wished_name(test))).collect();
+        let plain: Vec<_> = tests.iter().map(|test| self.wished_name(test)).collect();
+        let wish = |(test, name): (&Test, &String)| {
+            let is_shared = plain.iter().filter(|other| *other == name).nth(1).is_some();
+            match is_shared.then(|| self.circumstance(test)).flatten() {
+                Some(circumstance) => self.own(&format!("{name}_{circumstance}")),
+                None => self.own(name),
+            }
+        };
+        let wishes: Vec<_> = tests.iter().zip(&plain).map(wish).collect();
         let mut taken: HashSet<_> = wishes.iter().cloned().collect();
         let mut granted = HashSet::new();
         let name = |wish: &String| {
-            let mut numbered = (2..).map(|number| self.own(&format!("{wish}_{number}")));
+            let joint = if wish.ends_with(char::is_numeric) { "_case_" } else { "_" };
+            let mut numbered = (2..).map(|number| self.own(&format!("{wish}{joint}{number}")));
             match granted.insert(wish.clone()) {
                 true => wish.clone(),
                 false => numbered.find(|name| taken.insert(name.clone())).unwrap_or_default(),
             }
         };
         wishes.iter().map(name).collect()
+    }
+
+    /// A failing allocation, a message that the code leaves, or a short condition that it covers.
+    fn circumstance(&self, test: &Test) -> Option<String> {
+        let starved = (!test.case.failing_allocations.is_empty()).then(|| "without memory".into());
+        let messages = test.checks.iter().filter_map(|check| match &check.expected {
+            Expected::Text(text) if !matches!(check.place.root, Root::Result(_)) => {
+                let message = str::from_utf8(text).ok()?;
+                let is_prose = message.split(' ').filter(|word| word.len() > 2).count() > 1;
+                is_prose.then(|| format!("with {message}"))
+            }
+            _ => None,
+        });
+        let conditions = self.purpose(test).into_iter().take(3).filter_map(condition);
+        let phrases = starved.into_iter().chain(messages).chain(conditions);
+        phrases
+            .map(|phrase| slug(&phrase).to_lowercase())
+            .find(|it| it.len() <= LONGEST_CIRCUMSTANCE)
     }
 
     fn subject_of(&self, test: &Test) -> Option<&Function> {
@@ -40,7 +78,7 @@ impl Scope<'_> {
         let function = self.subject_of(test).map_or("", |function| function.name.trim_matches('_'));
         let outcome = match &test.ending {
             Ending::Faults { fault, .. } => {
-                return format!("fault_{function}_{}", slug(fault.kind.describe()));
+                return format!("fault_{function}_{}", slug(&fault.kind.describe().to_lowercase()));
             }
             Ending::Exits(status) => Some(format!("exits with {status}")),
             Ending::Aborts => Some("aborts".to_owned()),
@@ -71,7 +109,7 @@ impl Scope<'_> {
             .find(|check| check.place.root == Root::Result(last) && check.place.path.is_empty());
         let returns = result
             .and_then(|check| self.result_name(test, check))
-            .map(|value| format!("returns {value}"));
+            .map(|value| format!("returns {}", value.to_lowercase()));
         let called = test.stub_calls.iter().filter(|(_, count)| *count > 0);
         let mut called = called.map(|(script, _)| &test.case.scripts[*script].source);
         returns
@@ -114,67 +152,66 @@ impl Scope<'_> {
     fn changed_name(&self, test: &Test, check: &Check) -> Option<&str> {
         match (check.place.root, &check.place.path[..]) {
             (Root::Global(global), _) => Some(&self.unit.globals[global].name),
-            (Root::Object(object), [Step::Index(_), Step::Field(position), ..]) => {
-                let record = self.types.record(test.case.objects[object].element)?;
+            (root, [Step::Index(_), Step::Field(position), ..]) => {
+                let record = self.types.record(match root {
+                    Root::Object(object) => test.case.objects[object].element,
+                    Root::Result(call) => {
+                        let function = test.case.calls[call as usize].function;
+                        self.types.pointee(self.unit.functions[function].result)?
+                    }
+                    _ => return None,
+                })?;
                 Some(record.fields.get(*position as usize)?.name.as_str())
                     .filter(|name| !name.is_empty())
             }
             _ => None,
         }
     }
-
-    pub(super) fn comment(&self, test: &Test) -> String {
-        let mut paragraphs = Vec::new();
-        if let Ending::Faults { fault, certain } = &test.ending {
-            let file = fault.location.file.file_name().unwrap_or_default().to_string_lossy();
-            let kind = if *certain { "Fault" } else { "Fault, if these inputs can occur" };
-            paragraphs
-                .push(text::commentable(&format!("{kind}: {} in {file}.", fault.kind.describe())));
-        }
-        let objectives = test.purpose.iter().filter_map(|id| self.unit.objectives.get(*id));
-        let mut objectives: Vec<_> = objectives.collect();
-        // What the called function decides says more than what its callees do.
-        let subject = test.case.calls.last().map(|call| call.function);
-        objectives.sort_by_key(|objective| {
-            (objective.criterion == "function", Some(objective.function) != subject)
-        });
-        let mut shown: Vec<_> = objectives
-            .iter()
-            .take(OBJECTIVES_SHOWN)
-            .map(|objective| {
-                let is_elsewhere =
-                    Some(objective.function) != subject && objective.criterion != "function";
-                let place = format!(" in {}", self.unit.functions[objective.function].name);
-                describe(objective) + if is_elsewhere { &place } else { "" }
-            })
-            .collect();
-        if objectives.len() > OBJECTIVES_SHOWN {
-            shown.push(format!("and {} more", objectives.len() - OBJECTIVES_SHOWN));
-        }
-        if !shown.is_empty() {
-            paragraphs.push(text::commentable(&format!("Covers: {}.", shown.join("; "))));
-        }
-        if test.white_box {
-            paragraphs.push("White-box: it relies on what the unit keeps private.".to_owned());
-        }
-        if paragraphs.is_empty() { String::new() } else { text::comment(&paragraphs) }
-    }
 }
 
-fn describe(objective: &Objective) -> String {
-    let subject = &objective.subject;
-    match objective.text.strip_prefix(subject).filter(|_| !subject.is_empty()) {
-        Some(rest) => {
-            let short: String = subject.chars().take(LONGEST_SUBJECT).collect();
-            format!("`{short}{}`{rest}", if short.len() < subject.len() { "..." } else { "" })
+/// An objective in words, if it is a plain comparison, flag or case.
+fn condition(objective: &Objective) -> Option<String> {
+    let subject = objective.subject.as_str();
+    let holds = match objective.text.strip_prefix(subject)? {
+        " is true" => true,
+        " is false" => false,
+        " is taken" => {
+            return Some(format!("in case {}", operand(subject.strip_prefix("case ")?)?));
         }
-        None => objective.text.clone(),
-    }
+        _ => return None,
+    };
+    let comparison = COMPARISONS.iter().find_map(|(operator, if_true, if_false)| {
+        Some((subject.split_once(operator)?, if holds { if_true } else { if_false }))
+    });
+    Some(match (comparison, subject.strip_prefix('!')) {
+        (Some(((left, right), verb)), _) => {
+            format!("when {} {verb} {}", operand(left)?, operand(right)?)
+        }
+        (None, negated) => {
+            let is_set = holds == negated.is_none();
+            format!(
+                "when {}{}",
+                if is_set { "" } else { "not " },
+                operand(negated.unwrap_or(subject))?
+            )
+        }
+    })
+}
+
+/// A name, a number, a letter, or the last of a chain of fields.
+fn operand(source: &str) -> Option<&str> {
+    let is_word = |word: &str| {
+        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    let source = source.trim().trim_matches('\'');
+    let mut chain = source.split("->").flat_map(|part| part.split('.'));
+    let is_fraction = source.starts_with(char::is_numeric) && source.contains('.');
+    (chain.clone().all(is_word) && !is_fraction).then(|| chain.by_ref().last()).flatten()
 }
 
 /// Words and numbers as part of an identifier.
 fn slug(phrase: &str) -> String {
-    let spelled = phrase.replace(" -", " minus ").replace(" + ", " plus ").to_lowercase();
+    let spelled = phrase.replace(" -", " minus ").replace(" + ", " plus ");
     let words = spelled.split(|letter: char| !letter.is_ascii_alphanumeric());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }

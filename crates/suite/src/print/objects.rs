@@ -7,8 +7,8 @@ use chaski_model::types::{TypeId, TypeKind};
 use chaski_model::unit::GlobalId;
 
 use super::body::Body;
+use super::constants::Slot;
 use super::initialiser::{Pending, Target};
-use super::integer::Slot;
 use super::pointer::{Lvalue, Shape, Variable};
 use super::value::{Reader, Rest, Value};
 use super::{Printed, Unprintable, text};
@@ -63,7 +63,8 @@ impl<'a> Body<'a> {
             return Err(Unprintable::new("a test cannot make a va_list"));
         }
         let is_byte = element.size == 1 && self.scope.types.signedness(object.element).is_some();
-        let is_single = object.count == 1 && (object.form == Form::Value || !is_byte);
+        let is_row = is_byte || object.form == Form::Sized && self.is_scalar(object.element);
+        let is_single = object.count == 1 && (object.form == Form::Value || !is_row);
         let shape = if is_single { Shape::Single } else { Shape::Array };
 
         let mut variable = Variable { name, shape, element: object.element, is_const: false };
@@ -76,7 +77,7 @@ impl<'a> Body<'a> {
             variable.shape = if is_single { Shape::Boxed } else { Shape::Row };
             self.declare_on_heap(id, &variable);
         } else if is_byte && !is_output && is_unterminated_text(&object.bytes) {
-            variable.shape = Shape::Row;
+            (variable.shape, variable.is_const) = (Shape::Row, element.is_const);
             let text = self.scope.helper("UNTERMINATED", &[text::string(&object.bytes)]);
             let declarator = format!("*{}", variable.name);
             self.declarations
@@ -119,6 +120,9 @@ impl<'a> Body<'a> {
                 let literal = text::string(bytes);
                 value = None;
                 scope.helper("ALLOCATE_TEXT", &[literal])
+            }
+            None if object.form == Form::Text && object.bytes == [0] => {
+                scope.helper("ALLOCATE_TEXT", &[text::string(&[])])
             }
             _ if alignment > MALLOC_ALIGNMENT => {
                 scope.helper("ALLOCATE_ALIGNED", &[self.size_of(id, name), alignment.to_string()])

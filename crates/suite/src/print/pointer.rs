@@ -177,7 +177,13 @@ impl Body<'_> {
         let wanted = ty.and_then(|ty| scope.types.pointee(ty));
         let fits = |wanted: TypeId| {
             let is_array = matches!(scope.types[wanted].kind, TypeKind::Array { .. });
-            scope.converts(variable.element, wanted)
+            // What was promised as `const` may have been declared without.
+            let is_unqualified = !variable.is_const
+                && !variable.is_literal()
+                && scope.types.record(wanted).is_some()
+                && !scope.types[variable.element].is_volatile;
+            (scope.converts(variable.element, wanted)
+                || is_unqualified && scope.is_compatible(variable.element, wanted))
                 && (!is_array || scope.types[wanted].is_const == variable.is_const)
         };
         if inner == 0 && wanted.is_none_or(fits) {

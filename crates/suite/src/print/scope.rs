@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use chaski_model::types::{RecordId, TypeKind, Types};
 use chaski_model::unit::{Dialect, Unit};
 
+use super::constants::Vocabulary;
 use super::{spelling, text};
 use crate::Plan;
 use crate::macros::{Macro, Macros};
@@ -20,6 +21,7 @@ pub(crate) struct Scope<'a> {
     mentionable: HashSet<&'a str>,
     /// Whether `<limits.h>` and `<float.h>` would leave the unit's names alone.
     pub(super) has_limits: bool,
+    pub(super) vocabulary: Vocabulary<'a>,
 }
 
 impl<'a> Scope<'a> {
@@ -39,7 +41,8 @@ impl<'a> Scope<'a> {
         }
         let has_limits = !unit.names.iter().any(|name| may_be_in_limits(name));
         let record_names = spelling::record_names(unit);
-        Self { plan, unit, types: &unit.types, macros, record_names, mentionable, has_limits }
+        let (types, vocabulary) = (&unit.types, Vocabulary::of(unit));
+        Self { plan, unit, types, macros, record_names, mentionable, has_limits, vocabulary }
     }
 
     pub(super) fn is_c89(&self) -> bool {

@@ -35,32 +35,27 @@ impl Scope<'_> {
     }
 }
 
-/// Every definition, a paragraph each.
-pub(super) fn definitions(scope: &Scope, environment: &Environment) -> Vec<String> {
+/// What tests refer to, which goes before them.
+pub(super) fn declarations(scope: &Scope, environment: &Environment) -> String {
     let globals = environment.storage.iter().map(|(id, storage)| global(scope, *id, storage));
-    let mut paragraphs = vec![globals.collect::<String>()];
-    for (identity, stub) in &environment.stubs {
-        let function = match identity {
-            Identity::Function(id) => Some(&scope.unit.functions[*id]),
-            _ => None,
-        };
-        paragraphs.push(state(scope, stub));
-        paragraphs.extend(
-            stub.signature(scope).map(|signature| {
-                Definition { scope, stub, signature, function, environment }.text()
-            }),
-        );
-    }
-    paragraphs.extend(
-        scope
-            .plan
-            .foreign_symbols
-            .iter()
-            .enumerate()
-            .map(|(at, symbol)| foreign(scope, at, symbol)),
-    );
-    paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs
+    let stubs = environment.stubs.iter().map(|(identity, stub)| {
+        let callback = Definition::of(scope, environment, identity, stub)
+            .filter(|definition| definition.function.is_none())
+            .map(|definition| format!("static {};\n", definition.head()));
+        callback.unwrap_or_default() + &state(scope, stub)
+    });
+    let paragraphs = [globals.collect::<String>(), stubs.collect()];
+    paragraphs.into_iter().filter(|lines| !lines.is_empty()).map(|lines| lines + "\n").collect()
+}
+
+/// The functions, which go after the tests so as not to bury them.
+pub(super) fn definitions(scope: &Scope, environment: &Environment) -> String {
+    let stubs = environment.stubs.iter().filter_map(|(identity, stub)| {
+        Some(Definition::of(scope, environment, identity, stub)?.text())
+    });
+    let symbols = scope.plan.foreign_symbols.iter().enumerate();
+    let all = stubs.chain(symbols.map(|(at, symbol)| foreign(scope, at, symbol)));
+    all.filter(|paragraph| !paragraph.is_empty()).map(|paragraph| paragraph + "\n").collect()
 }
 
 fn global(scope: &Scope, id: GlobalId, storage: &Storage) -> String {
@@ -121,11 +116,27 @@ struct Block {
     statements: Vec<String>,
 }
 
-impl Definition<'_> {
+impl<'a> Definition<'a> {
+    /// A register has none.
+    fn of(
+        scope: &'a Scope<'a>,
+        environment: &'a Environment,
+        identity: &Identity,
+        stub: &'a Stub,
+    ) -> Option<Self> {
+        let function = match identity {
+            Identity::Function(id) => Some(&scope.unit.functions[*id]),
+            _ => None,
+        };
+        Some(Self { scope, environment, stub, signature: stub.signature(scope)?, function })
+    }
+
+    fn head(&self) -> String {
+        self.scope.head(self.signature, &self.scope.callee(&self.stub.function), self.parameters())
+    }
+
     fn text(&self) -> String {
-        let Self { scope, stub, signature, .. } = self;
-        let head = scope.head(signature, &scope.callee(&stub.function), self.parameters());
-        let body = self.body();
+        let (scope, head, body) = (self.scope, self.head(), self.body());
         let Some(function) = self.function.filter(|function| scope.is_diverted(function)) else {
             let is_static = self.function.is_none_or(|function| function.is_static);
             return format!("{}{head}\n{body}", if is_static { "static " } else { "" });
@@ -241,6 +252,10 @@ impl Definition<'_> {
 
     fn answer(&self, block: &mut Block, none: &str, answer: &str, arguments: &[String]) {
         let Self { scope, stub, .. } = self;
+        let mut aborting = self.environment.aborting.iter().map(|id| &scope.unit.functions[*id]);
+        if aborting.any(|handler| self.function.is_some_and(|it| it.name == handler.name)) {
+            block.statements.push("__builtin_abort(); /* An assertion has failed. */".into());
+        }
         if let Some(function) = self.function.filter(|function| function.never_returns) {
             let count = stub.is_scripted.then(|| self.count_call("0") + ";");
             let fail = scope.helper("chaski_unexpected", &[text::string(function.name.as_bytes())]);

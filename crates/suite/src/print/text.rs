@@ -24,6 +24,8 @@ fn escape(byte: u8, quote: u8) -> String {
         b'\n' => "\\n".to_owned(),
         b'\r' => "\\r".to_owned(),
         b'\t' => "\\t".to_owned(),
+        0x08 => "\\b".to_owned(),
+        0x0c => "\\f".to_owned(),
         0 => "\\0".to_owned(),
         _ if byte == quote || byte == b'\\' => format!("\\{}", char::from(byte)),
         b' '..=b'~' => char::from(byte).to_string(),
@@ -41,7 +43,9 @@ pub(super) fn string(bytes: &[u8]) -> String {
     for (at, &byte) in bytes.iter().enumerate() {
         let next = bytes.get(at + 1).copied().unwrap_or_default();
         let mut escaped = escape(byte, b'"');
-        if !is_legible(byte) && next.is_ascii_hexdigit() && (byte != 0 || next.is_ascii_digit()) {
+        if escaped.starts_with("\\x") && next.is_ascii_hexdigit()
+            || byte == 0 && next.is_ascii_digit()
+        {
             // Only an octal escape has a fixed length.
             escaped = format!("\\{byte:03o}");
         } else if byte == b'?' && bytes[..at].ends_with(b"?") {
@@ -75,7 +79,10 @@ pub(super) fn commentable(text: &str) -> String {
 
 /// A comment with these paragraphs, which are already [`commentable`].
 pub(super) fn comment(paragraphs: &[String]) -> String {
-    let lines = paragraphs.iter().flat_map(|paragraph| fill(paragraph.split(' '), WIDTH - 6));
+    let lines = paragraphs.iter().flat_map(|paragraph| {
+        let lines = fill(paragraph.split(' '), WIDTH - 6).into_iter().enumerate();
+        lines.map(|(at, line)| if at == 0 { line } else { INDENT.repeat(3) + &line })
+    });
     // A backslash at the end of a line would join it to the next.
     let closed = lines.map(|line| if line.ends_with('\\') { line + " *" } else { line });
     format!("/* {} */\n", closed.collect::<Vec<_>>().join("\n * "))

@@ -6,7 +6,7 @@ use chaski_model::case::{Object, Pointer, read_bits, write_bits};
 use chaski_model::scalar::signed;
 use chaski_model::types::{Field, Record, TypeId, TypeKind};
 
-use super::integer::Slot;
+use super::constants::Slot;
 use super::{Scope, text};
 
 #[derive(Clone, Debug)]
@@ -82,6 +82,7 @@ impl<'a> Reader<'a> {
         let bytes = self.rest.bytes.get_mut(at as usize..(at + size) as usize)?;
         let length = bytes.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1);
         let legible = bytes[..length].iter().filter(|byte| text::is_legible(**byte)).count();
+        let is_byte = ty.size == 1 && ty.kind == TypeKind::Int { signed: false };
         let is_text = match ty.kind {
             TypeKind::Char { .. } => legible * 2 >= length || !bytes[..length].contains(&0),
             TypeKind::Int { .. } => ty.size == 1 && legible == length && length >= 3,
@@ -91,6 +92,10 @@ impl<'a> Reader<'a> {
             let text = bytes[..length].to_vec();
             bytes.fill(0);
             return Some(Value::Text(text));
+        }
+        let filled = bytes.iter().filter(|byte| **byte != 0).count();
+        if is_byte && legible >= 2 && legible * 4 >= filled * 3 {
+            return Some(characters(bytes, element));
         }
         self.elements(element, at, size, slot, Key::Index)
     }
@@ -215,6 +220,19 @@ impl<'a> Reader<'a> {
             (trial.rest.pointers.len(), unexplained, length)
         })
     }
+}
+
+/// Takes the bytes of a buffer that holds mostly text, though not as a string.
+fn characters(bytes: &mut [u8], element: TypeId) -> Value {
+    let filled = (0..).zip(bytes).filter(|(_, byte)| **byte != 0);
+    let parts = filled.map(|(index, byte)| {
+        let literal = match std::mem::take(byte) {
+            byte if text::is_legible(byte) => text::character(byte),
+            byte => format!("{byte:#04x}"),
+        };
+        Part { key: Key::Index(index), ty: Some(element), value: Value::Constant(literal) }
+    });
+    Value::Parts(parts.collect())
 }
 
 fn bit_end(bit: u64, width: u8) -> usize {

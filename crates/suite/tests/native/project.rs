@@ -22,6 +22,7 @@ pub struct Project {
     criteria: Criteria,
     source: Source,
     linked: Vec<Source>,
+    objects: chaski_suite::ObjectCache,
 }
 
 impl Project {
@@ -43,6 +44,7 @@ impl Project {
             foreign_symbols: Vec::new(),
             tests_folder: root.path().join("out"),
             linked: Vec::new(),
+            objects: Default::default(),
             root,
             toolchain,
             criteria,
@@ -87,6 +89,8 @@ impl Project {
             toolchain: &self.toolchain,
             source: &self.source,
             linked: &self.linked,
+            objects: &self.objects,
+            assertion_handlers: None,
             unit: &self.unit,
             criteria: &self.criteria,
             tests_folder: &self.tests_folder,

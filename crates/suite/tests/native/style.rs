@@ -30,7 +30,7 @@ fn a_plain_test_is_a_few_plain_lines_and_its_probes_fire() {
     suite.has(&[
         "#include \"../unit.c\"\n",
         "/* Covers: `size > cap` is true. */
-static void test_copy_value_returns_minus_2(void)
+static void test_copy_value_returns_minus_2_when_size_above_cap(void)
 {
     const uint8_t buf[3] = {66, 1};
     uint8_t out[1] = {0};
@@ -38,7 +38,7 @@ static void test_copy_value_returns_minus_2(void)
     CHECK_INT(copy_value(buf, 3, out, 0), -2);
 }
 ",
-        "test_copy_value_returns_minus_2_2",
+        "test_copy_value_returns_minus_2_when_size_above_cap_2",
     ]);
     assert!(!suite.text.contains("CHECK_FLOAT") && !suite.text.contains("chaski_stub"));
     let Verdict::Confirmed { labels, .. } = &suite.verdicts[1] else { panic!() };

@@ -1,0 +1,119 @@
+//! The CMakeLists.txt. A program gets ordinary targets if CMake and its generators keep all its
+//! paths and flags as they are, and else a shell script that builds it.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use super::{Graph, Object, Program, is_plain, quoted};
+use crate::project::flags::{self, Flag};
+
+const HEAD: &str = "#
+#   cmake -S . -B .cmake && cmake --build .cmake && (cd .cmake && ctest)
+#
+# A project's own CMakeLists.txt can take it in with add_subdirectory.
+
+cmake_minimum_required(VERSION 3.13)
+project(chaski_tests C)
+enable_testing()
+
+option(CHASKI_FAULTS \"Add the reproducers, which fail while their faults are still there\" OFF)
+";
+
+pub(super) fn text(graph: &Graph) -> Vec<u8> {
+    let mut text = Vec::from(HEAD);
+    let mut written = BTreeSet::new();
+    for is_faults in [false, true] {
+        text.extend(if is_faults { "\nif(CHASKI_FAULTS)\n" } else { "" }.bytes());
+        for program in graph.programs.iter().filter(|program| program.is_faults == is_faults) {
+            let objects: Vec<_> = program.objects.iter().map(|at| &graph.objects[*at]).collect();
+            if objects.iter().all(|it| it.has_plain_paths && are_tame(&it.flags))
+                && are_tame(&program.link_flags)
+            {
+                let new = objects.iter().filter(|object| written.insert(&object.name));
+                text.extend(new.map(|object| library(object)).collect::<String>().bytes());
+                text.extend(executable(program, &objects).bytes());
+            } else {
+                text.extend(scripted(program, &objects));
+            }
+        }
+    }
+    text.extend(b"\nendif()\n");
+    text
+}
+
+/// A single word may also hold a string, as in `-DNAME="a b"`.
+fn are_tame(words: &[OsString]) -> bool {
+    flags::group(words).iter().all(|flag| {
+        let others: &[u8] = if flag.words().len() == 1 { b"=,\" " } else { b"=," };
+        let mut parts =
+            flag.words().iter().flat_map(|word| word.as_bytes().split(|it| others.contains(it)));
+        parts.all(|part| part.is_empty() || is_plain(OsStr::from_bytes(part)))
+    })
+}
+
+/// A flag as one argument, since CMake drops a word that it has seen before.
+fn argument(flag: &Flag) -> String {
+    let words = flag.words().join(" ".as_ref()).to_string_lossy().replace('"', "\\\"");
+    match flag.path().filter(|(_, path)| path.is_relative()) {
+        Some((name, path)) if !flag.is_forced_include() || path.starts_with("..") => {
+            let name = if name == "--sysroot" { "--sysroot=" } else { name };
+            format!(" \"{name}${{CMAKE_CURRENT_SOURCE_DIR}}/{}\"", path.display())
+        }
+        _ if flag.words().len() > 1 => format!(" \"SHELL:{words}\""),
+        _ => format!(" \"{words}\""),
+    }
+}
+
+fn library(Object { name, file, flags, .. }: &Object) -> String {
+    let mut text = format!("\nadd_library(chaski_{name}.o OBJECT {})\n", file.display());
+    if !flags.is_empty() {
+        let arguments: String = flags::group(flags).iter().map(argument).collect();
+        text += &format!("target_compile_options(chaski_{name}.o PRIVATE{arguments})\n");
+    }
+    text
+}
+
+fn executable(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -> String {
+    let objects: String =
+        objects.iter().map(|it| format!("\n    $<TARGET_OBJECTS:chaski_{}.o>", it.name)).collect();
+    let arguments =
+        String::from_iter(flags::group(link_flags).iter().map(argument)).replace("SHELL:", "");
+    format!(
+        "\nadd_executable(chaski_{name}{objects})\ntarget_link_libraries(chaski_{name} PRIVATE{arguments})\n\
+         add_test(NAME {name} COMMAND chaski_{name})\n"
+    )
+}
+
+/// The script takes the compiler and the program to write, and runs on every build.
+fn scripted(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -> Vec<u8> {
+    let (mut script, mut link) = (Vec::from("set -e\n"), String::from("\"$1\" -o \"$2\""));
+    for object in objects {
+        let output = format!("\"$2.{}.o\"", object.name);
+        let options = format!(" -c -o {output}");
+        script.extend(
+            [
+                b"\"$1\"",
+                &*quoted(&object.flags),
+                options.as_bytes(),
+                &quoted([&object.file]),
+                b"\n",
+            ]
+            .concat(),
+        );
+        link += &format!(" {output}");
+    }
+    script.extend([link.as_bytes(), &quoted(link_flags), b"\n"].concat());
+    // Between such brackets nothing is special, and the script has too few `=` to close them.
+    let fence =
+        "=".repeat(1 + script.split(|byte| *byte != b'=').map(<[u8]>::len).max().unwrap_or(0));
+    let program = format!("${{CMAKE_CURRENT_BINARY_DIR}}/chaski_{name}");
+    let before = format!("\nfile(WRITE \"{program}.sh\" [{fence}[\n");
+    let after = format!(
+        "]{fence}])\nadd_custom_target(chaski_{name}.build ALL\n    \
+         COMMAND sh \"{program}.sh\" \"${{CMAKE_C_COMPILER}}\" \"{program}\"\n    \
+         WORKING_DIRECTORY \"${{CMAKE_CURRENT_SOURCE_DIR}}\" VERBATIM)\n\
+         add_test(NAME {name} COMMAND \"{program}\")\n"
+    );
+    [before.as_bytes(), &script, after.as_bytes()].concat()
+}

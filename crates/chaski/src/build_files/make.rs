@@ -1,0 +1,91 @@
+//! The Makefile. A user's text goes only into recipes, where a shell reads it, unless it is plain.
+
+use std::ffi::OsStr;
+
+use super::{Graph, Object, Program, escaped, quoted};
+
+const HEAD: &str = "#
+#   make          builds the tests
+#   make test     runs them
+#   make faults   runs the reproducers, and fails while any fault is still there
+#
+# CC, CFLAGS, LDFLAGS and LDLIBS are yours to set.
+
+BUILD = .build
+";
+
+const TARGETS: &str = "
+RUN = status=0; for program in $^; do echo \"== $${program\\#\\#*/}\"; $$program || status=1; done; exit $$status
+
+all: $(TESTS)
+
+test: $(TESTS)
+\t@$(RUN)
+
+faults: $(FAULTS)
+\t@$(RUN)
+
+clean:
+\trm -rf $(BUILD)
+
+$(BUILD):
+\tmkdir -p $@
+
+.PHONY: all test faults clean always
+";
+
+/// The text, and a note for each file that make cannot build.
+pub(super) fn text(graph: &Graph) -> (Vec<u8>, Vec<String>) {
+    let list = |is_faults| -> String {
+        let programs = graph.programs.iter().filter(|program| program.is_faults == is_faults);
+        programs.map(|program| format!(" \\\n    $(BUILD)/{}", program.name)).collect()
+    };
+    let mut text =
+        format!("{HEAD}\nTESTS ={}\n\nFAULTS ={}\n{TARGETS}", list(false), list(true)).into_bytes();
+    let mut notes = Vec::new();
+    let links = graph
+        .programs
+        .iter()
+        .map(|program| (link(graph, program), &graph.objects[program.objects[0]]));
+    for ((head, recipe), object) in links.chain(graph.objects.iter().map(|it| (compile(it), it))) {
+        text.extend(format!("\n{head}\n\t").bytes());
+        if recipe.contains(&b'\n') {
+            let problem = "make cannot express a line break in its path or flags; use CMake";
+            notes.push(format!("{}: {problem}", object.file.display()));
+            text.extend(format!("@echo '$@: {problem}' >&2; false").bytes());
+        } else {
+            text.extend(recipe);
+        }
+        text.push(b'\n');
+    }
+    text.extend(b"\n-include $(wildcard $(BUILD)/*.d)\n");
+    notes.sort();
+    notes.dedup();
+    (text, notes)
+}
+
+/// The first line of a rule, and its recipe.
+type Rule = (String, Vec<u8>);
+
+fn link(graph: &Graph, program: &Program) -> Rule {
+    let objects =
+        program.objects.iter().map(|at| format!(" $(BUILD)/{}.o", graph.objects[*at].name));
+    let recipe =
+        [b"$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^", &*words(&program.link_flags), b" $(LDLIBS)"];
+    (format!("$(BUILD)/{}:{}", program.name, objects.collect::<String>()), recipe.concat())
+}
+
+/// An object whose sources make cannot name is built every time.
+fn compile(object: &Object) -> Rule {
+    let (prerequisites, tracking) = match object.has_plain_paths {
+        true => (format!("{} Makefile", object.file.display()), " -MMD -MP"),
+        false => ("always".to_owned(), ""),
+    };
+    let options = format!(" $(CFLAGS){tracking} -c -o $@");
+    let recipe = [b"$(CC)", &*words(&object.flags), options.as_bytes(), &words(&[&object.file])];
+    (format!("$(BUILD)/{}.o: {prerequisites} | $(BUILD)", object.name), recipe.concat())
+}
+
+fn words(words: &[impl AsRef<OsStr>]) -> Vec<u8> {
+    escaped(&quoted(words), b'$', "$$")
+}

@@ -1,0 +1,195 @@
+//! The Makefile and the CMakeLists.txt that build and run all the tests of an output folder.
+
+mod cmake;
+mod make;
+
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use chaski_front::Source;
+use chaski_model::record::Suite;
+use chaski_store::{Compilation, Recipe};
+
+use crate::Error;
+use crate::compiler::Files;
+use crate::project::{Move, flags};
+
+/// The first line of each file, which tells that it may be overwritten.
+const SIGNATURE: &str =
+    "# Builds and runs the tests in this folder. chaski rewrites it on every run.\n";
+
+/// An optimiser may remove a fault before a sanitizer sees it.
+const SANITIZE: [&str; 3] = ["-O0", "-g", "-fsanitize=address,undefined"];
+
+/// How to build a unit's tests, as seen from the output folder.
+pub(crate) fn recipe(out: &Path, key: PathBuf, files: &Files, suite: &Suite) -> Recipe {
+    let way = Move::new(".".as_ref(), out, &files.unit.path);
+    let compilation = |file: &Path, source: &Source| Compilation {
+        file: way.path(file),
+        flags: way.flags(&chaski_suite::build_flags(source)),
+    };
+    let own = |file: &Path| Compilation {
+        file: suite.subfolder.join(file.file_name().unwrap_or_default()),
+        ..compilation(file, &files.unit)
+    };
+    Recipe {
+        key,
+        tests: own(&suite.tests.file),
+        faults: suite.faults.as_ref().map(|faults| own(&faults.file)),
+        linked: files.linked.iter().map(|source| compilation(&source.path, source)).collect(),
+    }
+}
+
+/// Writes both files. Gives a note for each thing that had to be left out.
+pub(crate) fn write(out: &Path, mut recipes: Vec<Recipe>) -> Result<Vec<String>, Error> {
+    recipes
+        .retain(|recipe| out.join(&recipe.key).exists() && out.join(&recipe.tests.file).exists());
+    let graph = Graph::new(&recipes);
+    let (makefile, mut notes) = make::text(&graph);
+    for (name, text) in [("Makefile", makefile), ("CMakeLists.txt", cmake::text(&graph))] {
+        let path = out.join(name);
+        if std::fs::read(&path).is_ok_and(|old| !old.starts_with(SIGNATURE.trim_end().as_bytes())) {
+            notes.push(format!(
+                "{} was not written by chaski, so it is left as it is",
+                path.display()
+            ));
+        } else {
+            replace(&path, &[SIGNATURE.as_bytes(), &text].concat()).map_err(|error| {
+                Error::input(format_args!("cannot write {}: {error}", path.display()))
+            })?;
+        }
+    }
+    Ok(notes)
+}
+
+fn replace(path: &Path, text: &[u8]) -> std::io::Result<()> {
+    let mut file = tempfile::Builder::new()
+        .permissions(std::fs::Permissions::from_mode(0o666))
+        .tempfile_in(path.parent().unwrap_or(path))?;
+    file.write_all(text)?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+/// What there is to build. A file that several programs link with the same flags is one object.
+#[derive(Default)]
+struct Graph {
+    objects: Vec<Object>,
+    programs: Vec<Program>,
+    names: BTreeSet<String>,
+    positions: HashMap<(Compilation, bool), usize>,
+}
+
+struct Object {
+    /// Unique, and made of characters that need no quoting anywhere.
+    name: String,
+    file: PathBuf,
+    flags: Vec<OsString>,
+    /// Build tools can track the file and what it includes.
+    has_plain_paths: bool,
+}
+
+struct Program {
+    name: String,
+    /// Positions in the graph. The first is the file with the tests.
+    objects: Vec<usize>,
+    /// What goes after the objects.
+    link_flags: Vec<OsString>,
+    is_faults: bool,
+}
+
+impl Graph {
+    fn new(recipes: &[Recipe]) -> Self {
+        let mut graph = Self::default();
+        for recipe in recipes {
+            graph.add_program(recipe, &recipe.tests, false);
+            recipe.faults.iter().for_each(|faults| graph.add_program(recipe, faults, true));
+        }
+        graph
+    }
+
+    fn add_program(&mut self, recipe: &Recipe, own: &Compilation, is_faults: bool) {
+        let files = [own].into_iter().chain(&recipe.linked);
+        let objects: Vec<_> = files.map(|file| self.add_object(file, is_faults)).collect();
+        self.objects[objects[0]].has_plain_paths &= is_plain(recipe.key.as_os_str());
+        let sanitize = is_faults.then_some(SANITIZE[2]);
+        let link_flags =
+            picked(&own.flags, |flag| is_only_for_linker(flag) || is_also_for_linker(flag));
+        let link_flags =
+            link_flags.into_iter().chain(sanitize.into_iter().chain(["-lm"]).map(Into::into));
+        let name = self.objects[objects[0]].name.clone();
+        self.programs.push(Program { name, objects, link_flags: link_flags.collect(), is_faults });
+    }
+
+    fn add_object(&mut self, compilation: &Compilation, is_sanitized: bool) -> usize {
+        *self.positions.entry((compilation.clone(), is_sanitized)).or_insert_with(|| {
+            let Compilation { file, flags } = compilation;
+            let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+            let stem = stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+            let names = (1..)
+                .map(|number| if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
+            let name = names.into_iter().find(|name| self.names.insert(name.to_lowercase()));
+            let has_plain_paths = is_plain(file.as_os_str())
+                && flags::group(flags)
+                    .iter()
+                    .all(|flag| flag.path().is_none_or(|it| is_plain(it.1.as_os_str())));
+            let mut flags = picked(flags, |flag| !is_only_for_linker(flag));
+            flags.extend(SANITIZE.iter().filter(|_| is_sanitized).map(Into::into));
+            let name = name.expect("the names never end");
+            self.objects.push(Object { name, file: file.clone(), flags, has_plain_paths });
+            self.objects.len() - 1
+        })
+    }
+}
+
+fn picked(words: &[OsString], is_wanted: impl Fn(&flags::Flag) -> bool) -> Vec<OsString> {
+    flags::group(words)
+        .iter()
+        .filter(|flag| is_wanted(flag))
+        .flat_map(|flag| flag.words())
+        .cloned()
+        .collect()
+}
+
+fn is_only_for_linker(flag: &flags::Flag) -> bool {
+    ["-l", "-L", "-Wl,", "-Xlinker"].iter().any(|name| flag.starts_with(name))
+}
+
+fn is_also_for_linker(flag: &flags::Flag) -> bool {
+    ["-pthread", "-fopenmp", "-m32", "-m64", "--sysroot"].iter().any(|name| flag.starts_with(name))
+}
+
+/// Whether a word means itself to a shell, to make and to CMake.
+fn is_plain(word: &OsStr) -> bool {
+    !word.is_empty()
+        && word
+            .as_bytes()
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_./+-".contains(byte))
+}
+
+/// Words as a shell is to read them, each after a space.
+fn quoted<S: AsRef<OsStr>>(words: impl IntoIterator<Item = S>) -> Vec<u8> {
+    let mut line = Vec::new();
+    for word in words {
+        let word = word.as_ref().as_bytes();
+        line.push(b' ');
+        // An argument's `=` and `,` need no quotes, though a command's first word would.
+        if word.split(|byte| b"=,".contains(byte)).all(|part| is_plain(OsStr::from_bytes(part))) {
+            line.extend(word);
+        } else {
+            line.extend(
+                &*shlex::bytes::Quoter::new().allow_nul(true).quote(word).unwrap_or_default(),
+            );
+        }
+    }
+    line
+}
+
+/// `text` with `escape` in place of each `special` byte.
+fn escaped(text: &[u8], special: u8, escape: &str) -> Vec<u8> {
+    text.split(|byte| *byte == special).collect::<Vec<_>>().join(escape.as_bytes())
+}

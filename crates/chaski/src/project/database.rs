@@ -1,0 +1,126 @@
+//! Reads a `compile_commands.json`: which files a project has, and the flags of each.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use chaski_front::Source;
+use serde::Deserialize;
+
+use super::Move;
+use super::flags::{self, Flag};
+use crate::{Error, without_mark};
+
+const FILE_NAME: &str = "compile_commands.json";
+
+/// Only response files that name each other nest deeper.
+const DEEPEST_RESPONSE: usize = 16;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `directory`, `file`, and `arguments` or `command`")]
+struct Written {
+    directory: PathBuf,
+    file: PathBuf,
+    arguments: Option<Vec<String>>,
+    command: Option<String>,
+}
+
+/// One command. Its paths hold for the current folder.
+pub(super) struct Entry {
+    pub path: PathBuf,
+    /// Or why the file cannot be worked on.
+    pub flags: Result<Vec<OsString>, String>,
+}
+
+/// `path` is the file or its folder.
+pub(super) fn read(path: &Path) -> Result<Vec<Entry>, Error> {
+    let file = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+    let shown = file.display();
+    let bytes = std::fs::read(&file).map_err(|error| {
+        Error::input(format_args!(
+            "cannot read {shown}: {error}\nCMake writes one with \
+             -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and `bear -- make` does for other builds."
+        ))
+    })?;
+    let written: Vec<Written> = serde_json::from_slice(without_mark(&bytes)).map_err(|error| {
+        Error::input(format_args!("{shown} is not a list of compile commands: {error}"))
+    })?;
+    if written.is_empty() {
+        return Err(Error::input(format_args!("{shown} lists no file")));
+    }
+    Ok(written.iter().map(|entry| entry.resolve(file.parent().unwrap_or(&file))).collect())
+}
+
+impl Written {
+    fn resolve(&self, home: &Path) -> Entry {
+        let directory = home.join(&self.directory);
+        let here = Move::new(&directory, ".".as_ref(), &self.file);
+        let flags = self.words().and_then(|words| expand(words, &directory, 0));
+        let flags = flags.and_then(|words| self.flags(&words)).map(|flags| here.flags(&flags));
+        Entry { path: here.path(&self.file), flags }
+    }
+
+    fn words(&self) -> Result<Vec<OsString>, String> {
+        match (&self.arguments, &self.command) {
+            (Some(arguments), _) => Ok(arguments.iter().map(OsString::from).collect()),
+            (None, Some(command)) => split(command.as_bytes(), "its command"),
+            (None, None) => Err("its entry has neither `arguments` nor `command`".into()),
+        }
+    }
+
+    /// What is no flag goes: the compiler, wrappers such as ccache, and the files to compile.
+    fn flags(&self, words: &[OsString]) -> Result<Vec<OsString>, String> {
+        let mut all = flags::group(words);
+        if let Some(language) = self.other_language(&all) {
+            return Err(format!("it is compiled as {language}, which is not supported"));
+        }
+        all.retain(|flag| {
+            flag.starts_with("-") && flag.words() != ["--"] && !flag.is_about_warnings()
+        });
+        let flags = all.iter().flat_map(Flag::words).cloned().collect();
+        let source = Source { path: self.file.clone(), flags, directory: PathBuf::new() };
+        Ok(chaski_suite::build_flags(&source).into_iter().map(OsStr::to_owned).collect())
+    }
+
+    fn other_language(&self, flags: &[Flag]) -> Option<String> {
+        let programs = flags.iter().take_while(|flag| !flag.starts_with("-"));
+        let mut programs = programs.filter_map(|flag| Path::new(&flag.words()[0]).file_name());
+        let is_cxx_driver = programs.any(|name| name.to_string_lossy().contains("++"));
+        let named = flags.iter().rev().find_map(|flag| flag.value_of("-x"));
+        let extension = self.file.extension().unwrap_or_default();
+        let language = match &*named.unwrap_or(extension).to_string_lossy() {
+            "c" | "h" | "i" if is_cxx_driver && named.is_none() => "C++",
+            "c" | "h" | "i" | "c-header" | "cpp-output" => return None,
+            "cpp" | "cc" | "cxx" | "C" | "c++" | "c++-header" => "C++",
+            "s" | "S" | "sx" | "asm" | "assembler" | "assembler-with-cpp" => "assembly",
+            other => return Some(format!("`{other}`")),
+        };
+        Some(language.to_owned())
+    }
+}
+
+fn split(text: &[u8], what: &str) -> Result<Vec<OsString>, String> {
+    let words = shlex::bytes::split(text).ok_or(format!("{what} has an unclosed quote"))?;
+    Ok(words.into_iter().map(OsString::from_vec).collect())
+}
+
+/// Replaces each `@file` with the words in that file.
+fn expand(words: Vec<OsString>, directory: &Path, depth: usize) -> Result<Vec<OsString>, String> {
+    let mut expanded = Vec::new();
+    for word in words {
+        let Some(name) = word.as_bytes().strip_prefix(b"@") else {
+            expanded.push(word);
+            continue;
+        };
+        let file = directory.join(OsStr::from_bytes(name));
+        let what = format!("its response file {}", file.display());
+        if depth == DEEPEST_RESPONSE {
+            return Err(format!("{what} includes itself"));
+        }
+        let mut text =
+            std::fs::read(&file).map_err(|error| format!("cannot read {what}: {error}"))?;
+        text.retain(|byte| *byte != b'\r');
+        expanded.extend(expand(split(without_mark(&text), &what)?, directory, depth + 1)?);
+    }
+    Ok(expanded)
+}
