@@ -116,12 +116,20 @@ impl<'p> Runner<'p> {
                 .state
                 .run_case(case, tracer, shadow)
                 .map_or_else(|stop| *stop, |()| Stop::Returned);
-            if let Stop::Need(need) = stop {
+            let mut needs = std::mem::take(&mut self.state.environment.deferred);
+            if let Stop::Need(need) = &stop {
+                needs.push(need.clone());
+            }
+            if !needs.is_empty() {
                 repairs += 1;
                 work += self.steps(max_steps);
+                let shapes = &self.state.program.shapes;
                 let is_affordable =
-                    repairs <= MAX_REPAIRS && work <= 2 * max_steps + MIN_STEPS_FOR_REPAIRS;
-                if is_affordable && self.state.program.shapes.repair(case, need).is_some() {
+                    repairs <= MAX_REPAIRS && work <= 3 * max_steps + MIN_STEPS_FOR_REPAIRS;
+                if is_affordable
+                    && needs.into_iter().all(|need| shapes.repair(case, need).is_some())
+                {
+                    shapes.normalise(case);
                     continue;
                 }
                 stop = Stop::Invalid;

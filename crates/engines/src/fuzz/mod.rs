@@ -234,7 +234,11 @@ impl Fuzzer {
                 donor: &donor,
                 allocations,
             };
-            if (0..changes).fold(false, |has_garbage, _| mutator.mutate(&mut case) | has_garbage) {
+            let has_garbage =
+                (0..changes).fold(false, |has_garbage, _| mutator.mutate(&mut case) | has_garbage);
+            // What was read back from a device is stale once the calls that wrote it have changed.
+            if has_garbage | (self.rng.u8(..3) == 0 && shapes::forget_outputs(&mut case).is_some())
+            {
                 compact(&mut case);
             }
             self.try_case(lab, &mut case, max_steps);

@@ -90,7 +90,18 @@ impl<'m> Mutator<'m, '_> {
             prepend(case, example);
             source = example.calls.len() - 1..example.calls.len();
         }
-        let handle = *pick(self.rng, &self.handles(case, source, record))?;
+        let handle = *pick(self.rng, &self.handles(case, source.clone(), record))?;
+        // Objects that were used together, such as a device and its configuration, often must be again.
+        let user = case.calls.iter().find(|call| call.arguments.contains(&argument))?;
+        for (other, kind) in
+            self.handle_arguments(user).into_iter().filter(|other| other.1 != record)
+        {
+            if let (Some(companion), true) =
+                (self.handles(case, source.clone(), kind).pop(), self.rng.u8(..4) != 0)
+            {
+                case.objects[other].set_pointer(0, Some(companion));
+            }
+        }
         let old = case.objects[argument].pointer_at(0);
         case.objects[argument].set_pointer(0, Some(handle));
         self.keep_buffers(case, old, handle);

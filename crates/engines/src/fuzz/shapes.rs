@@ -129,8 +129,9 @@ impl Mutator<'_, '_> {
     }
 
     pub(super) fn change_environment(&mut self, case: &mut TestCase) -> Option<()> {
-        match self.rng.u8(..5) {
+        match self.rng.u8(..6) {
             0 | 1 => self.fail_allocation(case),
+            5 => forget_outputs(case),
             2 => self.set_global(case),
             _ => self.change_script(case),
         }
@@ -180,13 +181,15 @@ impl Mutator<'_, '_> {
                 ..shapes.signature_of(&case.scripts[script].source)?.parameters.len().max(1),
             );
             let output = shapes.output(&case.scripts[script].source, position)?;
-            return shapes.set_output(
-                case,
-                script,
-                answer,
-                position as u32,
-                output.element_size * self.rng.u64(1..=16),
-            );
+            return shapes
+                .set_output(
+                    case,
+                    script,
+                    answer,
+                    position as u32,
+                    output.element_size * self.rng.u64(1..=16),
+                )
+                .map(drop);
         }
         let bytes = case.objects[model.result?].bytes.clone();
         for later in answer + 1..count {
@@ -219,4 +222,15 @@ impl Mutator<'_, '_> {
         }
         Some(())
     }
+}
+
+/// Drops the buffers that stubs fill, so that the next run fills them with what it has written.
+pub(super) fn forget_outputs(case: &mut TestCase) -> Option<()> {
+    let mut has_changed = false;
+    for answer in case.scripts.iter_mut().flat_map(|script| &mut script.answers) {
+        let before = answer.outputs.len();
+        answer.outputs.retain(|(_, output)| case.objects[*output].form != Form::Content);
+        has_changed |= answer.outputs.len() < before;
+    }
+    has_changed.then_some(())
 }

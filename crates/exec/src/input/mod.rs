@@ -27,6 +27,9 @@ use layout::Layout;
 /// A script grows to this many answers; after that its last one repeats.
 pub(crate) const MAX_ANSWERS: usize = 64;
 
+/// The most that a stub copies out in one call.
+pub(crate) const MAX_OUTPUT_BYTES: u64 = 4096;
+
 /// No input object is larger.
 pub const MAX_OBJECT_BYTES: u64 = 1 << 18;
 
@@ -74,7 +77,7 @@ pub(crate) enum Need {
         script: ScriptId,
         answer: usize,
         position: u32,
-        bytes: u64,
+        content: Vec<u8>,
     },
     StandardInput,
     Variadic {
@@ -89,6 +92,8 @@ pub struct Shapes {
     unit: Arc<Unit>,
     layouts: IndexVec<TypeId, OnceLock<Layout>>,
     parameters: IndexVec<FunctionId, OnceLock<Vec<Role>>>,
+    /// The roles of the parameters of each function type.
+    callbacks: IndexVec<TypeId, OnceLock<Vec<Role>>>,
     is_private: IndexVec<RecordId, bool>,
 }
 
@@ -97,6 +102,7 @@ impl Shapes {
         Self {
             layouts: unit.types.types.iter().map(|_| OnceLock::new()).collect(),
             parameters: unit.functions.iter().map(|_| OnceLock::new()).collect(),
+            callbacks: unit.types.types.iter().map(|_| OnceLock::new()).collect(),
             is_private: trust::private_records(&unit),
             unit,
         }

@@ -4,18 +4,15 @@ use chaski_model::case::{Form, ObjectId, Pointer, Script, ScriptId, TestCase};
 use chaski_model::types::TypeId;
 
 use super::lengths::set_size;
-use super::{MAX_ANSWERS, MAX_OBJECT_BYTES, Need, Shapes};
+use super::{MAX_ANSWERS, MAX_OBJECT_BYTES, MAX_OUTPUT_BYTES, Need, Shapes};
 
 /// How far apart two pointers into one buffer start, in elements.
 const MERGED_DISTANCE: u32 = 8;
 
 const MAX_VARIADIC_ARGUMENTS: usize = 16;
 
-/// The most that a stub copies out in one call.
-const MAX_OUTPUT_BYTES: u64 = 4096;
-
 impl Shapes {
-    /// Gives `None` if the need is past a limit.
+    /// Gives `None` if the need is past a limit. The case must be normalised afterwards.
     pub(crate) fn repair(&self, case: &mut TestCase, need: Need) -> Option<()> {
         match need {
             Need::Target { slot, usage } => {
@@ -28,8 +25,14 @@ impl Shapes {
             Need::Merge { low, high } => self.merge(case, low, high)?,
             Need::Script(source) => drop(case.scripts.push(Script { source, answers: Vec::new() })),
             Need::Answers(script) => self.double_answers(case, script),
-            Need::Output { script, answer, position, bytes } => {
-                self.set_output(case, script, answer, position, bytes)?;
+            Need::Output { script, answer, position, content } => {
+                let output =
+                    self.set_output(case, script, answer, position, content.len() as u64)?;
+                case.objects[output]
+                    .bytes
+                    .iter_mut()
+                    .zip(content)
+                    .for_each(|(cell, byte)| *cell = byte);
             }
             Need::StandardInput => {
                 case.standard_input =
@@ -46,7 +49,6 @@ impl Shapes {
                 arguments.push(value);
             }
         }
-        self.normalise(case);
         Some(())
     }
 
@@ -123,21 +125,21 @@ impl Shapes {
         answer: usize,
         position: u32,
         bytes: u64,
-    ) -> Option<()> {
+    ) -> Option<ObjectId> {
         let output = self.output(&case.scripts[script].source, position as usize)?;
         let count = (bytes.min(MAX_OUTPUT_BYTES) / output.element_size) as u32;
         let outputs = &case.scripts[script].answers[answer].outputs;
-        match outputs.iter().find(|output| output.0 == position) {
-            Some(_) if !output.is_buffer => return None,
-            Some(&(_, existing)) => self.resize(&mut case.objects[existing], count),
-            None if output.element_size > MAX_OBJECT_BYTES => return None,
-            None => {
-                let (count, form) =
-                    if output.is_buffer { (count, Form::Content) } else { (1, Form::Value) };
-                let value = self.new_object(case, output.element, count, form);
-                case.scripts[script].answers[answer].outputs.push((position, value));
-            }
+        if let Some(&(_, existing)) = outputs.iter().find(|output| output.0 == position) {
+            return output
+                .is_buffer
+                .then(|| self.resize(&mut case.objects[existing], count))
+                .and(Some(existing));
         }
-        Some(())
+        let (count, form) =
+            if output.is_buffer { (count, Form::Content) } else { (1, Form::Value) };
+        let value = (output.element_size <= MAX_OBJECT_BYTES)
+            .then(|| self.new_object(case, output.element, count, form))?;
+        case.scripts[script].answers[answer].outputs.push((position, value));
+        Some(value)
     }
 }

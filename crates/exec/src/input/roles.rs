@@ -42,11 +42,12 @@ pub struct Sibling {
     pub ty: TypeId,
 }
 
-/// What a stub may write through one of its parameters.
+/// What one of a stub's parameters points to.
 #[derive(Clone, Copy, Debug)]
 pub struct Output {
     pub element: TypeId,
     pub element_size: u64,
+    pub is_writable: bool,
     pub is_buffer: bool,
     /// The position and size of the parameter that says how many elements there is room for.
     pub length: Option<(usize, u64)>,
@@ -237,21 +238,26 @@ impl Shapes {
 
     /// What a stub or callback may write through its parameter at `position`.
     pub fn output(&self, source: &Source, position: usize) -> Option<Output> {
+        self.stub_pointer(source, position).filter(|output| output.is_writable)
+    }
+
+    pub(crate) fn stub_pointer(&self, source: &Source, position: usize) -> Option<Output> {
         let types = self.types();
         let parameters = &self.signature_of(source)?.parameters;
-        let pointee = types
-            .pointee(*parameters.get(position)?)
-            .filter(|pointee| !types[*pointee].is_const)?;
+        let pointee = types.pointee(*parameters.get(position)?)?;
         if !can_be_buffer(types, parameters[position]) {
             return None;
         }
         let span = match source {
             Source::Stub(function) => self.parameter_roles(*function).get(position)?.span,
-            _ => {
+            Source::Callback { ty, .. } => {
                 let members =
                     (0..).zip(parameters).map(|(place, &ty)| Member { name: "", ty, place });
-                roles(types, &members.collect::<Vec<_>>(), true)[position].span
+                self.callbacks[*ty].get_or_init(|| roles(types, &members.collect::<Vec<_>>(), true))
+                    [position]
+                    .span
             }
+            Source::Register { .. } => return None,
         };
         let length = match span {
             Span::Paired(Sibling { distance, ty }) => {
@@ -265,6 +271,7 @@ impl Shapes {
         Some(Output {
             element,
             element_size: types[element].size,
+            is_writable: !types[pointee].is_const,
             is_buffer: is_bytes || length.is_some(),
             length,
         })

@@ -2,7 +2,7 @@
 //! it leads to is the code's own.
 
 use chaski_model::IndexVec;
-use chaski_model::case::{Answer, Form, Object, ObjectId, Pointer, Script, Source, TestCase};
+use chaski_model::case::{Answer, Call, Form, Object, ObjectId, Pointer, Script, Source, TestCase};
 use chaski_model::types::{Home, RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::{FunctionId, Unit};
 
@@ -123,8 +123,30 @@ impl Shapes {
             && case.scripts.iter().all(|script| is_input(&script.source) || is_mute(script))
             && case.objects.iter_enumerated().all(is_plain)
             && !has_aliases(case)
+            && case.calls.iter().all(|call| self.passes_what_is_declared(case, call))
             && self.is_well_formed(case)
             && self.pairs(case).into_iter().all(has_stated_size)
+    }
+
+    /// Whether each pointer argument points to what its own parameter describes, rather than to a
+    /// guess at what is behind an opaque type, or to another call's buffer.
+    fn passes_what_is_declared(&self, case: &TestCase, call: &Call) -> bool {
+        let types = self.types();
+        let mut arguments = self.parameter_roles(call.function).iter().zip(&call.arguments);
+        arguments.all(|(role, argument)| {
+            let value = &case.objects[*argument];
+            let Some(Pointer::Object { object, .. }) = value.pointer_at(0) else { return true };
+            let target = &case.objects[object];
+            let declared = role.pointee.or(types.pointee(value.element));
+            match role.span {
+                Span::Paired(_) | Span::Fixed(_) => true,
+                Span::Text => target.form != Form::Sized,
+                Span::Open => {
+                    target.form == Form::Growing
+                        && declared.is_some_and(|ty| types.same(ty, target.element))
+                }
+            }
+        })
     }
 
     pub fn is_declared_nullable(&self, case: &TestCase, slot: PointerSlot) -> bool {

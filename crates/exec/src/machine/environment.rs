@@ -2,11 +2,12 @@
 
 use chaski_ir::FuncId;
 use chaski_model::IndexVec;
-use chaski_model::case::{Answer, Form, ObjectId, ScriptId, Source, TestCase};
+use chaski_model::case::{Answer, ObjectId, ScriptId, Source, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::types::{TypeId, TypeKind};
 use chaski_model::unit::FunctionId;
 
+use super::outputs::{Stored, StubCall};
 use super::{Mode, State, Step, Stop, fault, stop};
 use crate::input::{MAX_ANSWERS, Need, Usage};
 use crate::memory::Region;
@@ -30,6 +31,9 @@ pub(crate) struct Environment {
     /// The script, if any, and the function type of the adapter that is running.
     pending: Option<(Option<ScriptId>, TypeId)>,
     pub received: Vec<Received>,
+    pub stored: Vec<Stored>,
+    /// What the run has assumed of its test case, which must be added before it counts.
+    pub deferred: Vec<Need>,
     /// The last value written to each register.
     pub written: Vec<(ScriptId, u64)>,
     /// By number; the first three are the standard ones.
@@ -66,6 +70,8 @@ impl Environment {
         self.calls.clear();
         self.callbacks.clear();
         self.received.clear();
+        self.stored.clear();
+        self.deferred.clear();
         self.written.clear();
         self.streams.clear();
         self.streams.resize(STANDARD_STREAMS, Stream::default());
@@ -161,9 +167,10 @@ impl State<'_> {
             }
         }
         let Some((answer_position, answer)) = answer else { return Ok(()) };
-        for position in 0..places.len() as u32 {
-            self.write_output((script, answer_position), position, &places, case, shadow)?;
-        }
+        let is_repeat = call as usize != answer_position;
+        let call =
+            StubCall { script, signature, answer: answer_position, is_repeat, arguments: &places };
+        self.exchange_buffers(&call, case, shadow)?;
         match answer.result {
             Some(value) if result != 0 => self.copy(
                 result,
@@ -182,54 +189,6 @@ impl State<'_> {
         const LINES_OF_A_CALL: u64 = 4;
         let line = u64::from(self.program.location(self.user_site()).line);
         value >= line && value <= line + LINES_OF_A_CALL
-    }
-
-    /// Fills what the argument at `position` points to, if the answer has an output for it or
-    /// needs one: uninitialised memory and a buffer with a length are there to be filled.
-    fn write_output(
-        &mut self,
-        (script, answer): (ScriptId, usize),
-        position: u32,
-        places: &[u64],
-        case: &TestCase,
-        shadow: &mut dyn Shadow,
-    ) -> Step {
-        let shapes = &self.program.shapes;
-        let Some(output) = shapes.output(&case.scripts[script].source, position as usize) else {
-            return Ok(());
-        };
-        let target = self.peek(places[position as usize], 8);
-        let outputs = &case.scripts[script].answers[answer].outputs;
-        let given = outputs.iter().find(|output| output.0 == position).map(|output| output.1);
-        let Some(slot) = self.memory.object(target).filter(|slot| slot.region != Region::Nowhere)
-        else {
-            return Ok(());
-        };
-        let room = u64::from(slot.size).saturating_sub(target.wrapping_sub(slot.base));
-        let stated = output.length.map(|(position, bytes)| {
-            self.peek(places[position], bytes).saturating_mul(output.element_size)
-        });
-        let wanted =
-            stated.unwrap_or(if output.is_buffer { room } else { output.element_size }).min(room);
-        let ask = |bytes| stop(Stop::Need(Need::Output { script, answer, position, bytes }));
-        match given {
-            Some(value) => {
-                self.decide(target, Usage::Dereferenced)?;
-                let object = &case.objects[value];
-                let size = object.bytes.len() as u64;
-                if object.form == Form::Content && size > wanted {
-                    return ask(wanted);
-                }
-                self.copy(target, self.inputs[value], size, true, case, shadow)
-            }
-            None if self.mode == Mode::Exploring && wanted >= output.element_size => {
-                let Some(at) = self.memory.writable(target, wanted) else { return Ok(()) };
-                let is_blank =
-                    self.memory.undefined(at..at + wanted as usize).iter().all(|mask| *mask != 0);
-                if is_blank || stated.is_some() { ask(wanted) } else { Ok(()) }
-            }
-            None => Ok(()),
-        }
     }
 
     /// Where, in the arena, the value is that this read of a register gives.

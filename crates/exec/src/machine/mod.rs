@@ -4,6 +4,7 @@ mod access;
 mod call;
 mod environment;
 mod narrow;
+mod outputs;
 mod pointers;
 mod primitive;
 mod setup;
