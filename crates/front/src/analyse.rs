@@ -143,7 +143,7 @@ fn describe(
     let mut glue = Glue::new(&unit, nameable);
     let effects = directions::add_hints(&mut unit, &named_types, &marks, directions);
     let guards = directions::guards(toolchain, source, &unit, &entities, directions, &effects)?;
-    guards.into_iter().for_each(|guard| glue.add_guard(guard));
+    directions::guard_main(&mut unit).into_iter().chain(guards).for_each(|it| glue.add_guard(it));
     let declarations = [probes::DECLARATIONS, markers::DECLARATIONS, Marks::DECLARATIONS].concat();
     Ok(Described { unit, text: rewrite.apply(&text.text, &declarations), glue, effects, marks })
 }

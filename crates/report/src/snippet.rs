@@ -19,7 +19,7 @@ pub fn snippet(
     let group = match source_line {
         Some(bytes) if location.column == 0 => {
             let source = Snippet::<Annotation>::source(shown(bytes.trim_ascii_end())).fold(false);
-            title.element(Origin::path(path).line(line)).element(source.line_start(line))
+            title.element(source.path(format!("{path}:{line}")).line_start(line))
         }
         Some(bytes) => {
             let (text, marked) = mark(bytes, location.column);

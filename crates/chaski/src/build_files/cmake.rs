@@ -45,6 +45,12 @@ pub(super) fn text(graph: &Graph) -> Vec<u8> {
 /// A single word may also hold a string, as in `-DNAME="a b"`.
 fn are_tame(words: &[OsString]) -> bool {
     flags::group(words).iter().all(|flag| {
+        // Such a file may be in this folder or on the include path, which only the compiler knows.
+        let is_sought =
+            flag.path().is_some_and(|(_, path)| path.is_relative() && !path.starts_with(".."));
+        if is_sought && flag.is_forced_include() {
+            return false;
+        }
         let others: &[u8] = if flag.words().len() == 1 { b"=,\" " } else { b"=," };
         let mut parts =
             flag.words().iter().flat_map(|word| word.as_bytes().split(|it| others.contains(it)));
@@ -56,7 +62,7 @@ fn are_tame(words: &[OsString]) -> bool {
 fn argument(flag: &Flag) -> String {
     let words = flag.words().join(" ".as_ref()).to_string_lossy().replace('"', "\\\"");
     match flag.path().filter(|(_, path)| path.is_relative()) {
-        Some((name, path)) if !flag.is_forced_include() || path.starts_with("..") => {
+        Some((name, path)) => {
             let name = if name == "--sysroot" { "--sysroot=" } else { name };
             format!(" \"{name}${{CMAKE_CURRENT_SOURCE_DIR}}/{}\"", path.display())
         }

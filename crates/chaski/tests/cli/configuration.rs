@@ -106,15 +106,15 @@ body = { length = "octets" }"#;
 }
 
 fn factories_set_up_and_the_users_stubs() {
-    let unit = "struct box { int magic, size; };
-struct box *box_new(int size);
+    let header = "struct box { int magic, size; };\nstruct box *box_new(int size);\n";
+    let unit = "#include \"box.h\"
 int ticks(void);
 static int is_ready;
 void start(void) { is_ready = 1; }
 int is_large(const struct box *box) { return box->size > 500 ? box->magic + is_ready + ticks() : is_ready; }
 ";
     let maker = "#include <stdlib.h>
-struct box { int magic, size; };
+#include \"box.h\"
 struct box *box_new(int size) { struct box *b = malloc(sizeof *b); if (!b) abort(); b->magic = 4000; b->size = size; return b; }
 int ticks(void) { return 100; }
 ";
@@ -126,7 +126,10 @@ set-up = ["start"]
 [types."struct box"]
 factories = ["box_new"]"#;
     let fake = "int ticks(void) { return 20; }\n";
-    let project = configured(&[("a.c", unit), ("maker.c", maker), ("fake.c", fake)], settings);
+    let project = configured(
+        &[("box.h", header), ("a.c", unit), ("maker.c", maker), ("fake.c", fake)],
+        settings,
+    );
     let result = project.generate("");
     assert_all_covered(&result);
     let tests = project.read("chaski-out/test_a.c");

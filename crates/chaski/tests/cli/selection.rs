@@ -6,6 +6,7 @@ use crate::project::{Project, SIGN, assert_all_covered, column, distinct, rows};
 
 trials![
     main_is_an_entry_like_any_other,
+    main_gets_the_arguments_that_c_promises,
     a_glob_measures_what_its_functions_reach,
     a_glob_measures_what_is_reached_through_pointers_and_linked_code,
     every_function_of_a_header_is_an_entry,
@@ -37,6 +38,23 @@ fn main_is_an_entry_like_any_other() {
     let result = project.generate("a.c");
     assert_eq!(called(&result), ["get_half", "get_one", "main", "other"]);
     assert_all_covered(&result);
+    project.assert_suites_pass(&result);
+}
+
+fn main_gets_the_arguments_that_c_promises() {
+    let source = "int main(int argc, char **argv)
+{
+    int dashes = argv[0][0] == '/';
+    for (char **word = argv + 1; *word; word++)
+        if (**word == '-')
+            dashes++;
+    return argc == 3 && argv[2][0] == 'x' ? dashes : 9;
+}
+";
+    let project = Project::new(&[("a.c", source)]);
+    let result = project.generate("a.c");
+    assert_all_covered(&result);
+    assert_eq!(column(&result, "faults", "kind"), [""; 0]);
     project.assert_suites_pass(&result);
 }
 

@@ -16,27 +16,33 @@ const SEPARATOR: &str = "__chaski_condition";
 /// One condition of one function.
 pub struct Guard {
     pub function: FunctionId,
-    direction: usize,
+    /// None if the language itself asks for it.
+    direction: Option<usize>,
     is_of_entries: bool,
     /// A block on one line.
     pub code: String,
 }
 
 impl Guard {
+    pub(super) fn built_in(function: FunctionId, code: &str) -> Self {
+        Self { function, direction: None, is_of_entries: false, code: code.to_owned() }
+    }
+
     /// Notes that the condition does not compile. Tells whether tests may call the function all the
     /// same, as they may if it is static: the condition can then be meant for a namesake.
     pub fn fail(&self, unit: &Unit, problem: &str, effects: &mut [Effect]) -> bool {
+        let Some(direction) = self.direction else { return false };
         let function = &unit.functions[self.function];
         let message = format!("this does not compile for `{}`: {problem}", function.name);
         let is_certain = self.is_of_entries || function.is_defined && !function.is_static;
-        effects[self.direction] =
+        effects[direction] =
             if is_certain { Effect::Wrong(message) } else { Effect::Misfit(message) };
         function.is_static
     }
 }
 
-/// `entities` are the declarations of the unit's functions. A guard that cannot be made has an error
-/// for its code.
+/// `entities` are the declarations of the unit's functions. A guard that cannot be made has an
+/// `#error` for its code, and so fails with those that do not compile.
 pub fn guards(
     toolchain: &Toolchain,
     source: &Source,
@@ -51,7 +57,12 @@ pub fn guards(
     {
         let is_of_entries = matches!(said, Direction::EntriesRequire { .. });
         guards.extend(unit.functions.iter_enumerated().filter_map(|(function, declared)| {
-            Some(Guard { function, direction, is_of_entries, code: condition(said, declared)? })
+            Some(Guard {
+                function,
+                direction: Some(direction),
+                is_of_entries,
+                code: condition(said, declared)?,
+            })
         }));
     }
     if guards.is_empty() {

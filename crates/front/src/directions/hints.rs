@@ -180,7 +180,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn add_factory(&mut self, ty: &str, name: &str) -> Result<(), Effect> {
-        let (record, id) = (self.record(ty)?, self.function(name)?);
+        let record = self.record(ty)?;
+        // A unit that does not know the factory must not fill such an object in either.
+        self.hints.factories.entry(record).or_default();
+        let id = self.function(name)?;
         let function = &self.unit.functions[id];
         let outputs = function.parameters.iter().filter_map(|it| self.types.pointee(it.ty));
         let mut made = outputs.filter(|ty| !self.types[*ty].is_const).chain([function.result]);

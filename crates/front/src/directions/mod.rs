@@ -4,6 +4,7 @@ mod assertions;
 mod conditions;
 mod hints;
 mod named_types;
+mod startup;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use chaski_model::unit::Function;
 pub(crate) use conditions::{Guard, guards};
 pub(crate) use hints::add_hints;
 pub(crate) use named_types::{BuiltinTypes, NamedTypes};
+pub(crate) use startup::guard_main;
 
 use crate::{Error, Source, Toolchain, clang, tokens};
 
