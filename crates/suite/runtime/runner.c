@@ -51,6 +51,9 @@ static void chaski_show_errors(int file)
         }
 }
 
+/* glibc's fork without the handlers, in which AddressSanitizer takes longer than most tests. */
+int chaski_quick_fork(void) __asm__("_Fork") __attribute__((__weak__));
+
 /* A test gets nameless files as its standard streams, and a fourth for its verdict, so that code
  * which calls exit(0) does not pass. */
 static int chaski_passes(const struct chaski_test *test)
@@ -65,7 +68,7 @@ static int chaski_passes(const struct chaski_test *test)
             chaski_exit(2);
         }
     chaski_fflush(0);
-    if ((child = chaski_fork()) == 0) {
+    if ((child = chaski_quick_fork ? chaski_quick_fork() : chaski_fork()) == 0) {
         for (i = 0; i < 4; i++)
             chaski_dup2(chaski_fileno(files[i]), i);
         chaski_alarm(10 /* seconds */);

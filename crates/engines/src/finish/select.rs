@@ -139,7 +139,10 @@ pub(super) fn tidy(program: &Program, suite: &mut Vec<Candidate>) {
     });
 
     // Each label goes to the best and shortest test that fires it.
-    suite.sort_by_key(|candidate| (grade(candidate), candidate.test.labels.len()));
+    // Ties must not depend on the old order: a file whose text stays is not confirmed again.
+    suite.sort_by_cached_key(|candidate| {
+        (grade(candidate), candidate.test.labels.len(), candidate.test.labels.clone())
+    });
     let mut owners: IndexVec<LabelId, Option<usize>> = unit.labels.iter().map(|_| None).collect();
     for (position, candidate) in suite.iter_mut().enumerate() {
         candidate.test.purpose.clear();
@@ -154,7 +157,8 @@ pub(super) fn tidy(program: &Program, suite: &mut Vec<Candidate>) {
     // What only this test covers is what a reader most wants to know.
     let sharers = |id: &chaski_model::objective::ObjectiveId| {
         let labels = unit.objectives[*id].met_by.iter().flatten();
-        labels.map(|label| users[*label].values().sum::<u32>()).min()
+        let passing = |label: &LabelId| users[*label].range(..Grade::DocumentedFault);
+        labels.map(|label| passing(label).map(|(_, count)| count).sum::<u32>()).min()
     };
     for candidate in suite.iter_mut() {
         candidate.test.purpose.sort_by_key(sharers);

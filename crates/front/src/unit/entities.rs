@@ -29,10 +29,12 @@ pub fn function<'a>(
     let location =
         original.function(&entity.name).and_then(|cursor| original.name_location(cursor));
     let line = text.line_number(main.spot().offset());
+    let ty = types.intern(main.ty());
+    let is_old_style = definition.is_some_and(|body| is_old_style(body, text));
     Function {
         name: entity.name.clone(),
         symbol: symbol(entity),
-        ty: types.intern(main.ty()),
+        ty: if is_old_style { types.without_prototype(ty) } else { ty },
         result: types.intern(main.ty().result()),
         parameters: parameters(entity, main, text, types),
         variadic: main.ty().canonical().is_variadic(),
@@ -65,6 +67,14 @@ fn symbol(entity: &Entity) -> String {
     let mut children = entity.declarations.iter().flat_map(|cursor| cursor.children());
     let label = children.find(|child| child.kind() == CXCursor_AsmLabelAttr);
     label.map_or_else(|| entity.name.clone(), Cursor::name)
+}
+
+/// Whether the parameters are declared after their list. clang gives such a function a prototype,
+/// and gcc does not.
+fn is_old_style(definition: Cursor, text: &Preprocessed) -> bool {
+    let end = definition.parameters().iter().map(|parameter| parameter.span().end).max();
+    let rest = end.and_then(|end| text.text.get(end..definition.span().end)).unwrap_or_default();
+    tokens(rest).find(|word| matches!(*word, b";" | b"{")) == Some(b";")
 }
 
 /// C99 and GNU C give `extern inline` opposite meanings.

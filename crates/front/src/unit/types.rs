@@ -87,6 +87,14 @@ impl<'a> TypeTable<'a> {
         id
     }
 
+    pub fn without_prototype(&mut self, function: TypeId) -> TypeId {
+        let mut ty = self.types[function].clone();
+        if let TypeKind::Function(signature) = &mut ty.kind {
+            signature.prototyped = false;
+        }
+        self.add(ty)
+    }
+
     /// Arrays and functions decay.
     pub fn intern_parameter(&mut self, ty: libclang::Type<'a>) -> TypeId {
         let written = self.intern(ty);

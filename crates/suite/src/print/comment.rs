@@ -1,5 +1,7 @@
 //! The comment that says what a test is for.
 
+use std::collections::HashSet;
+
 use chaski_model::objective::Objective;
 use chaski_model::test::{Ending, Test};
 
@@ -18,6 +20,12 @@ impl Scope<'_> {
         objectives.sort_by_key(|objective| {
             (objective.criterion == "function", Some(objective.function) != subject)
         });
+        // That the function is called goes without saying, unless there is no more to say.
+        let is_obvious =
+            |it: &Objective| it.criterion == "function" && Some(it.function) == subject;
+        let (is_alone, mut seen) = (objectives.len() == 1, HashSet::new());
+        objectives
+            .retain(|it| (is_alone || !is_obvious(it)) && seen.insert((it.function, &it.text)));
         objectives
     }
 

@@ -6,15 +6,15 @@ use std::collections::HashSet;
 use chaski_model::case::Source;
 use chaski_model::objective::Objective;
 use chaski_model::scalar::float_to_f64;
-use chaski_model::test::{Check, Ending, Expected, Root, Step, Test};
+use chaski_model::test::{Check, Ending, Expected, Root, Test};
 use chaski_model::types::TypeKind;
 use chaski_model::unit::Function;
 
 use super::Scope;
 use super::constants::{Constants, Slot};
 
-/// In characters.
-const LONGEST_CIRCUMSTANCE: usize = 40;
+/// What fits on the line that defines a test, with a number after it.
+const LONGEST_NAME: usize = 78;
 
 /// Each operator as it reads when its condition is true, and when it is false.
 const COMPARISONS: [(&str, &str, &str); 7] = [
@@ -33,7 +33,10 @@ impl Scope<'_> {
         let plain: Vec<_> = tests.iter().map(|test| self.wished_name(test)).collect();
         let wish = |(test, name): (&Test, &String)| {
             let is_shared = plain.iter().filter(|other| *other == name).nth(1).is_some();
-            match is_shared.then(|| self.circumstance(test)).flatten() {
+            match is_shared
+                .then(|| self.circumstance(test, LONGEST_NAME.saturating_sub(name.len() + 1)))
+                .flatten()
+            {
                 Some(circumstance) => self.own(&format!("{name}_{circumstance}")),
                 None => self.own(name),
             }
@@ -53,7 +56,7 @@ impl Scope<'_> {
     }
 
     /// A failing allocation, a message that the code leaves, or a short condition that it covers.
-    fn circumstance(&self, test: &Test) -> Option<String> {
+    fn circumstance(&self, test: &Test, room: usize) -> Option<String> {
         let starved = (!test.case.failing_allocations.is_empty()).then(|| "without memory".into());
         let messages = test.checks.iter().filter_map(|check| match &check.expected {
             Expected::Text(text) if !matches!(check.place.root, Root::Result(_)) => {
@@ -65,9 +68,7 @@ impl Scope<'_> {
         });
         let conditions = self.purpose(test).into_iter().take(3).filter_map(condition);
         let phrases = starved.into_iter().chain(messages).chain(conditions);
-        phrases
-            .map(|phrase| slug(&phrase).to_lowercase())
-            .find(|it| it.len() <= LONGEST_CIRCUMSTANCE)
+        phrases.map(|phrase| slug(&phrase).to_lowercase()).find(|it| it.len() <= room)
     }
 
     fn subject_of(&self, test: &Test) -> Option<&Function> {
@@ -104,8 +105,9 @@ impl Scope<'_> {
     /// The most telling thing that the last call does.
     fn outcome(&self, test: &Test) -> Option<String> {
         let last = test.case.calls.len().checked_sub(1)? as u32;
-        let checks = || test.checks.iter().filter(|check| check.after_call == last);
-        let result = checks()
+        let result = test
+            .checks
+            .iter()
             .find(|check| check.place.root == Root::Result(last) && check.place.path.is_empty());
         let returns = result
             .and_then(|check| self.result_name(test, check))
@@ -113,11 +115,6 @@ impl Scope<'_> {
         let called = test.stub_calls.iter().filter(|(_, count)| *count > 0);
         let mut called = called.map(|(script, _)| &test.case.scripts[*script].source);
         returns
-            .or_else(|| {
-                checks()
-                    .find_map(|check| self.changed_name(test, check))
-                    .map(|name| format!("sets {name}"))
-            })
             .or_else(|| {
                 test.printed.as_ref().filter(|bytes| !bytes.is_empty()).map(|_| "prints".to_owned())
             })
@@ -146,26 +143,6 @@ impl Scope<'_> {
         let is_long_number =
             name.len() > 7 && name.trim_start_matches('-').starts_with(char::is_numeric);
         (!is_long_number && !name.contains('(')).then_some(name)
-    }
-
-    /// The global, or the field of an input, that a check is about.
-    fn changed_name(&self, test: &Test, check: &Check) -> Option<&str> {
-        match (check.place.root, &check.place.path[..]) {
-            (Root::Global(global), _) => Some(&self.unit.globals[global].name),
-            (root, [Step::Index(_), Step::Field(position), ..]) => {
-                let record = self.types.record(match root {
-                    Root::Object(object) => test.case.objects[object].element,
-                    Root::Result(call) => {
-                        let function = test.case.calls[call as usize].function;
-                        self.types.pointee(self.unit.functions[function].result)?
-                    }
-                    _ => return None,
-                })?;
-                Some(record.fields.get(*position as usize)?.name.as_str())
-                    .filter(|name| !name.is_empty())
-            }
-            _ => None,
-        }
     }
 }
 

@@ -63,7 +63,9 @@ impl<'a> Body<'a> {
             return Err(Unprintable::new("a test cannot make a va_list"));
         }
         let is_byte = element.size == 1 && self.scope.types.signedness(object.element).is_some();
-        let is_row = is_byte || object.form == Form::Sized && self.is_scalar(object.element);
+        let is_number =
+            self.is_scalar(object.element) && !matches!(element.kind, TypeKind::Pointer(_));
+        let is_row = is_byte || object.form == Form::Sized && is_number;
         let is_single = object.count == 1 && (object.form == Form::Value || !is_row);
         let shape = if is_single { Shape::Single } else { Shape::Array };
 

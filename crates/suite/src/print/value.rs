@@ -7,6 +7,7 @@ use chaski_model::scalar::signed;
 use chaski_model::types::{Field, Record, TypeId, TypeKind};
 
 use super::constants::Slot;
+use super::words::has_word;
 use super::{Scope, text};
 
 #[derive(Clone, Debug)]
@@ -94,7 +95,10 @@ impl<'a> Reader<'a> {
             return Some(Value::Text(text));
         }
         let filled = bytes.iter().filter(|byte| **byte != 0).count();
-        if is_byte && legible >= 2 && legible * 4 >= filled * 3 {
+        // A typedef such as `xml_char_t` says that even one byte is text.
+        let is_named_so =
+            ty.name.as_ref().is_some_and(|it| !it.contains(' ') && has_word(it, "char"));
+        if is_byte && (is_named_so && legible > 0 || legible >= 2 && legible * 4 >= filled * 3) {
             return Some(characters(bytes, element));
         }
         self.elements(element, at, size, slot, Key::Index)

@@ -1,5 +1,5 @@
 // expect: all covered
-// test-contains: malloc
+// test-contains: ALLOCATE(sizeof *job)
 #include <stdlib.h>
 
 struct job { char *name; int done; };
