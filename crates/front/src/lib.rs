@@ -29,7 +29,8 @@ mod unmeasured;
 pub use analyse::{Analysed, analyse, analyse_directed};
 pub use criteria::Criteria;
 pub use directions::{
-    Assertion, Direction, Effect, Fact, NameKind, Owner, compile_linked_directed, unmentioned,
+    Assertion, Direction, Effect, Fact, NameKind, Owner, compile_linked_directed,
+    make_preconditions_faults, unmentioned,
 };
 pub use error::Error;
 pub use instrument::{Instrumented, instrument};

@@ -123,7 +123,8 @@ fn the_caret_counts_bytes_of_the_file_and_any_column_is_safe() {
         "{}",
         shown(12)
     );
-    assert!((0..30).all(|column| shown(column).contains('^')));
+    assert!((1..30).all(|column| shown(column).contains('^')));
+    assert!(!shown(0).contains('^'), "an unknown column is not made up");
 }
 
 fn commands(report: &str) -> Commands {

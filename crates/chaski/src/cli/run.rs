@@ -33,7 +33,8 @@ pub(super) fn run(Run { file, arguments, out, build, config }: Run) -> Result<u8
         // Nothing is recorded, so the fewest probes will do.
         options.criteria.push("function".into());
     }
-    let (Analysed { unit, module, fingerprint, .. }, files, compiler) = load(&file, &options)?;
+    let (Analysed { unit, mut module, fingerprint, .. }, files, compiler) = load(&file, &options)?;
+    chaski_front::make_preconditions_faults(&mut module);
     let program = Program::new(unit, module);
     let recorder =
         out.map(|out| Recorder::open(&out, &compiler, &files, fingerprint)).transpose()?;

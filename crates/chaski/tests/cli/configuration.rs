@@ -174,6 +174,11 @@ int calls(int c) { return deep(c); }
     assert_eq!(column(&preconditions, "faults", "kind"), [""; 0]);
     assert_eq!(rows(&preconditions, "objectives").len(), rows(&faults, "objectives").len());
     assert_eq!(unknown(&preconditions).len(), 2);
+
+    project.write("main.c", "int deep(int);\nint main(void) { return deep(9); }\n");
+    let ran = project.run("run main.c --link deep.c");
+    assert_eq!(ran.status, 125);
+    assert_contains(&ran.errors, "assertion failure\n --> deep.c:2\n");
 }
 
 fn each_mistake_points_at_its_line() {

@@ -41,7 +41,7 @@ fn check(program: &Annotated) {
 fn assert_stopped(program: &Annotated, ran: &Ran, line: usize, heading: &str) {
     assert_eq!(ran.status, 125, "{}", ran.errors);
     assert_contains(&ran.errors, heading);
-    assert_contains(&ran.errors, &format!("{}:{line}:", program.name));
+    assert_contains(&ran.errors, &format!("{}:{line}\n", program.name));
 }
 
 /// Gives the command that runs the program. It is built with the clang that chaski uses, since

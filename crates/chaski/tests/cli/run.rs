@@ -34,7 +34,7 @@ fn a_fault_shows_its_line() {
     let ran = Project::new(&[("a.c", source)]).run("run a.c");
     assert_eq!(ran.status, 125);
     assert_contains(&ran.errors, "fault: division by zero");
-    assert_contains(&ran.errors, "--> a.c:3:");
+    assert_contains(&ran.errors, "--> a.c:3\n");
     assert_contains(&ran.errors, "3 |     return 1 / (count - 1);");
 }
 
@@ -49,14 +49,18 @@ fn what_a_run_meets_is_interpreted_and_not_covered() {
 }
 
 fn a_run_and_gen_keep_each_other_s_results() {
-    let project = Project::new(&[("a.c", &format!("{SIGN}{MAIN}"))]);
+    // No test may call `main`, so only a run meets it.
+    let settings = "format = 1\nfunctions.main.requires = ['0']";
+    let project = Project::new(&[("a.c", &format!("{SIGN}{MAIN}")), ("chaski.toml", settings)]);
     let both = "3 of 4 covered (75.0%), 1 interpreted";
     project.generate("a.c");
     project.run("run a.c -o chaski-out");
     assert_contains(&project.run("report").success(), both);
     project.generate("a.c");
     assert_contains(&project.run("report").success(), both);
-    project.run("run a.c -o chaski-out -- -fwrapv").assert_refused(&["other code or flags"]);
+    project
+        .run("run a.c -o chaski-out -- -fwrapv")
+        .assert_refused(&["other code, flags or preconditions"]);
 }
 
 fn ir_prints_the_unit() {

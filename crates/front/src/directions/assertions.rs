@@ -152,6 +152,13 @@ pub fn compile_linked_directed(
     })
 }
 
+/// For running a whole program, in which the caller that breaks a precondition is code too.
+pub fn make_preconditions_faults(module: &mut Module) {
+    if let Some(reject) = module.function_named(REJECT) {
+        module.functions[reject].name = FAULT.to_owned();
+    }
+}
+
 /// The `#define` line with marks around each plain use of the parameter that is the condition.
 fn mark(line: &[u8], assertion: &Assertion) -> Result<Vec<u8>, String> {
     let Assertion { name, argument, is_fault } = assertion;

@@ -9,7 +9,7 @@ mod startup;
 use std::sync::Arc;
 
 pub(crate) use assertions::Marks;
-pub use assertions::compile_linked_directed;
+pub use assertions::{compile_linked_directed, make_preconditions_faults};
 use chaski_model::unit::Function;
 pub(crate) use conditions::{Guard, guards};
 pub(crate) use hints::add_hints;
