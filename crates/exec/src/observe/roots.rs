@@ -14,6 +14,9 @@ use crate::memory::Memory;
 /// How many checks it takes to show that a call left things alone.
 const MAX_UNCHANGED: usize = 3;
 
+/// Of a stub that is called more often, the first few arguments tell nothing.
+const MAX_CALLS_WITH_ARGUMENTS: u32 = 4;
+
 const LARGE_BYTES: u64 = 128;
 
 pub(super) struct Inspector<'a, 'p> {
@@ -58,13 +61,22 @@ impl<'a, 'p> Inspector<'a, 'p> {
         self.environment();
         let environment = &self.state.environment;
         let has_effect = environment.calls.iter().any(|count| *count > 0)
-            || !environment.streams[1].bytes.is_empty();
+            || !environment.streams[1].bytes.is_empty()
+            || self.has_freed();
         if self.is_silent() && !has_effect {
             let most = self.checks.len() + MAX_UNCHANGED;
             self.memory(Baseline::Zeros);
             self.checks.truncate(most);
         }
         self.checks
+    }
+
+    /// Whether the last call freed an input or a handle.
+    fn has_freed(&self) -> bool {
+        let handles = self.state.results.iter().map(|result| self.state.peek(*result, 8));
+        self.state.inputs.iter().copied().chain(handles).any(|address| {
+            self.earlier.object(address).is_some() && self.state.memory.object(address).is_none()
+        })
     }
 
     fn is_silent(&self) -> bool {
@@ -181,7 +193,9 @@ impl<'a, 'p> Inspector<'a, 'p> {
                 expected,
             });
         };
-        for received in environment.received.iter().filter(|received| !received.bytes.is_empty()) {
+        let is_brief = |script| environment.calls[script] <= MAX_CALLS_WITH_ARGUMENTS;
+        let received = environment.received.iter();
+        for received in received.filter(|it| !it.bytes.is_empty() && is_brief(it.script)) {
             let root = Root::StubArgument {
                 script: received.script,
                 call: received.call,

@@ -108,11 +108,19 @@ impl Inspector<'_, '_> {
         });
         if bits > 0
             && !is_unchanged
+            && !self.is_part_of_address(spot.address)
             && read_bits(memory.undefined(range), first_bit, bits) == 0
             && let Some(expected) = number(self.state, spot.ty, bytes, first_bit, width)
         {
             self.check(spot, expected);
         }
+    }
+
+    /// Code that has two views of one object can store a pointer over small fields. The low half of
+    /// an address is the same in both variations, so comparing them does not show that.
+    fn is_part_of_address(&self, address: u64) -> bool {
+        let word = self.state.bytes_at(address & !7, 8).map(|word| read_bits(word, 0, 64) as u64);
+        word.is_some_and(|word| word != 0 && self.state.memory.readable(word, 0).is_some())
     }
 
     fn record(&mut self, spot: &Spot, record: &Record) {

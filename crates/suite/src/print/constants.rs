@@ -95,8 +95,7 @@ impl Scope<'_> {
             return self.only(value, vocabulary.all.values().copied().filter(is_truth));
         }
         let is_free = |constant: &&NamedConstant| {
-            !vocabulary.typed.contains(constant.name.as_str())
-                && (slot.name.is_empty() || !is_truth(constant))
+            !vocabulary.typed.contains(constant.name.as_str()) && !is_truth(constant)
         };
         let own = slot.constants.own.iter().filter(|known| is_plausible(known, slot.name));
         let nearby = slot.constants.nearby.iter().filter(|known| is_linked(known, slot.name));

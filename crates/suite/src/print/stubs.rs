@@ -339,7 +339,8 @@ fn fortified_alias(symbol: &str) -> String {
     format!("__asm__(\".globl __{symbol}{suffix}; .set __{symbol}{suffix}, {symbol}\");\n")
 }
 
-/// Defines a symbol that only linked files refer to, of which nothing is known but its name.
+/// Defines a symbol that only linked files refer to, of which nothing is known but its name, as a
+/// function that returns zero.
 fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
     if system::is_library_variable(symbol) || symbol == "dlsym" {
         return String::new();
@@ -348,13 +349,16 @@ fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
     let stem = if is_identifier { symbol.to_owned() } else { position.to_string() };
     let (name, label) = (scope.own(&format!("missing_{stem}")), label(symbol));
     let quoted = text::string(symbol.as_bytes());
-    let fail = scope.helper("chaski_unexpected", &[&quoted]);
+
     if !scope.is_forwarded(symbol) {
         // The sanitizers have weak definitions of their own for the C library, which would win.
         let weak =
             if system::is_library_function(symbol) { "" } else { " __attribute__((__weak__))" };
+        // This result is zero both where integers and where floats are returned.
+        let zeros = format!("struct {name}");
         return format!(
-            "void {name}(void){label}{weak};\nvoid {name}(void)\n{{\n    {fail};\n}}\n"
+            "{zeros} {{ long integer; double real; }} {name}(void){label}{weak};\n\
+             {zeros} {name}(void)\n{{\n    static {zeros} zeros;\n\n    return zeros;\n}}\n"
         );
     }
     // What the runtimes call takes integers and pointers only, which six registers pass on.
@@ -365,7 +369,7 @@ fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
     let real = scope.helper("chaski_real", &[&quoted]);
     format!(
         "{head}{label};\n{unchecked} {head}\n{{\n    if ({forwards})\n        \
-         return ((long (*)(long, ...)){real})({});\n    {fail};\n}}\n{}",
+         return ((long (*)(long, ...)){real})({});\n    return 0;\n}}\n{}",
         arguments.join(", "),
         fortified_alias(symbol)
     )

@@ -146,7 +146,14 @@ impl Shrinker<'_, '_> {
     fn drop_calls(&mut self) {
         while self.case.calls.len() > 1 && self.attempt(|case| case.calls.pop().map(drop)) {}
         for position in (0..self.case.calls.len().saturating_sub(1)).rev() {
-            self.attempt_reaiming(|case| remove_call(case, position));
+            // A call that can only read a struct does not make filling it in any less invented.
+            let grade = self.grade;
+            if self.only_reads(position) {
+                self.grade = grade.max(Grade::Invented);
+            }
+            if !self.attempt_reaiming(|case| remove_call(case, position)) {
+                self.grade = grade;
+            }
         }
         for position in 0..self.case.calls.len() {
             let named =
@@ -155,6 +162,13 @@ impl Shrinker<'_, '_> {
                 && self.attempt(|case| case.calls[position].arguments.pop().map(drop))
             {}
         }
+    }
+
+    fn only_reads(&self, position: usize) -> bool {
+        let unit = self.program.unit();
+        let parameters = &unit.functions[self.case.calls[position].function].parameters;
+        let mut targets = parameters.iter().filter_map(|it| unit.types.pointee(it.ty)).peekable();
+        targets.peek().is_some() && targets.all(|target| unit.types[target].is_const)
     }
 
     fn drop_environment(&mut self) {
