@@ -14,6 +14,7 @@ use chaski_exec::input::Pair;
 use chaski_exec::symbolic::{self, Aim, Fork, Symbolic};
 use chaski_exec::{EdgeId, Outcome, Site};
 use chaski_model::case::TestCase;
+use chaski_model::fault::FaultKind;
 use chaski_model::unit::FunctionId;
 use chaski_solve::{Answer, Effort, Query, Terms};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -43,6 +44,9 @@ const PADDING: usize = 4;
 /// How many earlier checks an optimistic input may have repaired.
 const MAX_REPAIRS: u8 = 3;
 
+/// How many of the conditions just before a goal an optimistic input tries to keep.
+const NEAREST_GUARDS: u32 = 2;
+
 /// The store of terms, and with it the solver's cache, starts afresh past this size.
 const MAX_TERMS: usize = 200_000;
 
@@ -68,7 +72,8 @@ struct Seed {
 #[derive(Clone)]
 struct Repair {
     path: Arc<FxHashSet<EdgeId>>,
-    goal: EdgeId,
+    /// The edge to take, if the aim is not a fault.
+    goal: Option<EdgeId>,
     left: u8,
 }
 
@@ -277,15 +282,13 @@ impl Concolic {
         }
     }
 
-    fn ask(&self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, prefix: u32) -> Answer {
+    /// Solves a fork under the last `conditions` of the path to it.
+    fn ask(&self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, conditions: u32) -> Answer {
         let Symbolic { terms, path, .. } = turn.symbolic;
         let effort = self.effort(lab, fork);
-        let query = Query {
-            path: &path.conditions[..prefix as usize],
-            goal: fork.goal,
-            current: &path.inputs,
-            effort,
-        };
+        let kept = fork.prefix.saturating_sub(conditions) as usize..fork.prefix as usize;
+        let query =
+            Query { path: &path.conditions[kept], goal: fork.goal, current: &path.inputs, effort };
         lab.solve(terms, &query)
     }
 
@@ -317,19 +320,32 @@ impl Concolic {
             Answer::Unsat => Obstacle::Contradiction,
             Answer::Unknown => Obstacle::TooHard,
         };
-        if let (Aim::Edge(edge), true, 0) = (fork.aim, is_worth_optimism, fork.context) {
-            lab.finds.obstacles.push((edge, obstacle));
-            if obstacle != Obstacle::Divergence {
-                self.be_optimistic(lab, turn, fork, edge);
+        let goal = match fork.aim {
+            _ if !is_worth_optimism || fork.context != 0 => None,
+            Aim::Edge(edge) => {
+                lab.finds.obstacles.push((edge, obstacle));
+                Some(Some(edge))
             }
+            // Most overflows that the path rules out are ruled out for good.
+            Aim::Cause(kind) => (kind != FaultKind::SignedOverflow).then_some(None),
+            _ => None,
+        };
+        if let Some(goal) = goal.filter(|_| obstacle != Obstacle::Divergence) {
+            self.be_optimistic(lab, turn, fork, goal);
         }
         obstacle != Obstacle::TooHard
     }
 
-    /// Solves a branch's condition alone. If the result then fails an earlier check, such as a
+    /// Solves a fork's goal with only its nearest guards, or alone. If the result then fails an earlier check, such as a
     /// checksum, that check is repaired afterwards.
-    fn be_optimistic(&mut self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, goal: EdgeId) {
-        if let Answer::Sat(solution) = self.ask(lab, turn, fork, 0) {
+    fn be_optimistic(&mut self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, goal: Option<EdgeId>) {
+        let solution = [NEAREST_GUARDS, 0].into_iter().find_map(|conditions| {
+            match self.ask(lab, turn, fork, conditions) {
+                Answer::Sat(solution) => Some(solution),
+                Answer::Unsat | Answer::Unknown => None,
+            }
+        });
+        if let Some(solution) = solution {
             let case = symbolic::apply(lab.program, &turn.case, &solution);
             self.try_repaired(
                 lab,
@@ -344,7 +360,8 @@ impl Concolic {
         let was_complete = self.is_complete;
         let counts = self.admit(lab, case.clone(), 0, max_steps);
         self.is_complete = was_complete;
-        if counts && repair.left > 0 && !lab.trace.took(repair.goal.index()) {
+        if counts && repair.left > 0 && repair.goal.is_none_or(|edge| !lab.trace.took(edge.index()))
+        {
             self.enqueue(
                 Priority::Repair,
                 Seed { repair: Some(repair), ..Seed::new(case, 0, max_steps) },

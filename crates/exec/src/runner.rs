@@ -209,7 +209,7 @@ impl<'p> Runner<'p> {
         self.state.blanks_outputs = true;
         let outcome = self.replay(&doubted, max_steps, Variation::Usual).outcome;
         self.state.blanks_outputs = false;
-        outcome == *fault
+        outcome == *fault && !self.state.environment.has_assumed_zeros
     }
 
     fn steps(&self, max_steps: u64) -> u64 {

@@ -67,6 +67,10 @@ impl State<'_> {
                     Callee::Stub(declaration) if self.mode != Mode::WholeProgram => {
                         self.prepare_stub(*declaration, case)?
                     }
+                    Callee::Missing if self.mode != Mode::WholeProgram => {
+                        self.answer_with_zeros(shadow);
+                        return Ok(site + 1);
+                    }
                     Callee::Stub(_) | Callee::Missing => {
                         let name = &program.module.functions[function].name;
                         return stop(Stop::Unsupported(format!(

@@ -9,6 +9,7 @@ use chaski_model::unit::FunctionId;
 
 use super::outputs::{Stored, StubCall};
 use super::{Mode, State, Step, Stop, fault, stop};
+use crate::code::transfer;
 use crate::input::{MAX_ANSWERS, Need, Usage};
 use crate::memory::Region;
 use crate::trace::{Shadow, View};
@@ -32,6 +33,7 @@ pub(crate) struct Environment {
     pending: Option<(Option<ScriptId>, TypeId)>,
     pub received: Vec<Received>,
     pub stored: Vec<Stored>,
+    pub has_assumed_zeros: bool,
     /// What the run has assumed of its test case, which must be added before it counts.
     pub deferred: Vec<Need>,
     /// The last value written to each register.
@@ -71,6 +73,7 @@ impl Environment {
         self.callbacks.clear();
         self.received.clear();
         self.stored.clear();
+        self.has_assumed_zeros = false;
         self.deferred.clear();
         self.written.clear();
         self.streams.clear();
@@ -95,6 +98,16 @@ impl State<'_> {
             }
             None if declaration.never_returns => stop(Stop::Invalid),
             _ => self.adapter(script, declaration.ty),
+        }
+    }
+
+    /// Stands in for an undefined function that only linked code calls. The unit has no type for it,
+    /// so it can have no script.
+    pub(super) fn answer_with_zeros(&mut self, shadow: &mut dyn Shadow) {
+        self.environment.has_assumed_zeros = true;
+        for register in transfer(0)..transfer(2) {
+            self.set(register, 0);
+            shadow.clear_register(register);
         }
     }
 

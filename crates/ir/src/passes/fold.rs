@@ -154,6 +154,8 @@ impl Folder<'_> {
                     _ => None,
                 }
             }
+            // A step of no size names a first member, and is there to fault on a null pointer.
+            Expression::Offset(base, _, 0) if self.function.values[base].constant.is_none() => None,
             Expression::Offset(base, index, scale) => {
                 let step =
                     (self.function.bits(index)? as i64).checked_mul(scale.try_into().ok()?)?;

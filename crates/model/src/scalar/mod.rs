@@ -95,6 +95,7 @@ pub const fn signed(value: u128, bits: u8) -> i128 {
 }
 
 impl Operator {
+    #[inline]
     pub fn is_unary(self) -> bool {
         use Operator::*;
         matches!(
@@ -115,12 +116,14 @@ impl Operator {
     }
 
     /// Whether the result is one bit that tells something about the operands.
+    #[inline]
     pub fn is_predicate(self) -> bool {
         (Self::Equal..=Self::UnsignedMulOverflows).contains(&self)
             || matches!(self, Self::FloatCompare(_))
     }
 
     /// Whether an operand or the result is a float.
+    #[inline]
     pub fn is_float(self) -> bool {
         self >= Self::FloatAdd
     }

@@ -120,6 +120,12 @@ impl<'a> Lowering<'a, '_> {
         if self.builder.function.bits(address).is_some() {
             return Ok(vec![self.builder.with_bits(Operator::Add, address, path.offset.into())]);
         }
+        let is_member = matches!(self.types[ty], Type::Struct { .. }) && indices.len() > 1;
+        let is_local = || self.frame.iter().any(|slot| slot.results == [address]);
+        if is_member && path.offset == 0 && !is_local() {
+            let first = Kind::Offset { base: address, index: self.builder.size(0), scale: 0 };
+            return Ok(vec![self.builder.value(first, Ty::Pointer)]);
+        }
         Ok(vec![self.builder.offset(address, path.offset)])
     }
 
