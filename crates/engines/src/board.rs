@@ -70,15 +70,24 @@ pub struct Witness {
 #[derive(Clone)]
 pub struct Standings {
     pub labels: IndexVec<LabelId, Option<Rank>>,
+    /// For a label that is only one of several ways to meet its objectives, the grade at which they
+    /// are all met.
+    excused: Arc<BTreeMap<LabelId, Grade>>,
     pub faults: BTreeMap<(FaultKind, Site), Rank>,
     /// Inputs that end with a call of each function, for others to start from.
     pub examples: Arc<IndexVec<FunctionId, Arc<Vec<Arc<TestCase>>>>>,
 }
 
 impl Standings {
+    /// That of the best input that fires the label or makes it needless.
+    pub fn grade(&self, label: LabelId) -> Option<Grade> {
+        let own = self.labels[label].map(|rank| rank.grade);
+        own.into_iter().chain(self.excused.get(&label).copied()).min()
+    }
+
     /// Whether a label still lacks a passing test.
     pub fn is_open(&self, label: LabelId) -> bool {
-        self.labels[label].is_none_or(|rank| rank.grade >= Grade::Fragile)
+        self.grade(label).is_none_or(|grade| grade >= Grade::Fragile)
     }
 
     /// How many objectives have an input that meets them.
@@ -126,15 +135,24 @@ pub struct Board {
     /// What stopped runs at each site, and the function that one of them began in.
     pub unsupported: BTreeMap<Site, (String, FunctionId)>,
     examples_offered: usize,
+    /// The sets of labels of each objective that has more than one.
+    alternatives: Vec<Vec<Vec<LabelId>>>,
+    /// Whether some objective cannot do without the label.
+    is_required: IndexVec<LabelId, bool>,
 }
 
 impl Board {
     pub fn new(program: &Program) -> Self {
         let unit = program.unit();
         let examples = Arc::new(unit.functions.iter().map(|_| Arc::default()).collect());
+        let ways = unit.objectives.iter().map(|objective| &objective.met_by);
+        let (alternatives, plain): (Vec<_>, Vec<_>) = ways.cloned().partition(|it| it.len() > 1);
+        let mut is_required: IndexVec<LabelId, _> = unit.labels.iter().map(|_| false).collect();
+        plain.iter().flatten().flatten().for_each(|label| is_required[*label] = true);
         Self {
             standings: Standings {
                 labels: unit.labels.iter().map(|_| None).collect(),
+                excused: Arc::default(),
                 faults: BTreeMap::new(),
                 examples,
             },
@@ -144,6 +162,8 @@ impl Board {
             obstacles: BTreeMap::new(),
             unsupported: BTreeMap::new(),
             examples_offered: 0,
+            alternatives,
+            is_required,
         }
     }
 
@@ -176,7 +196,24 @@ impl Board {
         for (site, what) in finds.unsupported {
             self.unsupported.entry(site).or_insert((what, entry));
         }
+        if !improved.is_empty() {
+            self.excuse_labels();
+        }
         improved
+    }
+
+    fn excuse_labels(&mut self) {
+        let mut grades: BTreeMap<LabelId, Option<Grade>> = BTreeMap::new();
+        for sets in &self.alternatives {
+            let grade_of = |label: LabelId| Some(self.standings.labels[label]?.grade);
+            let met = sets.iter().filter_map(|set| worst_grade(set, grade_of)).min();
+            for label in sets.iter().flatten().filter(|label| !self.is_required[**label]) {
+                let worst = grades.entry(*label).or_insert(met);
+                *worst = worst.zip(met).map(|(worst, met)| worst.max(met));
+            }
+        }
+        let excused = grades.into_iter().filter_map(|(label, grade)| Some((label, grade?)));
+        self.standings.excused = Arc::new(excused.collect());
     }
 
     /// The first examples are the simplest, and stay; later ones take turns in the other places.
@@ -192,6 +229,11 @@ impl Board {
             examples[PERMANENT + self.examples_offered % (EXAMPLES_KEPT - PERMANENT)] = example;
         }
     }
+}
+
+/// None if a label has no grade.
+pub fn worst_grade(set: &[LabelId], grade_of: impl Fn(LabelId) -> Option<Grade>) -> Option<Grade> {
+    set.iter().try_fold(Grade::Public, |worst, label| Some(worst.max(grade_of(*label)?)))
 }
 
 fn keep(witnesses: &mut Vec<Arc<Witness>>, best: &Arc<Witness>) {

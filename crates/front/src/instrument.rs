@@ -12,7 +12,8 @@ use crate::syntax::Body;
 use crate::unit::measured_functions;
 use crate::{Criteria, Error, Source, Toolchain};
 
-/// Preprocessed C that calls `void __chaski_hit(unsigned label)`, and does not define it.
+/// Preprocessed C that calls `void __chaski_hit(unsigned label)` and
+/// `void __chaski_label(unsigned label, int predicate)`, and does not define them.
 #[derive(Clone, Debug)]
 pub struct Instrumented {
     pub text: Vec<u8>,
@@ -45,7 +46,8 @@ pub fn instrument(
             keys.enter(&tree, &text);
             let goals = criteria.iter().flat_map(|criterion| criterion.goals(&tree));
             let wanted = goals.flat_map(|goal| goal.met_by).flatten();
-            let labels = wanted.filter_map(|probe| Some((probe, *known.get(&keys.of(probe))?)));
+            let labels =
+                wanted.filter_map(|probe| known.get(&keys.of(&probe)).map(|id| (probe, *id)));
             probes::insert(&labels.collect(), &tree, &text.text, &mut rewrite);
         }
         let text = rewrite.apply(&text.text, probes::DECLARATIONS);

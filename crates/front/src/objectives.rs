@@ -71,8 +71,8 @@ impl<'a> Objectives<'a> {
                 let hash = xxh3_64(format!("{identity} {ordinal}").as_bytes()) >> 16;
                 let mut label_of = |probe: &Probe| {
                     let label =
-                        || self.labels.push(Label { function: id, key: self.keys.of(*probe) });
-                    *probes.entry(*probe).or_insert_with(label)
+                        || self.labels.push(Label { function: id, key: self.keys.of(probe) });
+                    *probes.entry(probe.clone()).or_insert_with(label)
                 };
                 let met_by = goal.met_by.iter().map(|set| set.iter().map(&mut label_of).collect());
                 self.all.push(Objective {
@@ -97,6 +97,7 @@ impl<'a> Objectives<'a> {
                 ..Description::default()
             },
             Subject::Expression(node) => self.describe_expression(body, node),
+            Subject::Statement(node) => self.describe_statement(body, node),
             Subject::SwitchLabel(node) => self.describe_switch_label(body, node),
         }
     }
@@ -122,6 +123,24 @@ impl<'a> Objectives<'a> {
                 ..Description::default()
             },
         }
+    }
+
+    /// One that holds other statements goes by its head, so that edits to them leave its id alone.
+    fn describe_statement(&self, body: &Body<'a>, node: NodeId) -> Description {
+        let mut description = self.describe_expression(body, node);
+        let has_body = matches!(body.tree[node].kind, Kind::If | Kind::Loop | Kind::Switch);
+        for text in [&mut description.subject, &mut description.written] {
+            let head =
+                tokens::outermost(text.as_bytes()).find_map(|token| match &text[token.clone()] {
+                    ")" | "do" if has_body => Some(token.end),
+                    "{" if has_body => Some(token.start),
+                    ";" => Some(token.start),
+                    _ => None,
+                });
+            text.truncate(text[..head.unwrap_or(text.len())].trim_end().len());
+        }
+        shorten(&mut description.subject);
+        description
     }
 
     fn describe_switch_label(&self, body: &Body<'a>, node: NodeId) -> Description {
@@ -165,13 +184,17 @@ impl<'a> Objectives<'a> {
             needless.flat_map(|node| [node.span.start, node.span.end - 1]).collect();
         let kept: Vec<_> = span.filter(|at| !dropped.contains(at)).map(|at| whole[at]).collect();
         let mut text = tokens::normalise(&kept).replace("((void*)0)", "NULL");
-        if let Some((cut, _)) = text.char_indices().nth(LONGEST_EXPANSION) {
-            text.replace_range(cut.., "...");
-        }
+        shorten(&mut text);
         text
     }
 
     fn rough_location(&self, body: &Body, node: NodeId) -> Location {
         self.original.line_only(self.text.line_number(body.tree[node].span.start))
+    }
+}
+
+fn shorten(text: &mut String) {
+    if let Some((cut, _)) = text.char_indices().nth(LONGEST_EXPANSION) {
+        text.replace_range(cut.., "...");
     }
 }

@@ -9,6 +9,7 @@ use crate::syntax::Span;
 #[derive(Default)]
 pub struct Rewrite {
     wraps: Vec<Wrap>,
+    prefixes: Vec<(usize, String)>,
 }
 
 struct Wrap {
@@ -22,6 +23,11 @@ impl Rewrite {
         self.wraps.push(Wrap { span, before: before.into(), after: after.into() });
     }
 
+    /// Puts `text` ahead of all that is wrapped around what starts at `offset`.
+    pub fn prefix(&mut self, offset: usize, text: String) {
+        self.prefixes.push((offset, text));
+    }
+
     /// `declarations` go after the first line, which is the marker that names the file.
     pub fn apply(mut self, text: &[u8], declarations: &str) -> Vec<u8> {
         self.wraps.sort_by_key(|wrap| (wrap.span.start, Reverse(wrap.span.end)));
@@ -29,7 +35,8 @@ impl Rewrite {
         let openings = self.wraps.iter().map(|wrap| (wrap.span.start, wrap.before.as_str()));
         let second_line = text.iter().position(|byte| *byte == b'\n').map_or(0, |end| end + 1);
         let mut insertions = vec![(second_line, declarations)];
-        insertions.extend(closings.chain(openings));
+        let prefixes = self.prefixes.iter().map(|(offset, text)| (*offset, text.as_str()));
+        insertions.extend(closings.chain(prefixes).chain(openings));
         insertions.sort_by_key(|(offset, _)| *offset);
 
         let mut result = Vec::with_capacity(text.len());

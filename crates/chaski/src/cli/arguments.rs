@@ -59,7 +59,8 @@ pub(super) struct Build {
     /// A compile_commands.json or its folder: each file's flags, and the code to link
     #[arg(short = 'p', long, value_name = "PATH")]
     compile_commands: Option<PathBuf>,
-    /// What to cover: function, branch [default: both]
+    /// What to cover: function, call, statement, branch, decision, condition, mcc, mcdc,
+    /// mcdc-unique, boundary, loop, wm (or wm-aor, wm-ror, wm-cor, wm-abs) [default: function,branch]
     #[arg(short, long, value_name = "LIST")]
     criteria: Vec<String>,
     /// Code that is executed but not measured; repeatable

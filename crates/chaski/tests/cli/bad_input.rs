@@ -104,7 +104,7 @@ fn a_report_before_any_run() {
 fn what_is_not_built() {
     let project = Project::new(&[("sign.c", SIGN), ("sign.cpp", SIGN)]);
     project.run("gen sign.cpp").assert_refused(&["C++"]);
-    project.run("gen sign.c -c mcdc").assert_refused(&["`mcdc`", "function, branch"]);
+    project.run("gen sign.c -c paths").assert_refused(&["`paths`", "branch, decision"]);
     project.run("gen sign.c --engines fuzz,prove").assert_refused(&["`prove`", "fuzz, concolic"]);
     project.run("report --format html").assert_refused(&["html", "text, json"]);
 }

@@ -68,6 +68,10 @@ impl<'a> Causes<'a> {
     fn cause(&self, objective: &Objective) -> (Cause, String) {
         let board = &self.search.board;
         let name = &self.program.unit().functions[objective.function].name;
+        if objective.met_by.is_empty() {
+            let reason = "that is beyond the limit of this criterion; split the decision";
+            return (Cause::Unsupported, reason.to_owned());
+        }
         if objective.witness(|label| board.standings.labels[label].is_some()).is_some() {
             return (
                 Cause::Unsupported,

@@ -10,7 +10,7 @@ use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::objective::LabelId;
 
 use super::Candidate;
-use crate::board::{Board, Grade, Witness};
+use crate::board::{Board, Grade, Witness, worst_grade};
 
 /// An input to make a test of, and the labels that the test must keep.
 pub(super) struct Choice {
@@ -27,15 +27,6 @@ pub(super) fn choose(
     tried: &BTreeSet<usize>,
 ) -> Vec<Choice> {
     let is_untried = |witness: &&Arc<Witness>| !tried.contains(&(Arc::as_ptr(witness) as usize));
-    let mut is_needed: IndexVec<LabelId, bool> = board.witnesses.iter().map(|_| false).collect();
-    for label in
-        program.unit().objectives.iter().flat_map(|objective| objective.met_by.iter().flatten())
-    {
-        is_needed[*label] = true;
-    }
-    for label in suite.iter().flat_map(|candidate| &candidate.test.labels) {
-        is_needed[*label] = false;
-    }
     let mut seen = BTreeSet::new();
     let pool: Vec<&Arc<Witness>> = board
         .witnesses
@@ -44,6 +35,7 @@ pub(super) fn choose(
         .filter(is_untried)
         .filter(|witness| seen.insert(Arc::as_ptr(witness)))
         .collect();
+    let mut is_needed = needed_labels(program, &pool, suite);
     let (passing, failing): (Vec<_>, Vec<_>) =
         pool.into_iter().partition(|witness| !witness.rank.grade.is_fault());
     let mut choices = cover(&passing, &mut is_needed);
@@ -71,6 +63,37 @@ pub(super) fn choose(
     }
     choices.extend(cover(&failing, &mut is_needed));
     choices
+}
+
+/// What `suite` lacks of one set of labels for each objective: the set that makes the best tests,
+/// and then the one that adds the fewest labels.
+fn needed_labels(
+    program: &Program,
+    pool: &[&Arc<Witness>],
+    suite: &[Candidate],
+) -> IndexVec<LabelId, bool> {
+    let unit = program.unit();
+    let mut grades: IndexVec<LabelId, Option<Grade>> = unit.labels.iter().map(|_| None).collect();
+    for witness in pool {
+        for label in &witness.labels {
+            grades[*label] = grades[*label].into_iter().chain([witness.rank.grade]).min();
+        }
+    }
+    let mut is_taken: IndexVec<LabelId, bool> = unit.labels.iter().map(|_| false).collect();
+    let mut is_needed = is_taken.clone();
+    for label in suite.iter().flat_map(|candidate| &candidate.test.labels) {
+        (grades[*label], is_taken[*label]) = (Some(Grade::Public), true);
+    }
+    for objective in &unit.objectives {
+        let offers = objective.met_by.iter().filter_map(|set| {
+            let added = set.iter().filter(|label| !is_taken[**label]).count();
+            Some((worst_grade(set, |label| grades[label])?, added, set))
+        });
+        for label in offers.min().into_iter().flat_map(|(_, _, set)| set) {
+            is_needed[*label] |= !std::mem::replace(&mut is_taken[*label], true);
+        }
+    }
+    is_needed
 }
 
 fn claim(witness: &Arc<Witness>, is_needed: &mut IndexVec<LabelId, bool>) -> Choice {

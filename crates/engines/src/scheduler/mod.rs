@@ -231,7 +231,7 @@ impl<'a> Scheduler<'a> {
             self.program
                 .labels_in(body)
                 .iter()
-                .filter(|label| is_wanted(standings.labels[**label].map(|rank| rank.grade)))
+                .filter(|label| is_wanted(standings.grade(**label)))
                 .count() as u32
         };
         self.wants[body] = Wants {

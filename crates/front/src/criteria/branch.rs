@@ -20,8 +20,7 @@ impl Criterion for Branch {
         let mut goals = Vec::new();
         for (id, node) in tree.nodes.iter_enumerated() {
             if tree.is_condition(id) && !node.is_constant {
-                goals.push(Goal::new(Subject::Expression(id), "is true", id, Event::True));
-                goals.push(Goal::new(Subject::Expression(id), "is false", id, Event::False));
+                goals.extend(Goal::outcomes(id, ""));
             }
             goals.extend(match node.kind {
                 Kind::Case | Kind::Default => tree.switch_of(id).and_then(varying_test).map(|_| {

@@ -1,11 +1,18 @@
 //! The syntax of a function body, as much of it as criteria need. It holds only what is evaluated
 //! at run time, and leaves out implicit conversions.
 
+mod decision;
+mod flow;
+mod form;
+mod harmless;
 mod read;
 
 use std::ops::{Index, Range};
 
 use chaski_model::{IndexVec, index_types};
+pub use decision::{Decision, Junction, Logic, Step};
+pub use flow::Jumps;
+pub use form::{Form, Number, Operator};
 pub use read::{Body, walk};
 
 index_types! {
@@ -24,14 +31,30 @@ pub struct Tree {
 #[derive(Debug)]
 pub struct Node {
     pub kind: Kind,
+    pub form: Form,
     /// In the preprocessed text. That of a statement may stop short of its semicolon.
     pub span: Span,
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
     /// The child that a statement or `?:` tests.
     pub test: Option<NodeId>,
-    /// The compiler knows the value. Worked out only for tests and the operands of `&&` and `||`.
+    /// The compiler knows the value. Worked out only for tests, calls, and binary operators and
+    /// their operands.
     pub is_constant: bool,
+    /// That value, as the parent sees it, if it is an integer.
+    pub value: Option<i128>,
+    /// Its type is a signed integer or a float.
+    pub is_signed: bool,
+    /// A literal or a cast whose text means the same when it is written a second time.
+    pub can_be_copied: bool,
+}
+
+/// Arithmetic on two numbers or a comparison of them, which is not constant.
+pub struct Operation {
+    pub node: NodeId,
+    pub operator: Operator,
+    pub number: Number,
+    pub operands: [NodeId; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +129,22 @@ impl Tree {
             && self
                 .layers(node, &[Kind::Parentheses, Kind::Not])
                 .all(|layer| !matches!(self[layer].kind, Kind::And | Kind::Or))
+    }
+
+    pub fn operations(&self) -> impl Iterator<Item = Operation> {
+        self.nodes.indices().filter_map(|node| self.operation(node))
+    }
+
+    pub fn operation(&self, node: NodeId) -> Option<Operation> {
+        let Form::Binary(operator, Some(number)) = self[node].form else { return None };
+        let operands = self[node].children[..].try_into().ok()?;
+        let is_wanted = operator.compares() || Operator::ARITHMETIC.contains(&operator);
+        (is_wanted && !self[node].is_constant).then_some(Operation {
+            node,
+            operator,
+            number,
+            operands,
+        })
     }
 
     /// The `switch` that a `case` or `default` belongs to.

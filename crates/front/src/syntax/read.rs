@@ -3,7 +3,7 @@
 use chaski_model::IndexVec;
 use clang_sys::*;
 
-use super::{Kind, Node, NodeId, Span, Tree};
+use super::{Form, Kind, Node, NodeId, Span, Tree, form};
 use crate::libclang::{Cursor, Type};
 use crate::preprocessed::Preprocessed;
 use crate::tokens;
@@ -116,6 +116,8 @@ impl<'a> Reader<'a, '_> {
         let children = self.evaluated(twin, kind, children);
         let test = self.test_position(twin, kind, &children);
         let id = self.push(twin, kind, parent);
+        let form = self.classify(id, twin, &children);
+        let is_binary = matches!(form, Form::Binary(..));
         let mut effects = Effects { any: self.acts(twin), hidden: false };
         for (position, child) in children.iter().enumerate() {
             let is_last = position + 1 == children.len();
@@ -130,18 +132,51 @@ impl<'a> Reader<'a, '_> {
             if test == Some(position) {
                 nodes[id].test = Some(child_id);
             }
-            let is_operand = is_logical(kind) && !is_logical(nodes[child_id].kind);
+            let is_operand = is_binary || is_logical(kind) && !is_logical(nodes[child_id].kind);
             if (test == Some(position) || is_operand) && !inner.hidden {
-                nodes[child_id].is_constant = is_constant(child.cursor);
+                self.fold(child_id, child.cursor);
             }
+        }
+        if (is_binary || matches!(form, Form::Call | Form::Literal)) && !effects.hidden {
+            self.fold(id, twin.cursor);
         }
         (id, effects)
     }
 
+    fn classify(&mut self, id: NodeId, twin: &Twin, children: &[Twin]) -> Form {
+        let children = Vec::from_iter(children.iter().map(|child| child.cursor));
+        let node = &mut self.body.tree.nodes[id];
+        node.form = Form::of(twin.cursor, &children, self.text);
+        node.is_signed = node.kind == Kind::Operand && form::is_signed(twin.cursor.ty());
+        // A type name may define a type or evaluate a bound, and probes are UTF-8.
+        node.can_be_copied = matches!(node.form, Form::Literal | Form::SafeCast)
+            && self.text.text_of(twin.cursor).iter().all(|it| it.is_ascii() && !b"[{".contains(it))
+            || twin.cursor.kind() == CXCursor_CharacterLiteral
+                && self.text.text_of(twin.cursor).is_ascii();
+        node.form
+    }
+
+    fn fold(&mut self, id: NodeId, cursor: Cursor) {
+        let node = &mut self.body.tree.nodes[id];
+        node.is_constant = is_constant(cursor);
+        let is_exact = node.is_constant && cursor.ty().size().is_some_and(|bytes| bytes <= 8);
+        node.value = is_exact.then(|| cursor.integer_value()).flatten();
+    }
+
     fn push(&mut self, twin: &Twin<'a>, kind: Kind, parent: Option<NodeId>) -> NodeId {
         let (nodes, span) = (&mut self.body.tree.nodes, twin.span.clone());
-        let children = Vec::new();
-        let id = nodes.push(Node { kind, span, parent, children, test: None, is_constant: false });
+        let id = nodes.push(Node {
+            kind,
+            form: Form::Other,
+            span,
+            parent,
+            children: Vec::new(),
+            test: None,
+            is_constant: false,
+            value: None,
+            is_signed: false,
+            can_be_copied: false,
+        });
         if let Some(parent) = parent {
             nodes[parent].children.push(id);
         }

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
+use chaski_front::Criteria;
 use chaski_model::objective::LabelId;
 use chaski_model::unit::Unit;
 
@@ -36,7 +37,9 @@ fn check(folder: &Path, name: &Path) -> Vec<String> {
     let ids: BTreeSet<_> = unit.objectives.iter().map(|objective| &objective.id).collect();
     assert_eq!(ids.len(), unit.objectives.len(), "ids repeat in {}", name.display());
 
-    let fired = unit.function_named("main").map(|_| native::fired_labels(&source, unit));
+    let fired = unit
+        .function_named("main")
+        .map(|_| native::fired_labels(&source, unit, &Criteria::default()));
     let mut branches = branches_by_line(unit, fired.as_ref());
     let facts = facts(&analysed);
     let mut problems = Vec::new();

@@ -1,6 +1,8 @@
 //! Tests of the syntax side, through the public interface. Most are the C files in `cases`.
 
 mod annotated;
+mod criteria;
+mod decisions;
 mod facts;
 mod inputs;
 mod native;
