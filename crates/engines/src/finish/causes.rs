@@ -1,8 +1,9 @@
 //! Says why an objective is still unknown, from what the search met on its way there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chaski_exec::{EdgeId, Program};
+use chaski_ir::Kind;
 use chaski_model::IndexVec;
 use chaski_model::objective::{Cause, LabelId, Objective, Status};
 use chaski_model::unit::FunctionId;
@@ -14,12 +15,16 @@ use crate::scheduler::Search;
 /// With less work than this, a function has hardly been tried.
 const FAIR_EFFORT: u64 = 1_000_000;
 
+const HARDLY_TRIED: &str = "it has hardly been tried; raise --time, or name its function with -f";
+
 pub(super) struct Causes<'a> {
     program: &'a Program,
     catalogue: &'a Catalogue<'a>,
     search: &'a Search,
     /// The edge that leads to each label, if its branch has been reached.
     frontier: IndexVec<LabelId, Option<EdgeId>>,
+    /// The labels that fire only if a predicate holds.
+    conditional: BTreeSet<LabelId>,
     /// For each function, a searched function that can get to it, the one with most effort.
     searched_from: BTreeMap<FunctionId, FunctionId>,
     /// For each function, the first thing in it, or on the way through it, that is unsupported.
@@ -57,7 +62,14 @@ impl<'a> Causes<'a> {
                 unsupported.entry(function).or_insert_with(|| reason.clone());
             }
         }
-        Self { program, catalogue, search, frontier, searched_from, unsupported }
+        let blocks = program.module().functions.iter().flat_map(|function| &function.blocks);
+        let conditional =
+            blocks.flat_map(|block| &block.instructions).filter_map(|it| match it.kind {
+                Kind::Label { label, predicate: Some(_) } => Some(label),
+                _ => None,
+            });
+        let conditional = conditional.collect();
+        Self { program, catalogue, search, frontier, conditional, searched_from, unsupported }
     }
 
     pub fn status(&self, objective: &Objective) -> Status {
@@ -103,6 +115,7 @@ impl<'a> Causes<'a> {
             .iter()
             .flatten()
             .filter(|label| board.standings.labels[**label].is_none());
+        let is_conditional = labels.clone().any(|label| self.conditional.contains(label));
         let edge = labels.find_map(|label| self.frontier[*label]);
         if let Some(reason) = self
             .unsupported
@@ -118,6 +131,13 @@ impl<'a> Causes<'a> {
                 Cause::Solver,
                 "no path that was explored allows it, and none is left; it may be dead code, but that is not proved",
             ),
+            Some((true, _)) | None if is_conditional => match self.search.effort[&from] {
+                ..FAIR_EFFORT => (Cause::Budget, HARDLY_TRIED),
+                _ => (
+                    Cause::Explosion,
+                    "no run got here with the values that it asks for; they may be impossible, or need a path that was not tried",
+                ),
+            },
             Some((true, _)) => (
                 Cause::ObjectCreation,
                 "every run that got here went on to read uninitialised memory, to depend on addresses, or to exceed a limit",
@@ -125,10 +145,7 @@ impl<'a> Causes<'a> {
             Some((_, Some(Obstacle::TooHard))) => {
                 (Cause::Solver, "the solver gave up on its condition; raise --time")
             }
-            _ if self.search.effort[&from] < FAIR_EFFORT => (
-                Cause::Budget,
-                "it has hardly been tried; raise --time, or name its function with -f",
-            ),
+            _ if self.search.effort[&from] < FAIR_EFFORT => (Cause::Budget, HARDLY_TRIED),
             Some((_, Some(Obstacle::Contradiction))) => (
                 Cause::Explosion,
                 "every path to it that was tried contradicts it; it may be dead code, or need a path that was not tried",

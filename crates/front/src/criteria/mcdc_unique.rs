@@ -1,6 +1,8 @@
 //! Unique-cause MC/DC, as clang counts it: two evaluations of a decision differ in the outcome, in
 //! one condition, and in no other condition that both evaluate.
 
+use std::collections::BTreeSet;
+
 use super::vectors::{Vector, ways};
 use super::{Criterion, Event, Goal, Probe, Subject, mcdc};
 use crate::syntax::{Decision, NodeId, Step, Tree};
@@ -30,18 +32,28 @@ impl Criterion for UniqueCause {
 }
 
 fn goal(decision: &Decision, condition: NodeId, steps: &[Step]) -> Goal {
-    let mut pairs = pairs(condition, steps);
+    let mut sets = Vec::from_iter(pairs(condition, steps).into_iter().map(Vec::from));
     let mut claim = "alone changes the outcome".to_owned();
-    if pairs.len() > MOST_PAIRS {
-        pairs.truncate(MOST_PAIRS);
+    if sets.len() > MOST_PAIRS {
+        sets.truncate(MOST_PAIRS);
         claim += &format!(", by one of its first {MOST_PAIRS} pairs");
+        if !decision.is_harmless {
+            sets.push(stepping_stones(&sets[0]));
+        }
     }
     let probe = |vector: Vector| match decision.conditions.len() {
         1 => Probe::outcome(condition, vector[0].1),
         _ => Probe { node: decision.node, event: Event::Values(vector) },
     };
-    let met_by = pairs.into_iter().map(|pair| pair.map(probe).into()).collect();
+    let met_by = sets.into_iter().map(|set| set.into_iter().map(probe).collect()).collect();
     Goal { subject: Subject::Expression(condition), claim, met_by }
+}
+
+/// Every start of the ways of a pair. They fire whenever the pair does, so they ask no more than it,
+/// but they lead a search there one condition at a time.
+fn stepping_stones(pair: &[Vector]) -> Vec<Vector> {
+    let starts = pair.iter().flat_map(|way| (1..=way.len()).map(|length| way[..length].to_vec()));
+    Vec::from_iter(BTreeSet::from_iter(starts))
 }
 
 /// Grows the pairs from the condition outwards. Each holds the way on which the part so far is

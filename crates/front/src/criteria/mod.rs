@@ -100,7 +100,7 @@ pub(crate) enum Event {
     /// A call starts, with the evaluation of its arguments.
     Called,
     /// These conditions of a decision have these values. Unless the decision is harmless, they are
-    /// those of one way through it.
+    /// the first, or all, of one way through it.
     Values(vectors::Vector),
     /// This condition of a decision is evaluated, has this value, and is masked by no later one.
     Unmasked(NodeId, bool),
