@@ -163,7 +163,9 @@ impl<'p> Catalogue<'p> {
         let points_to_record = case.objects[object].pointers.iter().any(|(_, pointer)| {
             matches!(pointer, Pointer::Object { object, .. } if types.record(case.objects[*object].element).is_some())
         });
-        !points_to_record
+        let is_writable = !types[case.objects[object].element].is_const;
+        is_writable
+            && !points_to_record
             && first_user(case, object).is_some_and(|function| self.is_initialiser(function))
     }
 

@@ -389,6 +389,15 @@ impl Concolic {
         }
     }
 
+    /// Whether an access has been seen that some other path might take out of bounds.
+    fn suspects_overrun(&self, lab: &Lab) -> bool {
+        const OVERRUN: FaultKind = FaultKind::OutOfBounds;
+        let is_unfound = |site: Site| !lab.standings.faults.contains_key(&(OVERRUN, site));
+        self.sightings.keys().any(|&(aim, site, context)| {
+            aim == Aim::Cause(OVERRUN) && context == 0 && is_unfound(site)
+        })
+    }
+
     /// Whether one call with solved values is all that can matter: no state is kept between calls,
     /// and no pointer can be an alias or part of a larger shape.
     fn has_closed_inputs(&self, lab: &Lab) -> bool {
@@ -477,7 +486,7 @@ impl Searcher for Concolic {
         }
         self.spent += lab.spent;
         match self.queue.first_key_value() {
-            Some(((Priority::Routine, _), _)) => Prospect::Routine,
+            Some(((Priority::Routine, _), _)) if !self.suspects_overrun(lab) => Prospect::Routine,
             Some(_) => Prospect::Leads,
             None if self.is_complete && self.has_closed_inputs(lab) => Prospect::AllPathsTaken,
             None => Prospect::Nothing,
