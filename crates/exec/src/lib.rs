@@ -1,6 +1,7 @@
 //! The one interpreter, its checked memory, and the models of inputs and of the C library. It knows
 //! nothing of search policy.
 
+mod certainty;
 mod code;
 mod image;
 pub mod input;

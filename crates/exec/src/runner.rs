@@ -1,6 +1,6 @@
 //! Runs test cases, completing each as the code asks for more.
 
-use chaski_model::case::{Form, ScriptId, TestCase};
+use chaski_model::case::{ScriptId, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
@@ -188,30 +188,6 @@ impl<'p> Runner<'p> {
         if is_early { Run { outcome: Outcome::Invalid, ..run } } else { run }
     }
 
-    /// Whether any caller can make `case` end in `fault`. It must invent nothing, and the fault must
-    /// outlive two doubts: that memory which was given for results is really an input, and that a
-    /// `char *` beside a length is really no string.
-    pub fn is_certain(&mut self, case: &TestCase, fault: &Outcome, max_steps: u64) -> bool {
-        const SLACK: u32 = 4096;
-        let program = self.state.program;
-        let has_outputs = case.objects.iter().any(|object| object.form == Form::Growing);
-        let leaves_an_output =
-            matches!(fault, Outcome::Fault(FaultKind::InvalidPointerArithmetic, _));
-        if !program.shapes.is_documented(case) || has_outputs && leaves_an_output {
-            return false;
-        }
-        let mut doubted = case.clone();
-        if case.calls.iter().any(|call| program.shapes.takes_a_length(call.function)) {
-            for text in doubted.objects.iter_mut().filter(|object| object.form == Form::Text) {
-                program.shapes.resize(text, text.count + SLACK);
-            }
-        }
-        self.state.blanks_outputs = true;
-        let outcome = self.replay(&doubted, max_steps, Variation::Usual).outcome;
-        self.state.blanks_outputs = false;
-        outcome == *fault && !self.state.environment.has_assumed_zeros
-    }
-
     fn steps(&self, max_steps: u64) -> u64 {
         max_steps.saturating_add_signed(-self.state.fuel)
     }
@@ -224,6 +200,10 @@ impl<'p> Runner<'p> {
             Stop::Aborted => Outcome::Aborted,
             Stop::Rejected => Outcome::Rejected,
             Stop::CutOff { script, call } => Outcome::CutOff { script, call },
+            // Only a thunk's own guards can fault before any of the user's code is running.
+            Stop::Fault(_) if self.state.program.is_scaffolding(self.state.user_site()) => {
+                Outcome::Invalid
+            }
             Stop::Fault(kind) => Outcome::Fault(kind, self.state.user_site()),
             Stop::Unsupported(what) => Outcome::Unsupported(what, self.state.user_site()),
             Stop::OutOfFuel => match self.find_cycle(case) {

@@ -74,6 +74,7 @@ static int chaski_passes(const struct chaski_test *test)
         chaski_alarm(10 /* seconds */);
         chaski_phase = 2; /* if C library stubs */
         chaski_current = test;
+        *chaski_errno() = 0;
         chaski_current->run();
         chaski_dprintf(3, "P");
         chaski_exit(0);

@@ -226,14 +226,29 @@ impl Shapes {
 
     /// Whether a function has a length among its parameters that the user has not explained.
     pub(crate) fn takes_a_length(&self, id: FunctionId) -> bool {
+        self.unexplained_lengths(id) > 0
+    }
+
+    /// Whether a function has more lengths than buffers to pair them with, as `fread` has.
+    pub(crate) fn has_stray_length(&self, id: FunctionId) -> bool {
+        let paired =
+            self.parameter_roles(id).iter().filter(|role| matches!(role.span, Span::Paired(_)));
+        self.unexplained_lengths(id) > paired.count()
+    }
+
+    fn unexplained_lengths(&self, id: FunctionId) -> usize {
         let parameters = &self.unit.functions[id].parameters;
         let is_hinted = |position| {
             self.unit.hints.pointers.contains_key(&hints::Member::Parameter(id, position))
         };
-        let is_length = |parameter: &Parameter| {
+        let is_length = |parameter: &&Parameter| {
             self.types().signedness(parameter.ty).is_some() && names::is_length(&parameter.name)
         };
-        parameters.iter().any(is_length) && !(0..parameters.len()).any(is_hinted)
+        if (0..parameters.len()).any(is_hinted) {
+            0
+        } else {
+            parameters.iter().filter(is_length).count()
+        }
     }
 
     /// What a stub or callback may write through its parameter at `position`.

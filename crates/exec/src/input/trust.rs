@@ -2,7 +2,10 @@
 //! it leads to is the code's own.
 
 use chaski_model::IndexVec;
-use chaski_model::case::{Answer, Call, Form, Object, ObjectId, Pointer, Script, Source, TestCase};
+use chaski_model::case::{
+    Answer, Call, Form, Object, ObjectId, Pointer, Script, Source, TestCase, read_bits,
+};
+use chaski_model::scalar::mask;
 use chaski_model::types::{Home, RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::{FunctionId, Unit};
 
@@ -100,11 +103,16 @@ impl Shapes {
                     Pointer::Null => {
                         self.is_declared_nullable(case, PointerSlot { object: id, offset })
                     }
-                    Pointer::Object { offset, .. } => offset == 0,
+                    Pointer::Object { object: target, offset } => {
+                        offset == 0
+                            && (object.form == Form::Value
+                                || case.objects[target].form != Form::Sized)
+                    }
                     Pointer::Result { .. } | Pointer::Stored(_) | Pointer::Stream(_) => true,
                     Pointer::Function(_) | Pointer::Callback(_) => false,
                 });
             has_plain_pointers
+                && self.has_named_enums(object)
                 && match object.form {
                     Form::Value => !is_record || self.is_flat(object.element),
                     Form::Growing => is_blank && !object.on_heap,
@@ -146,6 +154,20 @@ impl Shapes {
                         && declared.is_some_and(|ty| types.same(ty, target.element))
                 }
             }
+        })
+    }
+
+    /// Whether each value of an enum type is one of its enumerators.
+    fn has_named_enums(&self, object: &Object) -> bool {
+        self.leaves(object).into_iter().all(|row| {
+            let TypeKind::Enum { enumerators, .. } = &self.types()[row.ty].kind else {
+                return true;
+            };
+            (0..row.count).all(|index| {
+                let value = read_bits(&object.bytes, row.at(index).bit_offset, row.bits);
+                object.form == Form::Growing
+                    || enumerators.iter().any(|name| name.value as u128 & mask(row.bits) == value)
+            })
         })
     }
 

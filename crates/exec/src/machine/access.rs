@@ -49,7 +49,9 @@ impl State<'_> {
         Stop::Fault(match slot.region {
             _ if address < NULL_PAGE_END => FaultKind::NullDereference,
             // An invented integer was used as a pointer.
-            Region::Nowhere | Region::Function(_) if self.mode != Mode::WholeProgram => return Stop::Invalid,
+            Region::Nowhere | Region::Function(_) if self.mode != Mode::WholeProgram => {
+                return Stop::Invalid;
+            }
             Region::Stack if !is_current || !slot.is_alive => FaultKind::UseAfterScope,
             Region::Heap | Region::Input(_) if !slot.is_alive => FaultKind::UseAfterFree,
             Region::Heap if !is_current => FaultKind::UseAfterFree,
@@ -62,7 +64,10 @@ impl State<'_> {
                 (Form::Growing, _) | (Form::Text, Direction::Write) => {
                     return Stop::Need(Need::Room { object, bytes: offset.saturating_add(size) });
                 }
-                _ => FaultKind::OutOfBounds,
+                _ => {
+                    self.overrun_input.set(Some(object));
+                    FaultKind::OutOfBounds
+                }
             },
             Region::Unavailable(data) => {
                 return Stop::Unsupported(self.program.why_unavailable(data));

@@ -10,6 +10,8 @@ mod primitive;
 mod setup;
 mod step;
 
+use std::cell::Cell;
+
 use chaski_ir::FuncId;
 use chaski_model::IndexVec;
 use chaski_model::case::{ObjectId, ScriptId};
@@ -45,8 +47,8 @@ pub(crate) enum Stop {
     /// The test case breaks a precondition, or is too large to be of use.
     Invalid,
     /// A precondition that the user gave does not hold.
-Rejected,
-/// A whole program waits for more of its standard input. It can be resumed.
+    Rejected,
+    /// A whole program waits for more of its standard input. It can be resumed.
     WantsInput,
 }
 
@@ -111,8 +113,10 @@ pub(crate) struct State<'p> {
     pub depends_on_addresses: bool,
 
     /// Unpaired memory of the test case starts uninitialised, to see whether it is only an output.
-pub blanks_outputs: bool,
-/// The address of each object of the test case.
+    pub blanks_outputs: bool,
+    /// The input that an access has missed, noted while the fault is being explained.
+    pub overrun_input: Cell<Option<ObjectId>>,
+    /// The address of each object of the test case.
     pub inputs: IndexVec<ObjectId, u64>,
     /// The address of each finished call's result.
     pub results: Vec<u64>,
@@ -138,7 +142,8 @@ impl<'p> State<'p> {
             labels: Vec::new(),
             depends_on_addresses: false,
             blanks_outputs: false,
-inputs: IndexVec::new(),
+            overrun_input: Cell::new(None),
+            inputs: IndexVec::new(),
             results: Vec::new(),
             environment: Environment::default(),
         }
@@ -153,6 +158,7 @@ inputs: IndexVec::new(),
             self.has_fired[label] = false;
         }
         self.frames_made = 0;
+        self.overrun_input.set(None);
         self.depends_on_addresses = false;
         self.inputs.clear();
         self.results.clear();

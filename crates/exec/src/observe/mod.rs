@@ -3,6 +3,7 @@
 //! The test case runs twice, under the two variations, and only what agrees is kept. So no check
 //! depends on an address, on uninitialised memory or on the last bits of a maths function.
 
+mod build_marks;
 mod roots;
 mod values;
 
@@ -55,17 +56,13 @@ impl Runner<'_> {
             };
             twin.is_some_and(|twin| reconcile(&mut check.expected, &twin.expected, width))
         });
-        // `__FILE__` is spelled as the compiler was given it, which differs from build to build.
-        let files = self.state.program.module.files.iter().filter_map(|file| file.file_name());
-        let names: Vec<&[u8]> = files.map(|name| name.as_encoded_bytes()).collect();
-        let names_a_file = |text: &[u8]| {
-            names.iter().any(|name| text.windows(name.len()).any(|window| window == *name))
-        };
-        usual.checks.retain(|check| !matches!(&check.expected, Expected::Text(text) | Expected::Bytes(text) if names_a_file(text)));
+        let module = &self.state.program.module;
+        let varies_by_build = |text: &[u8]| build_marks::is_in(text, module);
+        usual.checks.retain(|check| !matches!(&check.expected, Expected::Text(text) | Expected::Bytes(text) if varies_by_build(text)));
         trim(&mut usual.checks, case.calls.len().saturating_sub(1) as u32);
-        usual
-            .printed
-            .take_if(|printed| Some(&*printed) != other.printed.as_ref() || names_a_file(printed));
+        usual.printed.take_if(|printed| {
+            Some(&*printed) != other.printed.as_ref() || varies_by_build(printed)
+        });
         Some(usual)
     }
 

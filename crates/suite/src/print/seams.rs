@@ -7,7 +7,7 @@ use chaski_model::unit::Function;
 
 use super::Scope;
 use super::environment::Environment;
-use super::stubs::label;
+use super::stubs::{label, opens_files};
 use crate::system;
 
 /// The functions that can be made to fail, each with another name that glibc has for it.
@@ -79,6 +79,7 @@ impl Seams {
             seams.before_unit +=
                 "#undef _FORTIFY_SOURCE /* It would lead calls past the stubs. */\n";
         }
+        seams.guard_file_offsets(scope);
         for (id, function) in unit.functions.iter_enumerated() {
             let is_stubbed = plan.stubbed.contains(&id);
             if function.name == "main" {
@@ -109,6 +110,25 @@ impl Seams {
             seams.catch_exits(scope);
         }
         seams
+    }
+
+    /// `_FILE_OFFSET_BITS` decides whether `fopen` is `fopen64`, and only one of them has a stub.
+    fn guard_file_offsets(&mut self, scope: &Scope) {
+        let mut stubs = scope.plan.stubbed.iter().map(|id| &scope.unit.functions[*id]);
+        let is_affected = |function: &&Function| {
+            function.home == Home::SystemHeader
+                && opens_files(&function.name)
+                && !function.name.ends_with("64")
+        };
+        if let Some(function) = stubs.find(is_affected) {
+            let (test, needed) =
+                if function.symbol == function.name { ("", "without") } else { ("!", "with") };
+            self.after_unit += &format!(
+                "#if defined __GLIBC__ && {test}defined __USE_FILE_OFFSET64\n\
+             #error \"Build these tests {needed} -D_FILE_OFFSET_BITS=64, or they would open real files.\"\n\
+             #endif\n"
+            );
+        }
     }
 
     /// Only the symbol changes, so that tests call `main` and its end still returns 0.

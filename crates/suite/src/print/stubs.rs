@@ -17,13 +17,23 @@ const FORTIFIED: [(&str, &str); 2] = [
 const NEVER_FORWARDED: &str = "system popen remove unlink unlinkat rename renameat rmdir truncate \
     chmod chown link symlink socket connect bind execl execle execlp execv execve execvp kill";
 
+/// These create or change files, or do so under a name that ends in 64.
+const FILE_OPENERS: &str = "fopen freopen open openat creat mkstemp truncate";
+
 /// Enough for a global of incomplete type, which the code can only pass around.
 const OPAQUE_SIZE: usize = 64;
 
 impl Scope<'_> {
-    /// Whether linked files call a stubbed symbol that the runtimes need for themselves.
+    /// Whether a stub must be a global symbol. Linked files need that. So does whatever could do harm,
+    /// since gcc's link-time optimisation lets calls pass a local one.
+    fn is_global(&self, symbol: &str) -> bool {
+        let is_destructive = NEVER_FORWARDED.split_whitespace().any(|name| name == symbol);
+        !self.plan.linked.is_empty() || is_destructive || opens_files(symbol)
+    }
+
+    /// Whether a global stub takes a symbol that the runtimes need for themselves.
     pub(super) fn is_forwarded(&self, symbol: &str) -> bool {
-        !self.plan.linked.is_empty()
+        self.is_global(symbol)
             && system::is_library_function(symbol)
             && !NEVER_FORWARDED.split_whitespace().chain(["dlsym"]).any(|name| name == symbol)
     }
@@ -33,6 +43,10 @@ impl Scope<'_> {
         let test = if symbol == "getenv" { "< 2" } else { "== 0" };
         format!("{} {test}", self.own("chaski_phase"))
     }
+}
+
+pub(super) fn opens_files(symbol: &str) -> bool {
+    FILE_OPENERS.split_whitespace().any(|name| name == symbol.trim_end_matches("64"))
 }
 
 /// What tests refer to, which goes before them.
@@ -141,9 +155,9 @@ impl<'a> Definition<'a> {
             let is_static = self.function.is_none_or(|function| function.is_static);
             return format!("{}{head}\n{body}", if is_static { "static " } else { "" });
         };
-        // A local symbol takes the unit's calls alone; linked files need a global one.
+        // A local symbol takes the unit's calls alone.
         let (symbol, label) = (&function.symbol, label(&function.symbol));
-        if scope.plan.linked.is_empty() {
+        if !scope.is_global(symbol) {
             return format!(
                 "static {head}{label} __attribute__((__used__));\nstatic {head}\n{body}"
             );
