@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use chaski_exec::{Program, Reach};
-use chaski_ir::DataId;
+use chaski_ir::{DataId, Kind};
 use chaski_model::IndexVec;
 use chaski_model::case::{Call, Form, Object, ObjectId, Pointer, TestCase};
+use chaski_model::objective::LabelId;
 use chaski_model::types::{RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::FunctionId;
 
@@ -29,6 +30,7 @@ pub struct Catalogue<'p> {
     /// The public functions that mention each variable with static storage.
     sharers: BTreeMap<DataId, Vec<FunctionId>>,
     reaches: IndexVec<FunctionId, OnceLock<Reach>>,
+    conditional: BTreeSet<LabelId>,
 }
 
 /// The record that `ty` points to.
@@ -45,6 +47,15 @@ pub fn holder_type(types: &Types, ty: TypeId) -> Option<RecordId> {
     handle_type(types, types.pointee(ty)?)
 }
 
+fn conditional_labels(program: &Program) -> BTreeSet<LabelId> {
+    let blocks = program.module().functions.iter().flat_map(|function| &function.blocks);
+    let labels = blocks.flat_map(|block| &block.instructions).filter_map(|it| match it.kind {
+        Kind::Label { label, predicate: Some(_) } => Some(label),
+        _ => None,
+    });
+    labels.collect()
+}
+
 impl<'p> Catalogue<'p> {
     pub fn new(program: &'p Program, entries: &[FunctionId]) -> Self {
         let (unit, types) = (program.unit(), &program.unit().types);
@@ -56,6 +67,7 @@ impl<'p> Catalogue<'p> {
             has_maker: types.records.iter().map(|_| false).collect(),
             sharers: BTreeMap::new(),
             reaches: unit.functions.iter().map(|_| OnceLock::new()).collect(),
+            conditional: conditional_labels(program),
         };
         let is_usable = |id: &FunctionId| {
             let is_main = unit.functions[*id].name == "main";
@@ -66,6 +78,11 @@ impl<'p> Catalogue<'p> {
             catalogue.add(id);
         }
         catalogue
+    }
+
+    /// Whether the label fires only if a predicate holds.
+    pub fn is_conditional(&self, label: LabelId) -> bool {
+        self.conditional.contains(&label)
     }
 
     fn add(&mut self, id: FunctionId) {

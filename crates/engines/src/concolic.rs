@@ -200,7 +200,10 @@ impl Concolic {
                 is_unfinished |= is_wanted || is_routine;
                 continue;
             }
-            let is_promising = is_wanted && self.is_due(&fork) || self.is_unusual(&fork);
+            let is_next_step =
+                priority == Priority::NewEdge && is_routine && depends_on_path(lab, &fork);
+            let is_promising =
+                is_wanted && (is_next_step || self.is_due(&fork)) || self.is_unusual(&fork);
             if !is_promising && !(priority == Priority::Routine && (is_routine || is_wanted)) {
                 is_unfinished |= is_wanted || is_routine;
                 continue;
@@ -449,6 +452,14 @@ fn is_direct(lab: &Lab, fork: &Fork) -> bool {
         Aim::Edge(edge) => lab.standings.leads_to_open_label(lab.program, edge),
         aim => aim == Aim::Avoid || matches!(aim, Aim::Label(_)),
     }
+}
+
+/// Whether an edge leads to an open label that taking it may or may not fire, so that it is worth
+/// taking again from each new start.
+fn depends_on_path(lab: &Lab, fork: &Fork) -> bool {
+    let Aim::Edge(edge) = fork.aim else { return false };
+    let mut labels = lab.program.edges()[edge].labels.iter();
+    labels.any(|label| lab.catalogue.is_conditional(*label) && lab.standings.is_open(*label))
 }
 
 /// Each fork with a key that names it by the choices before it, whatever input made them.

@@ -1,9 +1,8 @@
 //! Says why an objective is still unknown, from what the search met on its way there.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use chaski_exec::{EdgeId, Program};
-use chaski_ir::Kind;
 use chaski_model::IndexVec;
 use chaski_model::objective::{Cause, LabelId, Objective, Status};
 use chaski_model::unit::FunctionId;
@@ -23,8 +22,6 @@ pub(super) struct Causes<'a> {
     search: &'a Search,
     /// The edge that leads to each label, if its branch has been reached.
     frontier: IndexVec<LabelId, Option<EdgeId>>,
-    /// The labels that fire only if a predicate holds.
-    conditional: BTreeSet<LabelId>,
     /// For each function, a searched function that can get to it, the one with most effort.
     searched_from: BTreeMap<FunctionId, FunctionId>,
     /// For each function, the first thing in it, or on the way through it, that is unsupported.
@@ -62,14 +59,7 @@ impl<'a> Causes<'a> {
                 unsupported.entry(function).or_insert_with(|| reason.clone());
             }
         }
-        let blocks = program.module().functions.iter().flat_map(|function| &function.blocks);
-        let conditional =
-            blocks.flat_map(|block| &block.instructions).filter_map(|it| match it.kind {
-                Kind::Label { label, predicate: Some(_) } => Some(label),
-                _ => None,
-            });
-        let conditional = conditional.collect();
-        Self { program, catalogue, search, frontier, conditional, searched_from, unsupported }
+        Self { program, catalogue, search, frontier, searched_from, unsupported }
     }
 
     pub fn status(&self, objective: &Objective) -> Status {
@@ -115,7 +105,7 @@ impl<'a> Causes<'a> {
             .iter()
             .flatten()
             .filter(|label| board.standings.labels[**label].is_none());
-        let is_conditional = labels.clone().any(|label| self.conditional.contains(label));
+        let is_conditional = labels.clone().any(|label| self.catalogue.is_conditional(*label));
         let edge = labels.find_map(|label| self.frontier[*label]);
         if let Some(reason) = self
             .unsupported
