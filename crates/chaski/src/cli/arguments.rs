@@ -31,6 +31,15 @@ pub(super) enum Command {
     Init(Sources),
     /// Interpret `main` with every check on; exit as it does, or with 125 on a fault
     Run(Run),
+    /// Print a unit with the probes of its objectives, as preprocessed C
+    Annotate {
+        /// A .c, .h or .i file
+        file: PathBuf,
+        #[command(flatten)]
+        build: Build,
+        #[command(flatten)]
+        config: ConfigChoice,
+    },
     /// Print the intermediate representation that chaski interprets
     Ir {
         /// A .c, .h or .i file

@@ -1,5 +1,6 @@
 //! The command line: what is printed where, signals, and exit statuses.
 
+mod annotate;
 mod arguments;
 mod doctor;
 mod init;
@@ -73,6 +74,10 @@ fn execute(command: Command) -> Result<u8, Error> {
             }
         }
         Command::Init(sources) => init::init(&sources.over(Options::default()))?,
+        Command::Annotate { file, build, config } => {
+            let text = annotate::annotate(&file, &build.over(config.options()?))?;
+            return print_bytes(&text).map(|()| DONE);
+        }
         Command::Ir { file, build, config } => {
             let options = build.over(config.options()?);
             printable_lines(run::load(&file, &options)?.0.module)
@@ -107,10 +112,14 @@ fn commands(out: &Path) -> Commands {
     Commands { report: format!("chaski report{option}"), make: format!("make -C {folder}") }
 }
 
-/// To standard output. A reader that has gone, as `head` does, has had all that it wanted.
 fn print(text: impl Display) -> Result<(), Error> {
+    print_bytes(text.to_string().as_bytes())
+}
+
+/// To standard output. A reader that has gone, as `head` does, has had all that it wanted.
+fn print_bytes(text: &[u8]) -> Result<(), Error> {
     let mut output = io::stdout().lock();
-    match write!(output, "{text}").and_then(|()| output.flush()) {
+    match output.write_all(text).and_then(|()| output.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::input(format_args!("cannot write to standard output: {error}")))
         }

@@ -25,7 +25,7 @@ fn project() -> Project {
 
 fn a_missing_file() {
     let project = project();
-    for command in ["gen", "run", "ir"] {
+    for command in ["gen", "run", "annotate", "ir"] {
         project.run(&format!("{command} gone.c")).assert_refused(&["gone.c", "No such file"]);
     }
     assert!(!project.path("chaski-out").exists());

@@ -1,4 +1,4 @@
-//! `chaski run`, `chaski ir` and `chaski doctor`, beyond what the files in `programs/` show.
+//! `chaski run`, `annotate`, `ir` and `doctor`, beyond what the files in `programs/` show.
 
 use serde_json::Value;
 
@@ -9,6 +9,7 @@ trials![
     a_fault_shows_its_line,
     what_a_run_meets_is_interpreted_and_not_covered,
     a_run_and_gen_keep_each_other_s_results,
+    annotate_prints_c_that_fires_the_labels_it_lists,
     ir_prints_the_unit,
     doctor_finds_the_tools,
 ];
@@ -61,6 +62,20 @@ fn a_run_and_gen_keep_each_other_s_results() {
     project
         .run("run a.c -o chaski-out -- -fwrapv")
         .assert_refused(&["other code, flags or preconditions"]);
+}
+
+fn annotate_prints_c_that_fires_the_labels_it_lists() {
+    let unit = "int f(int a, int b) { return a && b != sizeof \"*/\"; }\n";
+    let driver = "int printf(const char *, ...), f(int, int);
+        void __chaski_hit(unsigned label) { printf(\"labels: %u */\", label); }
+        void __chaski_label(unsigned label, int holds) { if (holds) __chaski_hit(label); }
+        int main(void) { return f(0, 0); }";
+    let project = Project::new(&[("a.c", unit), ("driver.c", driver)]);
+    let annotated = project.run("annotate a.c -c mcc").success();
+    project.write("probed.c", &annotated);
+    let fired = project.shell("gcc probed.c driver.c && ./a.out");
+    let expected = format!("has the conditions (false, true); {}", fired.success());
+    assert_contains(&annotated, &expected);
 }
 
 fn ir_prints_the_unit() {
