@@ -1,6 +1,7 @@
 //! The operands of a run's comparisons. An input often reaches a comparison unchanged, so putting
 //! the other operand in its place passes the check without a solver.
 
+use chaski_exec::input::LeafKind;
 use chaski_exec::{Compute, EdgeId, Redirection, Site, Tracer};
 use chaski_model::case::{Form, TestCase, read_bits, write_bits};
 use chaski_model::scalar::{float_from_f64, float_to_f64, mask, signed};
@@ -187,15 +188,10 @@ impl Mutator<'_, '_> {
         let first = self.rng.usize(..case.objects.len().max(1));
         for id in case.objects.indices().cycle().skip(first).take(case.objects.len()) {
             let object = &case.objects[id];
-            for row in self
-                .lab
-                .program
-                .shapes()
-                .leaves(object)
-                .into_iter()
-                .filter(|leaf| !leaf.is_pointer() && leaf.bits <= 64)
-            {
-                let is_float = row.kind == chaski_exec::input::LeafKind::Float;
+            for row in self.lab.program.shapes().leaves(object).into_iter().filter(|leaf| {
+                matches!(leaf.kind, LeafKind::Int { .. } | LeafKind::Float) && leaf.bits <= 64
+            }) {
+                let is_float = row.kind == LeafKind::Float;
                 // Several bytes of a buffer may have been read as one number.
                 let needed = (64 - (pair.found | pair.wanted).leading_zeros())
                     .div_ceil(8)

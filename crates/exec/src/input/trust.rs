@@ -9,7 +9,7 @@ use chaski_model::scalar::mask;
 use chaski_model::types::{Home, RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::{FunctionId, Unit};
 
-use super::{Pair, PointerSlot, Role, Shapes, Span};
+use super::{LeafKind, Pair, PointerSlot, Role, Shapes, Span};
 
 /// Calls that stand for inputs, by the convention of the verification competitions.
 const INPUT_PREFIX: &str = "__VERIFIER_nondet_";
@@ -157,6 +157,18 @@ impl Shapes {
         })
     }
 
+    /// No C code can put anything but 0 or 1 in a `_Bool`, unless through another member of a union.
+    fn has_valid_booleans(&self, object: &Object) -> bool {
+        let mut rows = self
+            .leaves(object)
+            .into_iter()
+            .filter(|row| row.kind == LeafKind::Bool && !row.in_union);
+        rows.all(|row| {
+            (0..row.count)
+                .all(|index| read_bits(&object.bytes, row.at(index).bit_offset, row.bits) <= 1)
+        })
+    }
+
     /// Whether each value of an enum type is one of its enumerators.
     fn has_named_enums(&self, object: &Object) -> bool {
         self.leaves(object).into_iter().all(|row| {
@@ -178,8 +190,8 @@ impl Shapes {
                 .is_some_and(|leaf| self.role(case, slot.object, leaf).0.nullable == Some(true))
     }
 
-    /// Whether each string is terminated and each buffer as long as it is said to be. Sharing an
-    /// object between two pointers can break that.
+    /// Whether each string is terminated, each buffer as long as it is said to be, and each `_Bool`
+    /// valid. Sharing an object between two pointers, or changing bytes, can break that.
     pub fn is_well_formed(&self, case: &TestCase) -> bool {
         let suits = |(role, argument): (&Role, &ObjectId)| {
             let Some(Pointer::Object { object, offset }) = case.objects[*argument].pointer_at(0)
@@ -207,6 +219,7 @@ impl Shapes {
             .iter()
             .all(|call| self.parameter_roles(call.function).iter().zip(&call.arguments).all(suits))
             && self.pairs(case).into_iter().all(has_its_size)
+            && case.objects.iter().all(|object| self.has_valid_booleans(object))
     }
 }
 
