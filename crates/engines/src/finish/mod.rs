@@ -7,6 +7,7 @@ mod shrink;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use chaski_exec::{Outcome, Program, Runner};
 use chaski_model::IndexVec;
@@ -27,6 +28,7 @@ const ROUNDS_WITH_REPLACEMENT: usize = 2;
 
 /// Minimising may take this share of the budget.
 const SHARE_FOR_MINIMISING: f64 = 0.1;
+const LEAST_TIME_FOR_MINIMISING: Duration = Duration::from_millis(300);
 
 struct Candidate {
     test: Test,
@@ -43,6 +45,8 @@ struct Finisher<'a> {
     /// The witnesses that have had their chance, by address.
     tried: BTreeSet<usize>,
     dropped: Vec<String>,
+    /// What a budget in time still allows for minimising.
+    time_left: Option<Duration>,
 }
 
 pub fn finish<C: Confirm>(
@@ -60,6 +64,12 @@ pub fn finish<C: Confirm>(
         search,
         tried: BTreeSet::new(),
         dropped: Vec::new(),
+        time_left: match settings.budget {
+            Budget::Time(time) => {
+                Some(time.mul_f64(SHARE_FOR_MINIMISING).max(LEAST_TIME_FOR_MINIMISING))
+            }
+            Budget::Steps(_) => None,
+        },
     };
     let objectives = &program.unit().objectives;
     let reached = search.board.standings.objectives_reached(program);
@@ -98,7 +108,7 @@ impl<'a> Finisher<'a> {
         }
     }
 
-    fn make_tests(&self, choices: &[Choice]) -> Vec<Candidate> {
+    fn make_tests(&mut self, choices: &[Choice]) -> Vec<Candidate> {
         const STEPS_PER_SECOND: f64 = 40e6;
         const LEAST_STEPS: u64 = 100_000;
         let steps = match self.settings.budget {
@@ -107,6 +117,18 @@ impl<'a> Finisher<'a> {
         };
         let steps_each = LEAST_STEPS
             .max((SHARE_FOR_MINIMISING * steps.min(4e9)) as u64 / choices.len().max(1) as u64);
+        let (start, time_left) = (Instant::now(), self.time_left);
+        // Steps are a poor measure of time on large inputs, so what falls behind is shrunk less.
+        let steps_for = |position: usize| match time_left {
+            Some(time) if start.elapsed() >= time => 0,
+            Some(time)
+                if start.elapsed()
+                    > time.mul_f64((position + 8) as f64 / (choices.len() + 8) as f64) =>
+            {
+                steps_each / 32
+            }
+            _ => steps_each,
+        };
         let next = AtomicUsize::new(0);
         let work = || {
             let mut runner = Runner::new(self.program);
@@ -114,8 +136,9 @@ impl<'a> Finisher<'a> {
             let mine = positions.map_while(|position| Some((position, choices.get(position)?)));
             mine.map(|(position, choice)| {
                 let parts = shrink::split(self.catalogue, &mut runner, choice);
-                let tests =
-                    parts.iter().filter_map(|part| self.make_test(&mut runner, part, steps_each));
+                let tests = parts
+                    .iter()
+                    .filter_map(|part| self.make_test(&mut runner, part, steps_for(position)));
                 (position, tests.collect())
             })
             .collect::<Vec<_>>()
@@ -136,14 +159,16 @@ impl<'a> Finisher<'a> {
                 })
                 .collect()
         });
+        self.time_left = time_left.map(|time| time.saturating_sub(start.elapsed()));
         made.into_values().flatten().collect()
     }
 
     fn make_test(&self, runner: &mut Runner<'a>, choice: &Choice, steps: u64) -> Option<Candidate> {
         let witness = &choice.witness;
         let max_steps = 2 * witness.steps + QUICK_STEPS;
-        let small = shrink::shrink(self.program, self.catalogue, runner, choice, steps);
-        let (case, seen) = [small, witness.case.clone()].into_iter().find_map(|case| {
+        let small = (steps > 0)
+            .then(|| shrink::shrink(self.program, self.catalogue, runner, choice, steps));
+        let (case, seen) = small.into_iter().chain([witness.case.clone()]).find_map(|case| {
             let seen = runner.observe(&case, max_steps)?;
             Some((case, seen))
         })?;
