@@ -26,7 +26,7 @@ pub const QUICK_STEPS: u64 = 20_000;
 /// What preparing and judging a run costs, in steps.
 const RUN_OVERHEAD: u64 = 60;
 
-const STEPS_PER_MICROSECOND: u64 = 60;
+pub const STEPS_PER_MICROSECOND: u64 = 60;
 
 /// A longer sequence makes a poor start for another.
 const MAX_EXAMPLE_CALLS: usize = 5;

@@ -24,7 +24,6 @@ pub(crate) struct FunctionReferences {
 pub struct Reach {
     /// Nearest first.
     pub functions: Vec<FuncId>,
-    pub labels: Vec<LabelId>,
     pub globals: Vec<GlobalId>,
     /// The variables with static storage that it mentions, local ones too.
     pub state: Vec<DataId>,
@@ -81,7 +80,6 @@ impl Program {
                 }
                 Symbol::Function(id) => {
                     reach.functions.push(id);
-                    reach.labels.extend(&self.references.functions[id].labels);
                     &self.references.functions[id].symbols
                 }
                 Symbol::Data(id) => {

@@ -163,6 +163,13 @@ impl Types {
         }
     }
 
+    /// An unsigned integer type of this size, if the unit has one.
+    pub fn unsigned_of_size(&self, bytes: u8) -> Option<TypeId> {
+        self.types.position(|ty| {
+            ty.kind == TypeKind::Int { signed: false } && ty.size == u64::from(bytes)
+        })
+    }
+
     /// Whether this is the C library's `FILE`.
     pub fn is_stream(&self, ty: TypeId) -> bool {
         self.record(ty).is_some_and(|record| {

@@ -17,13 +17,13 @@ use crate::board::{Finds, Standings};
 use crate::catalogue::Catalogue;
 use crate::concolic::Concolic;
 use crate::fuzz::Fuzzer;
-use crate::lab::{Allowance, Lab};
+use crate::lab::{Allowance, Lab, STEPS_PER_MICROSECOND};
 use crate::searcher::{Prospect, Searcher};
 use crate::{Budget, Engine, Settings};
 
 const TASKS_AHEAD: usize = 4;
 
-const STEPS_PER_SECOND: f64 = 60e6;
+const STEPS_PER_SECOND: f64 = STEPS_PER_MICROSECOND as f64 * 1e6;
 
 /// Terms and tests are handled without deep recursion, but shapes can be long chains.
 pub const STACK_BYTES: usize = 64 << 20;

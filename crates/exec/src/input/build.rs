@@ -70,10 +70,7 @@ impl Shapes {
         let types = self.types();
         let result = match *source {
             Source::Register { bytes, .. } => {
-                let is_word = |ty: &chaski_model::types::Type| {
-                    ty.kind == TypeKind::Int { signed: false } && ty.size == u64::from(bytes)
-                };
-                let word = types.types.position(is_word);
+                let word = types.unsigned_of_size(bytes);
                 Some(self.new_object(
                     case,
                     word.unwrap_or(self.unit.byte),

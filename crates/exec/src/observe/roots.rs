@@ -3,7 +3,7 @@
 use chaski_ir::Symbol;
 use chaski_model::case::{Form, ObjectId, Pointer, Source, TestCase};
 use chaski_model::test::{Check, Expected, Place, Root};
-use chaski_model::types::{Home, TypeKind, Types};
+use chaski_model::types::{Home, Types};
 use chaski_model::unit::GlobalId;
 
 use super::MAX_PRINTED_BYTES;
@@ -206,11 +206,9 @@ impl<'a, 'p> Inspector<'a, 'p> {
             }
         }
         for &(script, value) in &environment.written {
-            let is_word = |ty: &chaski_model::types::Type| {
-                matches!(self.case.scripts[script].source, Source::Register { bytes, .. } if ty.size == u64::from(bytes))
-                    && ty.kind == TypeKind::Int { signed: false }
-            };
-            if let Some(ty) = self.types.types.position(is_word) {
+            if let Source::Register { bytes, .. } = self.case.scripts[script].source
+                && let Some(ty) = self.types.unsigned_of_size(bytes)
+            {
                 add(Root::Register(script), ty, Expected::Int(value.into()));
             }
         }
