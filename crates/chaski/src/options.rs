@@ -48,6 +48,8 @@ pub struct Options {
     pub engines: Vec<Engine>,
     /// Forbids tests that call static functions or set private state.
     pub public_only: bool,
+    /// Uses neither the inputs that earlier runs left in `out`, nor what replays have covered.
+    pub fresh: bool,
     /// The folder for the tests and the status database.
     pub out: PathBuf,
     /// Draws a progress bar on standard error, if that is a terminal.
@@ -81,6 +83,7 @@ impl Options {
             jobs: None,
             engines: Vec::new(),
             public_only: false,
+            fresh: false,
             out: DEFAULT_OUT.into(),
             show_progress: false,
             cancel: Arc::default(),

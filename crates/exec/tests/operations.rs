@@ -118,6 +118,8 @@ fn empty_unit() -> Unit {
         objectives: Default::default(),
         adapters: Default::default(),
         names: Default::default(),
+        constant_conditions: Vec::new(),
+        outline: Default::default(),
         hints: Default::default(),
     }
 }

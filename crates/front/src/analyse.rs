@@ -125,6 +125,7 @@ fn describe(
     }
     let named_types = NamedTypes::intern(directions, parsed, &builtin_types, &mut types);
 
+    let outline = crate::outline::outline(source, text, parsed, &original);
     let mut unit = Unit {
         source: source.path.clone(),
         dialect: unit::dialect(&text.macros),
@@ -135,6 +136,8 @@ fn describe(
         globals,
         labels: objectives.labels,
         objectives: objectives.all,
+        constant_conditions: Vec::new(),
+        outline,
         adapters: Default::default(),
         hints: Default::default(),
         names,

@@ -15,6 +15,7 @@ mod macros;
 mod markers;
 mod objectives;
 mod original;
+mod outline;
 mod preprocessed;
 mod probes;
 mod reading;

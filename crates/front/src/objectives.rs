@@ -70,8 +70,13 @@ impl<'a> Objectives<'a> {
                 let ordinal = repeats.entry(identity.clone()).and_modify(|n| *n += 1).or_default();
                 let hash = xxh3_64(format!("{identity} {ordinal}").as_bytes()) >> 16;
                 let mut label_of = |probe: &Probe| {
-                    let label =
-                        || self.labels.push(Label { function: id, key: self.keys.of(probe) });
+                    let label = || {
+                        self.labels.push(Label {
+                            function: id,
+                            key: self.keys.of(probe),
+                            vector: String::new(),
+                        })
+                    };
                     *probes.entry(probe.clone()).or_insert_with(label)
                 };
                 let met_by = goal.met_by.iter().map(|set| set.iter().map(&mut label_of).collect());

@@ -1,5 +1,6 @@
 //! Preprocessed text, and what its line markers say about where each line came from.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,8 @@ pub struct Preprocessed {
     /// With line markers, and without macro definitions.
     pub text: Vec<u8>,
     pub macros: Macros,
+    /// The unit's source and the project's headers, as clang names them.
+    pub project_files: BTreeSet<PathBuf>,
     lines: Vec<Line>,
 }
 
@@ -35,7 +38,12 @@ struct Marker<'a> {
 impl Preprocessed {
     /// `is_unit` tells whether a file that clang names is the unit's source.
     pub fn new(output: &[u8], is_unit: impl Fn(&Path) -> bool) -> Self {
-        let mut this = Self { text: Vec::new(), macros: Macros::default(), lines: Vec::new() };
+        let mut this = Self {
+            text: Vec::new(),
+            macros: Macros::default(),
+            project_files: BTreeSet::new(),
+            lines: Vec::new(),
+        };
         // For each open file, whether it is the unit. `#line` renames a file, but it stays the same.
         let mut open_files = Vec::new();
         let (mut number, mut home) = (1, Home::Source);
@@ -46,6 +54,7 @@ impl Preprocessed {
             if let Some(marker) = Marker::parse(line) {
                 if marker.has(b"1") || open_files.is_empty() {
                     open_files.push(is_unit(&marker.path()));
+                    this.project_files.extend((!marker.has(b"3")).then(|| marker.path()));
                 } else if marker.has(b"2") && open_files.len() > 1 {
                     open_files.pop();
                 }

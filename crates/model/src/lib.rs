@@ -1,10 +1,12 @@
 //! The vocabulary that all of chaski shares. It knows nothing of clang, solvers or files.
 
 pub mod case;
+pub mod evidence;
 pub mod fault;
 pub mod findings;
 pub mod hints;
 pub mod objective;
+pub mod outline;
 pub mod record;
 pub mod scalar;
 pub mod test;

@@ -1,5 +1,6 @@
 //! What is to be covered: labels, which engines see, and objectives, which users see.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,8 @@ pub struct Label {
     pub function: FunctionId,
     /// Names the same label in every preprocessed text that includes the unit.
     pub key: String,
+    /// For a label of MC/DC, the values that it asks of the decision's conditions. Otherwise empty.
+    pub vector: String,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +47,22 @@ pub struct Objective {
     pub met_by: Vec<Vec<LabelId>>,
 }
 
+/// A condition that has one value only, and so no objectives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConstantCondition {
+    pub function: String,
+    pub location: Location,
+    pub text: String,
+    pub value: bool,
+}
+
 impl Objective {
+    /// Its labels, each once, in the order of `met_by`. Records name a label by its place here.
+    pub fn labels(&self) -> Vec<LabelId> {
+        let mut seen = BTreeSet::new();
+        self.met_by.iter().flatten().copied().filter(|label| seen.insert(*label)).collect()
+    }
+
     /// The first set of labels that has fired in full.
     pub fn witness(&self, fired: impl Fn(LabelId) -> bool) -> Option<&[LabelId]> {
         self.met_by.iter().map(Vec::as_slice).find(|set| set.iter().all(|label| fired(*label)))

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::{Part, Replay};
 use crate::fault::FaultKind;
 use crate::findings::{Findings, FoundFault, Guess, Stats};
-use crate::objective::{Cause, Location, Objective, Status};
+use crate::objective::{Cause, ConstantCondition, LabelId, Location, Objective, Status};
+use crate::outline::Outline;
 use crate::test::Test;
 use crate::unit::Unit;
 
@@ -37,6 +39,11 @@ pub struct UnitRecord {
     pub guesses: Vec<Guess>,
     /// Why tests were dropped after their native run disagreed with the interpreter.
     pub dropped: Vec<String>,
+    pub constant_conditions: Vec<ConstantCondition>,
+    /// Of the code that all this holds for.
+    pub outline: Outline,
+    /// They may be about more objectives than the last run asked for.
+    pub replays: Vec<Replay>,
     pub stats: Stats,
 }
 
@@ -82,6 +89,9 @@ pub struct ObjectiveRecord {
     pub outcome: Outcome,
     /// The interpreter met it while running `main`. No native run confirms that.
     pub interpreted: bool,
+    pub parts: Vec<Part>,
+    /// It is met once all the parts of any one of these sets have fired.
+    pub ways: Vec<Vec<u32>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -150,6 +160,9 @@ impl UnitRecord {
             faults: findings.faults.iter().map(fault).collect(),
             guesses: findings.guesses.clone(),
             dropped: findings.dropped.clone(),
+            constant_conditions: unit.constant_conditions.clone(),
+            outline: unit.outline.clone(),
+            replays: Vec::new(),
             stats: findings.stats,
         }
     }
@@ -168,6 +181,10 @@ fn generated(unit: &Unit, name: &str, test: &Test) -> TestRecord {
 
 impl ObjectiveRecord {
     pub fn new(unit: &Unit, objective: &Objective, outcome: Outcome) -> Self {
+        let labels = objective.labels();
+        let place = |label| labels.iter().position(|it| it == label).unwrap_or_default() as u32;
+        let part =
+            |label: &LabelId| Part { vector: unit.labels[*label].vector.clone(), test: None };
         Self {
             id: objective.id.clone(),
             criterion: objective.criterion.clone(),
@@ -176,6 +193,8 @@ impl ObjectiveRecord {
             text: objective.text.clone(),
             outcome,
             interpreted: false,
+            parts: labels.iter().map(part).collect(),
+            ways: objective.met_by.iter().map(|set| set.iter().map(place).collect()).collect(),
         }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::hints::Hints;
-use crate::objective::{Label, LabelId, Location, Objective, ObjectiveId};
+use crate::objective::{ConstantCondition, Label, LabelId, Location, Objective, ObjectiveId};
+use crate::outline::Outline;
 use crate::types::{Home, NamedConstant, TypeId, Types};
 use crate::{IndexVec, index_types};
 
@@ -30,6 +31,8 @@ pub struct Unit {
     pub globals: IndexVec<GlobalId, Global>,
     pub labels: IndexVec<LabelId, Label>,
     pub objectives: IndexVec<ObjectiveId, Objective>,
+    pub constant_conditions: Vec<ConstantCondition>,
+    pub outline: Outline,
     /// For a function type, the IR function that stands in for a stub of that type. It calls
     /// `__chaski_answer(void **arguments, void *result)`, so that exec need not know the ABI.
     pub adapters: BTreeMap<TypeId, String>,

@@ -53,6 +53,7 @@ fn unit(database: &Connection, row: &Row) -> Result<UnitRecord> {
         guesses: tables.all("guesses", guess)?,
         dropped: tables.all("dropped_tests", |row| row.get("reason"))?,
         stats: stats(row)?,
+        ..UnitRecord::default()
     })
 }
 
@@ -108,6 +109,8 @@ fn objective(row: &Row, coverage: &mut Statement) -> Result<ObjectiveRecord> {
         text: row.get("text")?,
         outcome,
         interpreted: row.get("interpreted")?,
+        parts: Vec::new(),
+        ways: Vec::new(),
     })
 }
 

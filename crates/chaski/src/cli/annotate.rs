@@ -1,15 +1,47 @@
 //! `chaski annotate`: a unit with its probes, and what they stand for.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use chaski_model::objective::Objective;
+use chaski_report::printable;
 
 use crate::compiler::Compiler;
-use crate::{Error, Options};
+use crate::{Error, Options, layout};
+
+/// Gives what is to be printed: the only source or, with a folder, the names of the files written.
+pub(super) fn annotate(
+    sources: &[PathBuf],
+    out: Option<&Path>,
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
+    let compiler = Compiler::new(options)?;
+    let out = match (sources, out) {
+        ([file], None) => return annotated(&compiler, file),
+        (_, None) => return Err(Error::input("several sources need a folder to go to; give -o")),
+        (_, Some(out)) => out,
+    };
+    let texts: Vec<_> =
+        sources.iter().map(|it| annotated(&compiler, it)).collect::<Result<_, _>>()?;
+    let subfolders =
+        layout::subfolders(out, &Vec::from_iter(sources.iter().map(PathBuf::as_path)), &[]);
+    let mut written = Vec::new();
+    for ((source, subfolder), text) in sources.iter().zip(subfolders).zip(texts) {
+        let mut name = OsString::from("annotated_");
+        name.extend([source.file_stem().unwrap_or_default(), ".c".as_ref()]);
+        let folder = out.join(subfolder);
+        let file = folder.join(name);
+        fs::create_dir_all(folder).and_then(|()| fs::write(&file, text)).map_err(|error| {
+            Error::input(format_args!("cannot write {}: {error}", file.display()))
+        })?;
+        written.extend((printable(file.display()) + "\n").bytes());
+    }
+    Ok(written)
+}
 
 /// Bytes, since the source need not be UTF-8.
-pub(super) fn annotate(file: &Path, options: &Options) -> Result<Vec<u8>, Error> {
-    let compiler = Compiler::new(options)?;
+fn annotated(compiler: &Compiler, file: &Path) -> Result<Vec<u8>, Error> {
     let (unit, source) = (compiler.analyse(file)?.unit, compiler.project.source(file)?);
     let probed = chaski_front::instrument(&compiler.toolchain, &source, &unit, &compiler.criteria);
     let mut text = probed.map_err(Error::front)?.text;

@@ -31,10 +31,14 @@ pub(super) enum Command {
     Init(Sources),
     /// Interpret `main` with every check on; exit as it does, or with 125 on a fault
     Run(Run),
-    /// Print a unit with the probes of its objectives, as preprocessed C
+    /// Export units with the probes of their objectives, as preprocessed C
     Annotate {
-        /// A .c, .h or .i file
-        file: PathBuf,
+        /// .c, .h or .i files
+        #[arg(required = true)]
+        sources: Vec<PathBuf>,
+        /// Write a file for each source into this folder [default: print the only one]
+        #[arg(short, long, value_name = "DIR")]
+        out: Option<PathBuf>,
         #[command(flatten)]
         build: Build,
         #[command(flatten)]
@@ -69,7 +73,8 @@ pub(super) struct Build {
     #[arg(short = 'p', long, value_name = "PATH")]
     compile_commands: Option<PathBuf>,
     /// What to cover: function, call, statement, branch, decision, condition, mcc, mcdc,
-    /// mcdc-unique, boundary, loop, wm (or wm-aor, wm-ror, wm-cor, wm-abs) [default: function,branch]
+    /// mcdc-unique, boundary, loop, def-use, idc, custom, wm (or wm-aor, wm-ror, wm-cor, wm-abs)
+    /// [default: function,branch]
     #[arg(short, long, value_name = "LIST")]
     criteria: Vec<String>,
     /// Code that is executed but not measured; repeatable
@@ -104,6 +109,9 @@ pub(super) struct Gen {
     /// Write no test that calls a static function or sets private state
     #[arg(long)]
     public_only: bool,
+    /// Start from nothing: use neither the inputs of earlier runs nor what replays have covered
+    #[arg(long)]
+    fresh: bool,
     /// How long to search, in all; it ends early when nothing is unknown [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time: Option<Budget>,
@@ -206,6 +214,7 @@ impl Gen {
             jobs: self.jobs,
             engines: or(self.engines, base.engines),
             public_only: self.public_only || base.public_only,
+            fresh: self.fresh,
             out: self.out.unwrap_or(base.out),
             show_progress: true,
             ..base

@@ -74,8 +74,9 @@ fn execute(command: Command) -> Result<u8, Error> {
             }
         }
         Command::Init(sources) => init::init(&sources.over(Options::default()))?,
-        Command::Annotate { file, build, config } => {
-            let text = annotate::annotate(&file, &build.over(config.options()?))?;
+        Command::Annotate { sources, out, build, config } => {
+            let text =
+                annotate::annotate(&sources, out.as_deref(), &build.over(config.options()?))?;
             return print_bytes(&text).map(|()| DONE);
         }
         Command::Ir { file, build, config } => {

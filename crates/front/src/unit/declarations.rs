@@ -155,7 +155,7 @@ fn is_entity(cursor: Cursor) -> bool {
 }
 
 /// Tags and enumerators are at file scope even if they are declared within a struct.
-fn add_names(declaration: Cursor, names: &mut BTreeSet<String>) {
+pub fn add_names(declaration: Cursor, names: &mut BTreeSet<String>) {
     walk(declaration, |cursor| {
         let is_tag =
             matches!(cursor.kind(), CXCursor_StructDecl | CXCursor_UnionDecl | CXCursor_EnumDecl);

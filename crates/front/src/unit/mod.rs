@@ -8,7 +8,7 @@ mod types;
 
 use chaski_model::unit::Dialect;
 pub use constants::constants;
-pub use declarations::{Declarations, Entity, measured_functions};
+pub use declarations::{Declarations, Entity, add_names, measured_functions};
 pub use entities::{function, global};
 pub use types::{TypeTable, without_aliases};
 

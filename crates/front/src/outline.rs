@@ -1,0 +1,151 @@
+//! Hashes each function with all that it depends on, in a way that moving it does not change.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use chaski_model::outline::{FunctionOutline, Outline};
+use chaski_model::types::Home;
+use clang_sys::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use crate::libclang::{Cursor, Parsed, Type};
+use crate::original::Original;
+use crate::preprocessed::Preprocessed;
+use crate::unit::{add_names, measured_functions};
+use crate::{Source, tokens};
+
+/// A declaration at file scope, other than of a function of the source.
+struct Declaration<'a> {
+    hash: u64,
+    words: Vec<&'a [u8]>,
+    is_variable: bool,
+}
+
+struct Outliner<'a> {
+    text: &'a Preprocessed,
+    declarations: FxHashMap<Vec<u8>, Vec<Declaration<'a>>>,
+    /// Those of the source.
+    functions: FxHashSet<Vec<u8>>,
+}
+
+/// `source` is the unit's own file, whichever file was preprocessed.
+pub fn outline(
+    source: &Source,
+    text: &Preprocessed,
+    parsed: &Parsed,
+    original: &Original,
+) -> Outline {
+    let measured = measured_functions(parsed, text);
+    let functions = measured.iter().map(|cursor| cursor.name().into_bytes()).collect();
+    let mut outliner = Outliner { text, declarations: FxHashMap::default(), functions };
+    parsed.top_level().into_iter().for_each(|cursor| outliner.declare(cursor));
+    let functions = measured.into_iter().map(|definition| {
+        let piece = original.function(&definition.name()).and_then(|it| original.piece(it));
+        let written = piece.map(|piece| original.text(&piece)).unwrap_or_default();
+        (definition.name(), outliner.function(definition, written))
+    });
+    Outline { functions: functions.collect(), files: files(source, text).collect() }
+}
+
+fn files(source: &Source, text: &Preprocessed) -> impl Iterator<Item = (String, u64)> {
+    let real = |path: &Path| source.directory.join(path).canonicalize().ok();
+    let folder = real(&source.path).and_then(|path| path.parent().map(PathBuf::from));
+    text.project_files.iter().filter_map(move |path| {
+        let path = real(path)?;
+        let way = pathdiff::diff_paths(&path, folder.as_ref()?)?;
+        Some((way.to_string_lossy().into_owned(), xxh3_64(&std::fs::read(path).ok()?)))
+    })
+}
+
+impl<'a> Outliner<'a> {
+    fn declare(&mut self, cursor: Cursor) {
+        if self.text.home(cursor) == Home::SystemHeader {
+            return;
+        }
+        let mut names = BTreeSet::new();
+        add_names(cursor, &mut names);
+        let tokens = || tokens::tokens(self.text.text_of(cursor));
+        for name in names.into_iter().map(String::into_bytes) {
+            if !self.functions.contains(&name) {
+                self.declarations.entry(name).or_default().push(Declaration {
+                    hash: hash(tokens()),
+                    words: words(tokens()),
+                    is_variable: cursor.kind() == CXCursor_VarDecl && !is_constant(cursor.ty()),
+                });
+            }
+        }
+    }
+
+    fn function(&self, definition: Cursor, written: &[u8]) -> FunctionOutline {
+        let own = Vec::from_iter(self.without_place(definition, written));
+        let mut outline = FunctionOutline {
+            written: hash(tokens::tokens(written)),
+            shares: handles(definition).collect(),
+            ..FunctionOutline::default()
+        };
+        let mut pending = words(own.iter().copied());
+        let mut seen = FxHashSet::from_iter(pending.iter().copied());
+        let mut hashes = BTreeSet::new();
+        while let Some(word) = pending.pop() {
+            let name = || String::from_utf8_lossy(word).into_owned();
+            outline.callees.extend(self.functions.contains(word).then(name));
+            for declaration in self.declarations.get(word).into_iter().flatten() {
+                hashes.insert(declaration.hash);
+                outline.shares.extend(declaration.is_variable.then(name));
+                pending.extend(declaration.words.iter().filter(|word| seen.insert(word)));
+            }
+        }
+        outline.callees.remove(&definition.name());
+        if own.iter().skip_while(|token| **token != b"{").any(|token| *token == b"static") {
+            outline.shares.insert(definition.name());
+        }
+        let hashes = Vec::from_iter(hashes.into_iter().map(u64::to_le_bytes));
+        outline.expanded = hash(own.into_iter().chain(hashes.iter().map(|it| &it[..])));
+        outline
+    }
+
+    /// The tokens of a function, less those that `__LINE__` and `__FILE__` may have given.
+    fn without_place(&self, function: Cursor, written: &[u8]) -> impl Iterator<Item = &'a [u8]> {
+        let span = function.span();
+        let lines = self.text.line_number(span.start)..=self.text.line_number(span.end);
+        let written: FxHashSet<_> = tokens::tokens(written).collect();
+        tokens::tokens(self.text.text_of(function)).filter(move |token| {
+            let number = str::from_utf8(token).ok().and_then(|it| it.parse().ok());
+            let is_place = number.is_some_and(|it| lines.contains(&it))
+                || token.ends_with(b".c\"")
+                || token.ends_with(b".h\"");
+            !is_place || written.contains(token)
+        })
+    }
+}
+
+/// The structs that a function takes or returns, however many pointers away.
+fn handles(function: Cursor) -> impl Iterator<Item = String> {
+    let ty = function.ty().canonical();
+    ty.parameters().into_iter().chain([ty.result()]).filter_map(|ty| {
+        let mut ty = ty.canonical();
+        while ty.kind() == CXType_Pointer {
+            ty = ty.pointee().canonical();
+        }
+        (ty.kind() == CXType_Record).then(|| ty.declaration().ty().spelling())
+    })
+}
+
+fn is_constant(ty: Type) -> bool {
+    let ty = ty.canonical();
+    ty.is_const() || ty.is_array() && is_constant(ty.element())
+}
+
+fn words<'a>(tokens: impl Iterator<Item = &'a [u8]>) -> Vec<&'a [u8]> {
+    Vec::from_iter(BTreeSet::from_iter(tokens.filter(|token| tokens::is_identifier(token))))
+}
+
+fn hash<'a>(tokens: impl Iterator<Item = &'a [u8]>) -> u64 {
+    let mut hasher = Xxh3::new();
+    for token in tokens {
+        hasher.update(token);
+        hasher.update(b" ");
+    }
+    hasher.digest()
+}

@@ -1,0 +1,68 @@
+//! What a unit's functions are made of and how they hang together, to tell what an edit can affect.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    /// A hash of the source and of each header of the project, by the way there from the source.
+    pub files: BTreeMap<String, u64>,
+    /// The functions that the source defines.
+    pub functions: BTreeMap<String, FunctionOutline>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionOutline {
+    /// A hash of its tokens as written.
+    pub written: u64,
+    /// A hash of its tokens once preprocessed, and of the types, variables and functions of headers
+    /// that it depends on.
+    pub expanded: u64,
+    /// The functions of the source that it calls or takes the address of.
+    pub callees: BTreeSet<String>,
+    /// What else can carry its effects to other functions: the variables that it names, and the
+    /// structs that it takes or returns.
+    pub shares: BTreeSet<String>,
+}
+
+impl Outline {
+    /// The functions that are different, or gone, in `now`. Other flags alone are no edit.
+    pub fn edited(&self, now: &Self) -> BTreeSet<String> {
+        let is_changed = |(path, hash)| now.files.get(path).is_some_and(|other| other != hash);
+        if !self.files.iter().any(is_changed) {
+            return BTreeSet::new();
+        }
+        let differs = |name: &String, old: &FunctionOutline| {
+            let new = now.functions.get(name);
+            new.is_none_or(|new| (old.written, old.expanded) != (new.written, new.expanded))
+        };
+        let edited = self.functions.iter().filter(|(name, old)| differs(name, old));
+        edited.map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The functions that may run differently once `edited` do: their callers, what those call or
+    /// share something with, and so on.
+    pub fn affected_by(&self, edited: &BTreeSet<String>) -> BTreeSet<String> {
+        // Those whose effects may differ whatever they are given. Only they matter to their callers.
+        let mut sources: BTreeSet<&String> = edited.iter().collect();
+        let mut affected = sources.clone();
+        let mut count = 0;
+        while std::mem::replace(&mut count, sources.len() + affected.len())
+            < sources.len() + affected.len()
+        {
+            let outlines = Vec::from_iter(affected.iter().filter_map(|it| self.functions.get(*it)));
+            let shared: BTreeSet<_> = outlines.iter().flat_map(|it| &it.shares).collect();
+            affected.extend(outlines.iter().flat_map(|it| &it.callees));
+            for (name, function) in &self.functions {
+                if function.callees.iter().any(|callee| sources.contains(callee))
+                    || function.shares.iter().any(|it| shared.contains(it))
+                {
+                    sources.insert(name);
+                    affected.insert(name);
+                }
+            }
+        }
+        affected.into_iter().cloned().collect()
+    }
+}
