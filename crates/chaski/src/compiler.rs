@@ -13,7 +13,6 @@ use rayon::prelude::*;
 use crate::config::Directions;
 use crate::layout::real_path;
 use crate::linker::Linker;
-use crate::options::parse_criteria;
 use crate::project::Project;
 use crate::{Error, Options, without_mark};
 
@@ -34,8 +33,7 @@ pub(crate) struct Files {
 
 impl Compiler {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let (criteria, directions) =
-            (parse_criteria(&options.criteria)?, Directions::new(options)?);
+        let (criteria, directions) = (options.chosen_criteria()?, Directions::new(options)?);
         let toolchain = Toolchain::find().map_err(Error::front)?;
         let project = Project::new(options, &toolchain)?;
         let linker = Linker::new(&options.stubs, &options.link);

@@ -122,6 +122,11 @@ impl Options {
         self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
     }
 
+    /// The criteria, with all that the configuration adds to them.
+    pub(crate) fn chosen_criteria(&self) -> Result<Criteria, Error> {
+        parse_criteria(&self.criteria)
+    }
+
     pub(crate) fn chosen_engines(&self) -> Vec<chaski_engines::Engine> {
         let chosen = ENGINES.iter().filter(|(_, engine, _)| self.uses(*engine));
         chosen.map(|(_, _, inner)| *inner).collect()
