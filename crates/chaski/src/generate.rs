@@ -9,6 +9,7 @@ use chaski_solve::Backend;
 use chaski_store::Store;
 
 use crate::compiler::Compiler;
+use crate::ledger::HeadStart;
 use crate::progress::Progress;
 use crate::search::{Job, Searcher};
 use crate::units::{Failures, Units};
@@ -81,7 +82,12 @@ fn work_through(
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     budget::share_out(options.budget, &weights, options.job_count(), |unit, share| {
         let job = lock().0[unit].take().expect("a unit gets one share");
-        let searched = searcher.search(job, share);
+        let key = layout::key(&options.out, job.path());
+        let start = match options.fresh {
+            true => Ok(HeadStart::default()),
+            false => HeadStart::read(lock().1, &earlier, &key, &job.analysed.unit),
+        };
+        let searched = start.and_then(|start| searcher.search(job, start, share));
         let time = searched.as_ref().map(|searched| searched.time).unwrap_or_default();
         let (_, store, outcomes) = &mut *lock();
         outcomes.push((
@@ -89,6 +95,9 @@ fn work_through(
             searched.and_then(|mut searched| {
                 interpreted::keep_marks(&mut searched.record, &earlier);
                 store.save_with_recipe(&searched.record, &searched.recipe).map_err(Error::input)?;
+                store
+                    .save_progress(&key, searched.program.unit(), &searched.progress)
+                    .map_err(Error::input)?;
                 Ok(searched.record)
             }),
         ));

@@ -16,6 +16,7 @@
 
 mod budget;
 mod build_files;
+mod cc;
 mod cli;
 mod compiler;
 mod config;
@@ -23,10 +24,12 @@ mod error;
 mod generate;
 mod interpreted;
 mod layout;
+mod ledger;
 mod linker;
 mod options;
 mod progress;
 mod project;
+mod replay;
 mod report;
 mod scope;
 mod search;
@@ -34,7 +37,7 @@ mod symbols;
 mod units;
 
 pub use budget::Budget;
-pub use cli::command_line;
+pub use cli::{command_line, compiler_command_line};
 pub use error::{Error, ErrorKind};
 pub use generate::generate;
 pub use options::{Engine, Options};

@@ -1,12 +1,14 @@
 //! The way of one unit through the linker, the engines and the test writer.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use chaski_engines::Settings;
 use chaski_exec::Program;
 use chaski_front::Analysed;
-use chaski_model::findings::Findings;
+use chaski_model::findings::{self, Findings};
+use chaski_model::objective::LabelId;
 use chaski_model::record::{Runnable, Suite, UnitRecord};
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
@@ -16,6 +18,7 @@ use chaski_suite::{Native, ObjectCache, Plan, Published};
 
 use crate::budget::Share;
 use crate::compiler::{Compiler, source_line};
+use crate::ledger::HeadStart;
 use crate::progress::{Progress, UnitProgress};
 use crate::{Error, Options, build_files, layout};
 
@@ -39,6 +42,8 @@ pub(crate) struct Job {
 pub(crate) struct Searched {
     pub record: UnitRecord,
     pub recipe: Recipe,
+    pub program: Program,
+    pub progress: findings::Progress,
     /// How much of the budget it took.
     pub time: Duration,
 }
@@ -56,7 +61,7 @@ impl Job {
 impl Searcher<'_> {
     /// Searches the unit, and writes its tests. After an interrupt no unit is begun, or an empty
     /// suite would replace its earlier one.
-    pub fn search(&self, job: Job, share: Share) -> Result<Searched, Error> {
+    pub fn search(&self, job: Job, start: HeadStart, share: Share) -> Result<Searched, Error> {
         let (Self { options, compiler, .. }, progress) = (self, self.progress.unit(job.path()));
         let Analysed { unit, module, fingerprint, assertion_handlers, .. } = job.analysed;
         options.go_on()?;
@@ -81,24 +86,41 @@ impl Searcher<'_> {
         };
         let mut native = Native::new(plan).map_err(Error::suite)?;
         options.go_on()?;
-        let findings =
-            self.find(&program, self.settings(job.entries, share), &mut native, &progress)?;
+        let settings =
+            self.settings(job.entries, start.replayed(program.unit()), start.progress, share);
+        let findings = self.find(&program, settings, &mut native, &progress)?;
         let published = native.publish(&findings.tests).map_err(Error::suite)?;
+        drop(native);
 
         let key = layout::key(&options.out, &files.unit.path);
         let suite = suite(job.subfolder, published);
         let recipe = build_files::recipe(&options.out, key.clone(), &files, &suite);
         let mut provenance = compiler.provenance(&files, key, fingerprint);
         provenance.tools.extend(self.solver.as_ref().map(|it| ("z3".into(), it.1.clone())));
-        let mut record = UnitRecord::new(provenance, program.unit(), &findings, source_line);
+        let mut record =
+            UnitRecord::new(provenance, program.unit(), &findings, start.replays, source_line);
         record.faults.iter_mut().for_each(|fault| files.respell(&mut fault.location));
         record.suite = Some(suite);
-        Ok(Searched { record, recipe, time: progress.search_time() })
+        Ok(Searched {
+            record,
+            recipe,
+            program,
+            progress: findings.progress,
+            time: progress.search_time(),
+        })
     }
 
-    fn settings(&self, entries: Vec<FunctionId>, share: Share) -> Settings {
+    fn settings(
+        &self,
+        entries: Vec<FunctionId>,
+        replayed: BTreeSet<LabelId>,
+        earlier: findings::Progress,
+        share: Share,
+    ) -> Settings {
         Settings {
             entries,
+            replayed,
+            earlier,
             budget: share.budget.for_engines(),
             seed: self.options.seed,
             jobs: share.cores,

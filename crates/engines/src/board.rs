@@ -1,6 +1,6 @@
 //! What the engines share: the best input so far for each label and fault, and inputs to build on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use chaski_exec::{EdgeId, Outcome, Program, Site};
@@ -134,6 +134,8 @@ pub struct Board {
     pub obstacles: BTreeMap<EdgeId, Obstacle>,
     /// What stopped runs at each site, and the function that one of them began in.
     pub unsupported: BTreeMap<Site, (String, FunctionId)>,
+    /// The labels that the user's own tests fire.
+    pub replayed: BTreeSet<LabelId>,
     examples_offered: usize,
     /// The sets of labels of each objective that has more than one.
     alternatives: Vec<Vec<Vec<LabelId>>>,
@@ -142,16 +144,21 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(program: &Program, replayed: &BTreeSet<LabelId>) -> Self {
+        const UNBEATABLE: Rank = Rank { grade: Grade::Public, size: 0 };
         let unit = program.unit();
         let examples = Arc::new(unit.functions.iter().map(|_| Arc::default()).collect());
         let ways = unit.objectives.iter().map(|objective| &objective.met_by);
         let (alternatives, plain): (Vec<_>, Vec<_>) = ways.cloned().partition(|it| it.len() > 1);
         let mut is_required: IndexVec<LabelId, _> = unit.labels.iter().map(|_| false).collect();
         plain.iter().flatten().flatten().for_each(|label| is_required[*label] = true);
-        Self {
+        let mut board = Self {
             standings: Standings {
-                labels: unit.labels.iter().map(|_| None).collect(),
+                labels: unit
+                    .labels
+                    .indices()
+                    .map(|it| replayed.contains(&it).then_some(UNBEATABLE))
+                    .collect(),
                 excused: Arc::default(),
                 faults: BTreeMap::new(),
                 examples,
@@ -164,7 +171,10 @@ impl Board {
             examples_offered: 0,
             alternatives,
             is_required,
-        }
+            replayed: replayed.clone(),
+        };
+        board.excuse_labels();
+        board
     }
 
     /// Takes in what a search from `entry` found, and gives the labels whose grade improved, each

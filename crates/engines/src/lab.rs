@@ -135,8 +135,12 @@ impl<'a> Lab<'a> {
         self.spent < self.allowance.steps
     }
 
-    pub fn is_out_of_time(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         self.cancel.load(Ordering::Relaxed)
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.is_cancelled()
             || self.allowance.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
@@ -222,9 +226,7 @@ impl<'a> Lab<'a> {
             return Trial { run, novelty };
         }
         compact(case);
-        if !self.catalogue.is_allowed(case)
-            || self.public_only && self.program.shapes().is_white_box(case)
-        {
+        if !self.may_use(case) {
             return Trial { run, novelty: Novelty::None };
         }
         let labels = self.runner.labels().to_vec();
@@ -245,6 +247,22 @@ impl<'a> Lab<'a> {
             self.finds.shared.push(kept);
         }
         Trial { run, novelty }
+    }
+
+    fn may_use(&self, case: &TestCase) -> bool {
+        self.catalogue.is_allowed(case)
+            && !(self.public_only && self.program.shapes().is_white_box(case))
+    }
+
+    /// An input as a witness, whether or not it is the best for anything.
+    pub fn witness(&mut self, mut case: TestCase, seen: &Seen) -> Option<Arc<Witness>> {
+        let run = self.run(&mut case, seen, MAX_STEPS, &mut ());
+        compact(&mut case);
+        let has_ended = run.outcome.is_clean() || matches!(run.outcome, Outcome::Fault(..));
+        (has_ended && self.may_use(&case)).then(|| {
+            let (labels, rank) = (self.runner.labels().to_vec(), self.rank(&case, &run));
+            Arc::new(Witness { case, outcome: run.outcome, labels, rank, steps: run.steps })
+        })
     }
 
     fn rank(&mut self, case: &TestCase, run: &Run) -> Rank {

@@ -7,15 +7,18 @@ mod coverage;
 mod finish;
 mod fuzz;
 mod lab;
+mod resume;
 mod scheduler;
 mod searcher;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use chaski_exec::Program;
-use chaski_model::findings::{Findings, Observer};
+use chaski_model::findings::{Findings, Observer, Progress};
+use chaski_model::objective::LabelId;
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
 
@@ -28,6 +31,10 @@ pub struct Settings {
     pub engines: Vec<Engine>,
     pub public_only: bool,
     pub solver: Option<chaski_solve::Backend>,
+    /// What the last search has left.
+    pub earlier: Progress,
+    /// The labels that the user's own tests fire, which need no test.
+    pub replayed: BTreeSet<LabelId>,
     /// Once set, the search stops, and what it has found is minimised and confirmed.
     pub cancel: Arc<AtomicBool>,
 }

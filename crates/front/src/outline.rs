@@ -78,8 +78,12 @@ impl<'a> Outliner<'a> {
     }
 
     fn function(&self, definition: Cursor, written: &[u8]) -> FunctionOutline {
-        let own = Vec::from_iter(self.without_place(definition, written));
+        // What comes before the name, such as visibility, often differs between two builds.
+        let name = definition.name();
+        let own = self.without_place(definition, written).skip_while(|it| *it != name.as_bytes());
+        let own = Vec::from_iter(own);
         let mut outline = FunctionOutline {
+            line: self.text.line_number(definition.spot().offset()),
             written: hash(tokens::tokens(written)),
             shares: handles(definition).collect(),
             ..FunctionOutline::default()
@@ -96,9 +100,9 @@ impl<'a> Outliner<'a> {
                 pending.extend(declaration.words.iter().filter(|word| seen.insert(word)));
             }
         }
-        outline.callees.remove(&definition.name());
+        outline.callees.remove(&name);
         if own.iter().skip_while(|token| **token != b"{").any(|token| *token == b"static") {
-            outline.shares.insert(definition.name());
+            outline.shares.insert(name.clone());
         }
         let hashes = Vec::from_iter(hashes.into_iter().map(u64::to_le_bytes));
         outline.expanded = hash(own.into_iter().chain(hashes.iter().map(|it| &it[..])));

@@ -1,5 +1,7 @@
 //! The one form in which every engine states an input: calls, a graph of typed objects, and the
-//! answers of the environment.
+//! answers of the environment. The status database stores it, so fields keep their names.
+
+use serde::{Deserialize, Serialize};
 
 use crate::types::TypeId;
 use crate::unit::{FunctionId, GlobalId};
@@ -10,7 +12,7 @@ index_types! {
     ScriptId;
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TestCase {
     /// All that the other fields refer to. Objects that nothing refers to are not part of the test.
     pub objects: IndexVec<ObjectId, Object>,
@@ -24,7 +26,7 @@ pub struct TestCase {
     pub standard_input: Option<ObjectId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Call {
     pub function: FunctionId,
     /// A [`Form::Value`] for each parameter, then one for each variadic argument.
@@ -32,7 +34,7 @@ pub struct Call {
 }
 
 /// `count` values of one type, in a row.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Object {
     /// A complete type. A `const` on it says only that the code was promised as much.
     pub element: TypeId,
@@ -49,7 +51,7 @@ pub struct Object {
     pub pointers: Vec<(u32, Pointer)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     /// One value that is copied to where it is used: an argument, a global's value, a stub's result.
     Value,
@@ -63,7 +65,7 @@ pub enum Form {
     Content,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Pointer {
     Null,
     /// `offset` is in bytes, and at most the object's size.
@@ -87,13 +89,13 @@ pub enum Pointer {
 
 /// What something outside the code answers, call by call. The last answer repeats; without any, the
 /// result is all zeros.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Script {
     pub source: Source,
     pub answers: Vec<Answer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Source {
     /// A function that is undefined, or that must not run.
     Stub(FunctionId),
@@ -103,7 +105,7 @@ pub enum Source {
     Register { address: u64, bytes: u8 },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Answer {
     /// A [`Form::Value`]; without it the result is all zeros.
     pub result: Option<ObjectId>,

@@ -1,6 +1,9 @@
 //! What a search of one unit found, and the trait through which it shows its progress.
 
+use std::collections::BTreeMap;
+
 use crate::IndexVec;
+use crate::case::TestCase;
 use crate::fault::Fault;
 use crate::objective::{ObjectiveId, Status};
 use crate::test::Test;
@@ -9,6 +12,8 @@ use crate::unit::FunctionId;
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     pub statuses: IndexVec<ObjectiveId, Status>,
+    /// For each of an objective's labels, the place in `tests` of the best one that fires it.
+    pub witnesses: IndexVec<ObjectiveId, Vec<Option<usize>>>,
     /// Tests and reproducers by name, all confirmed together in one native build.
     pub tests: Vec<(String, Test)>,
     /// One for each kind and place.
@@ -17,6 +22,20 @@ pub struct Findings {
     /// Why tests were dropped after their native run disagreed with the interpreter.
     pub dropped: Vec<String>,
     pub stats: Stats,
+    pub progress: Progress,
+}
+
+/// What one search hands on to the next.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// The inputs of the suite. Each stays a test for as long as it adds something.
+    pub tests: Vec<TestCase>,
+    /// Other inputs that are worth starting from.
+    pub leads: Vec<TestCase>,
+    /// The work that each function has had, in steps.
+    pub effort: BTreeMap<FunctionId, u64>,
+    /// How many searches there have been.
+    pub searches: u64,
 }
 
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ pub mod test;
 pub mod types;
 pub mod unit;
 
-pub use index_vec::IndexVec;
+pub use index_vec::{Idx, IndexVec};
 
 /// Defines `u32` index types for [`IndexVec`] tables.
 #[macro_export]

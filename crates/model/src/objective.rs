@@ -14,7 +14,7 @@ index_types! {
 }
 
 /// Lines and columns count from 1; a column of 0 is unknown.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Location {
     pub file: PathBuf,
     pub line: u32,
@@ -48,7 +48,7 @@ pub struct Objective {
 }
 
 /// A condition that has one value only, and so no objectives.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ConstantCondition {
     pub function: String,
     pub location: Location,
@@ -71,12 +71,8 @@ impl Objective {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Status {
-    /// A native run of these tests fired its labels.
-    Covered {
-        tests: Vec<String>,
-        /// Only reproducers of faults get there.
-        on_fault_path: bool,
-    },
+    /// Native runs have fired its labels.
+    Covered,
     Unknown {
         cause: Cause,
         reason: String,

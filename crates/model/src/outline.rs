@@ -14,6 +14,8 @@ pub struct Outline {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionOutline {
+    /// Where it starts.
+    pub line: u32,
     /// A hash of its tokens as written.
     pub written: u64,
     /// A hash of its tokens once preprocessed, and of the types, variables and functions of headers
@@ -27,12 +29,20 @@ pub struct FunctionOutline {
 }
 
 impl Outline {
-    /// The functions that are different, or gone, in `now`. Other flags alone are no edit.
-    pub fn edited(&self, now: &Self) -> BTreeSet<String> {
-        let is_changed = |(path, hash)| now.files.get(path).is_some_and(|other| other != hash);
-        if !self.files.iter().any(is_changed) {
-            return BTreeSet::new();
+    /// Whether a file has changed. Other flags alone are no edit.
+    pub fn is_outdated_by(&self, now: &Self) -> bool {
+        self.files.iter().any(|(path, hash)| now.files.get(path).is_some_and(|other| other != hash))
+    }
+
+    /// Moves a line of an unedited function as far as the function has moved.
+    pub fn move_line(&self, now: &Self, function: &str, line: &mut u32) {
+        if let Some((old, new)) = self.functions.get(function).zip(now.functions.get(function)) {
+            *line = line.saturating_add(new.line).saturating_sub(old.line);
         }
+    }
+
+    /// The functions that are different, or gone, in `now`.
+    pub fn edited(&self, now: &Self) -> BTreeSet<String> {
         let differs = |name: &String, old: &FunctionOutline| {
             let new = now.functions.get(name);
             new.is_none_or(|new| (old.written, old.expanded) != (new.written, new.expanded))

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::{Part, Replay};
 use crate::fault::FaultKind;
 use crate::findings::{Findings, FoundFault, Guess, Stats};
-use crate::objective::{Cause, ConstantCondition, LabelId, Location, Objective, Status};
+use crate::objective::{
+    Cause, ConstantCondition, LabelId, Location, Objective, ObjectiveId, Status,
+};
 use crate::outline::Outline;
 use crate::test::Test;
 use crate::unit::Unit;
@@ -79,7 +81,7 @@ pub struct Runnable {
     pub command: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ObjectiveRecord {
     pub id: String,
     pub criterion: String,
@@ -94,7 +96,7 @@ pub struct ObjectiveRecord {
     pub ways: Vec<Vec<u32>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Covered { tests: Vec<String>, on_fault_path: bool },
     Uncoverable { reason: String, behind_fault: bool },
@@ -138,10 +140,17 @@ impl UnitRecord {
         provenance: Provenance,
         unit: &Unit,
         findings: &Findings,
+        replays: Vec<Replay>,
         source_line: impl Fn(&Location) -> Option<Vec<u8>>,
     ) -> Self {
         assert_eq!(unit.objectives.len(), findings.statuses.len(), "one status for each objective");
-        let objectives = unit.objectives.iter().zip(&findings.statuses);
+        let objective = |(id, objective): (ObjectiveId, _)| {
+            let mut record = ObjectiveRecord::new(unit, objective, (&findings.statuses[id]).into());
+            for (part, test) in record.parts.iter_mut().zip(&findings.witnesses[id]) {
+                part.generated = test.map(|test| findings.tests[test].0.clone());
+            }
+            record
+        };
         let fault = |found: &FoundFault| FaultRecord {
             kind: found.fault.kind,
             location: found.fault.location.clone(),
@@ -150,21 +159,21 @@ impl UnitRecord {
             test: found.test.clone(),
             source_line: source_line(&found.fault.location),
         };
-        Self {
+        let mut record = Self {
             provenance,
             suite: None,
-            objectives: objectives
-                .map(|(objective, status)| ObjectiveRecord::new(unit, objective, status.into()))
-                .collect(),
+            objectives: unit.objectives.iter_enumerated().map(objective).collect(),
             tests: findings.tests.iter().map(|(name, test)| generated(unit, name, test)).collect(),
             faults: findings.faults.iter().map(fault).collect(),
             guesses: findings.guesses.clone(),
             dropped: findings.dropped.clone(),
             constant_conditions: unit.constant_conditions.clone(),
             outline: unit.outline.clone(),
-            replays: Vec::new(),
+            replays,
             stats: findings.stats,
-        }
+        };
+        record.settle();
+        record
     }
 }
 
@@ -183,8 +192,10 @@ impl ObjectiveRecord {
     pub fn new(unit: &Unit, objective: &Objective, outcome: Outcome) -> Self {
         let labels = objective.labels();
         let place = |label| labels.iter().position(|it| it == label).unwrap_or_default() as u32;
-        let part =
-            |label: &LabelId| Part { vector: unit.labels[*label].vector.clone(), test: None };
+        let part = |label: &LabelId| Part {
+            vector: unit.labels[*label].vector.clone(),
+            ..Part::default()
+        };
         Self {
             id: objective.id.clone(),
             criterion: objective.criterion.clone(),
@@ -202,7 +213,7 @@ impl ObjectiveRecord {
 impl From<&Status> for Outcome {
     fn from(status: &Status) -> Self {
         match status.clone() {
-            Status::Covered { tests, on_fault_path } => Self::Covered { tests, on_fault_path },
+            Status::Covered => Self::Covered { tests: Vec::new(), on_fault_path: false },
             Status::Unknown { cause, reason } => Self::Unknown { cause, reason },
         }
     }

@@ -3,15 +3,18 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use chaski_model::evidence::Part;
 use chaski_model::fault::FaultKind;
 use chaski_model::findings::Stats;
-use chaski_model::objective::Cause;
+use chaski_model::objective::{Cause, ConstantCondition};
 use chaski_model::record::{
     FaultRecord, ObjectiveRecord, Outcome, Results, TestOrigin, TestRecord, UnitRecord,
 };
 use serde::Serialize;
 
+use crate::independence;
 use crate::printable::steers_terminal;
+use crate::tally::Tally;
 
 const FORMAT: u32 = 1;
 
@@ -36,6 +39,8 @@ pub fn json(results: &Results) -> String {
 struct Document<'a> {
     format: u32,
     objectives: Vec<OfUnit<'a, Objective<'a>>>,
+    constant_conditions: Vec<OfUnit<'a, Constant<'a>>>,
+    coverage: Coverage<'a>,
     tests: Vec<OfUnit<'a, Test<'a>>>,
     faults: Vec<OfUnit<'a, Fault<'a>>>,
     guesses: Vec<OfUnit<'a, Guess<'a>>>,
@@ -64,6 +69,32 @@ struct Objective<'a> {
     text: &'a str,
     #[serde(flatten)]
     status: Status<'a>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pair: Vec<Vector<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Vector<'a> {
+    vector: &'a str,
+    test: Option<&'a String>,
+}
+
+#[derive(Serialize)]
+struct Constant<'a> {
+    file: Cow<'a, str>,
+    function: &'a str,
+    line: u32,
+    column: u32,
+    text: &'a str,
+    value: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Coverage<'a> {
+    all: Tally,
+    criteria: BTreeMap<&'a str, Tally>,
 }
 
 #[derive(Serialize)]
@@ -141,7 +172,15 @@ impl<'a> Document<'a> {
         });
         Self {
             format: FORMAT,
-            objectives: gather(units, |unit| &unit.objectives, objective),
+            objectives: units
+                .iter()
+                .flat_map(|unit| {
+                    let pairs = unit.objectives.iter().zip(independence::pairs(&unit.objectives));
+                    pairs.map(|(record, pair)| OfUnit::new(objective(record, pair), unit))
+                })
+                .collect(),
+            constant_conditions: gather(units, |unit| &unit.constant_conditions, constant),
+            coverage: coverage(units),
             tests: gather(units, |unit| &unit.tests, test),
             faults: gather(units, |unit| &unit.faults, fault),
             guesses: gather(
@@ -157,6 +196,12 @@ impl<'a> Document<'a> {
     }
 }
 
+impl<'a, T> OfUnit<'a, T> {
+    fn new(item: T, unit: &'a UnitRecord) -> Self {
+        Self { item, unit: unit.provenance.source.to_string_lossy() }
+    }
+}
+
 fn gather<'a, Record: 'a, T>(
     units: &'a [UnitRecord],
     records: impl Fn(&'a UnitRecord) -> &'a [Record],
@@ -164,12 +209,29 @@ fn gather<'a, Record: 'a, T>(
 ) -> Vec<OfUnit<'a, T>> {
     let of_unit = |unit: &'a UnitRecord| {
         let items = records(unit).iter().map(&convert);
-        items.map(|item| OfUnit { item, unit: unit.provenance.source.to_string_lossy() })
+        items.map(|item| OfUnit::new(item, unit))
     };
     units.iter().flat_map(of_unit).collect()
 }
 
-fn objective(record: &ObjectiveRecord) -> Objective<'_> {
+fn coverage(units: &[UnitRecord]) -> Coverage<'_> {
+    let mut coverage = Coverage::default();
+    for objective in units.iter().flat_map(|unit| &unit.objectives) {
+        coverage.all.add(objective);
+        coverage.criteria.entry(&objective.criterion).or_default().add(objective);
+    }
+    coverage
+}
+
+fn constant(
+    ConstantCondition { function, location, text, value }: &ConstantCondition,
+) -> Constant<'_> {
+    let (file, line, column) = (location.file.to_string_lossy(), location.line, location.column);
+    Constant { file, function, line, column, text, value: *value }
+}
+
+fn objective<'a>(record: &'a ObjectiveRecord, pair: Vec<&'a Part>) -> Objective<'a> {
+    let vector = |part: &'a Part| Vector { vector: &part.vector, test: part.any_test() };
     let status = match record.outcome {
         Outcome::Covered { ref tests, on_fault_path } => Status::Covered { tests, on_fault_path },
         Outcome::Uncoverable { ref reason, behind_fault } => {
@@ -188,6 +250,8 @@ fn objective(record: &ObjectiveRecord) -> Objective<'_> {
         column: record.location.column,
         text: &record.text,
         status,
+        pair: pair.into_iter().map(vector).collect(),
+        missing: independence::missing(record),
     }
 }
 

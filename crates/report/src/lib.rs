@@ -1,5 +1,6 @@
 //! Results as JSON and as text. It knows nothing of engines.
 
+mod independence;
 mod json;
 mod printable;
 mod snippet;

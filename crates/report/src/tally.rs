@@ -2,19 +2,26 @@
 
 use std::fmt;
 
-use chaski_model::record::{ObjectiveRecord, Outcome};
+use chaski_model::record::{ObjectiveRecord, Outcome, TestOrigin};
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
     pub covered: usize,
     pub uncoverable: usize,
     pub unknown: usize,
     /// Those of the unknown ones that the interpreter alone has met.
     pub interpreted: usize,
+    /// Those of the covered ones that the user's own tests meet without the generated ones.
+    pub replayed: usize,
+    /// And the other way round.
+    pub generated: usize,
 }
 
 impl Tally {
     pub(crate) fn add(&mut self, objective: &ObjectiveRecord) {
+        self.replayed += usize::from(objective.is_met_by(TestOrigin::Replayed));
+        self.generated += usize::from(objective.is_met_by(TestOrigin::Generated));
         match objective.outcome {
             Outcome::Covered { .. } => self.covered += 1,
             Outcome::Uncoverable { .. } => self.uncoverable += 1,
@@ -30,12 +37,16 @@ impl Tally {
         self.covered + self.unknown
     }
 
-    /// Rounded down, so that 100% means all.
     pub(crate) fn percentage(&self) -> String {
-        match (1000 * self.covered).checked_div(self.coverable()) {
-            None | Some(1000) => "100%".into(),
-            Some(tenths) => format!("{}.{}%", tenths / 10, tenths % 10),
-        }
+        percentage(self.covered, self.coverable())
+    }
+}
+
+/// Rounded down, so that 100% means all.
+pub(crate) fn percentage(part: usize, whole: usize) -> String {
+    match (1000 * part).checked_div(whole) {
+        None | Some(1000) => "100%".into(),
+        Some(tenths) => format!("{}.{}%", tenths / 10, tenths % 10),
     }
 }
 

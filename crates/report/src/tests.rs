@@ -1,8 +1,9 @@
 //! Every report of one sample, held against the files in `expected/`.
 
+use chaski_model::evidence::{Part, Replay};
 use chaski_model::fault::FaultKind;
 use chaski_model::findings::{Guess, Stats};
-use chaski_model::objective::{Cause, Location};
+use chaski_model::objective::{Cause, ConstantCondition, Location};
 use chaski_model::record::*;
 use expect_test::expect_file;
 
@@ -12,6 +13,11 @@ use super::*;
 fn sample(word: &str) -> Results {
     let named = |suffix: &str| format!("{word}{suffix}");
     let at = |line, column| Location { file: named(".c").into(), line, column };
+    let part = |vector: &str, generated: Option<&str>, replayed: Option<&str>| Part {
+        vector: if vector.is_empty() { String::new() } else { named(vector) },
+        generated: generated.map(named),
+        replayed: replayed.map(named),
+    };
     let objective = |line: u32, criterion: &str, outcome| ObjectiveRecord {
         id: named(&line.to_string()),
         criterion: criterion.into(),
@@ -20,6 +26,17 @@ fn sample(word: &str) -> Results {
         text: named(" > 0 is true"),
         outcome,
         interpreted: line == 6,
+        parts: match line {
+            1 => vec![part("", Some("_test"), Some("_own"))],
+            5 => vec![part(" is true", None, Some("_own")), part(" is false", None, None)],
+            7 => vec![part(" is true", None, Some("_own")), part(" is false", Some("_test"), None)],
+            _ => Vec::new(),
+        },
+        ways: match line {
+            1 => vec![vec![0]],
+            5 | 7 => vec![vec![0, 1]],
+            _ => Vec::new(),
+        },
     };
     let covered =
         |test, on_fault_path| Outcome::Covered { tests: vec![named(test)], on_fault_path };
@@ -56,8 +73,9 @@ fn sample(word: &str) -> Results {
                 "branch",
                 Outcome::Uncoverable { reason: named(" is 0"), behind_fault: true },
             ),
-            objective(5, "branch", unknown(Cause::ObjectCreation)),
+            objective(5, "mcdc-unique", unknown(Cause::ObjectCreation)),
             objective(6, "branch", unknown(Cause::Budget)),
+            objective(7, "mcdc-unique", covered("_test", false)),
         ],
         tests: vec![test("_test", false), test("_fault", true)],
         faults: vec![
@@ -66,6 +84,14 @@ fn sample(word: &str) -> Results {
         ],
         guesses: vec![Guess { owner: named("_low"), text: named(" is a string") }],
         dropped: vec![named(" differed")],
+        constant_conditions: vec![ConstantCondition {
+            function: named("_low"),
+            location: at(2, 5),
+            text: named("_ON"),
+            value: true,
+        }],
+        outline: Default::default(),
+        replays: vec![Replay { name: named("_own"), ..Replay::default() }],
         stats: Stats { runs: 12, paths: 4, solver_queries: 5, smt_queries: 1, seconds: 0.40004 },
     };
     let skipped =
@@ -101,7 +127,7 @@ fn the_summary_cuts_long_lists_short_and_adds_units_up() {
     assert!(shown.contains("tests:\n  make test\n") && shown.contains("make faults"), "{shown}");
     assert_eq!(shown.matches("fault: division by zero").count(), 5);
     assert!(shown.contains("Certain faults (7)") && shown.contains("and 2 more"), "{shown}");
-    assert!(shown.contains("In all: 14 of 28 covered (50.0%)"), "{shown}");
+    assert!(shown.contains("In all: 21 of 35 covered (60.0%)"), "{shown}");
     assert_eq!(text(&results).matches("fault: division by zero").count(), 7);
 }
 

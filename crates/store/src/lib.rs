@@ -1,6 +1,8 @@
 //! The status database: one SQLite file in the output folder. It does not know how a status was found.
 
+mod document;
 mod error;
+mod progress;
 mod read;
 mod recipes;
 mod schema;
@@ -12,7 +14,9 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use chaski_model::findings::Progress;
 use chaski_model::record::{Results, Skipped, UnitRecord};
+use chaski_model::unit::Unit;
 use rusqlite::{Connection, OpenFlags, Transaction};
 use rustix::fs::{FlockOperation, flock};
 
@@ -66,6 +70,20 @@ impl Store {
         self.transact(|it| write::unit(it, unit).and_then(|()| recipes::write(it, recipe)))
     }
 
+    /// What the last search of a unit has left, as far as it fits the unit as it is now.
+    pub fn progress(&mut self, key: &Path, unit: &Unit) -> Result<Progress, Error> {
+        self.transact(|transaction| progress::read(transaction, key, unit))
+    }
+
+    pub fn save_progress(
+        &mut self,
+        key: &Path,
+        unit: &Unit,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        self.transact(|transaction| progress::write(transaction, key, unit, progress))
+    }
+
     pub fn recipes(&mut self) -> Result<Vec<Recipe>, Error> {
         self.transact(|transaction| recipes::read(transaction))
     }
@@ -95,10 +113,12 @@ pub fn load(folder: &Path) -> Result<Results, Error> {
     }
     let mut connection = connect(&file, OpenFlags::empty())?;
     let snapshot = connection.transaction().within(&file)?;
-    if schema::check(&snapshot, &file)? == 0 {
-        return Err(no_results());
-    }
-    let results = read::results(&snapshot).within(&file)?;
+    let results = match schema::check(&snapshot, &file)? {
+        0 => return Err(no_results()),
+        schema::VERSION => read::results(&snapshot),
+        older => schema::migrated_copy(&snapshot, older).and_then(|copy| read::results(&copy)),
+    };
+    let results = results.within(&file)?;
     if results == Results::default() { Err(no_results()) } else { Ok(results) }
 }
 

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
+use chaski_model::evidence::Part;
 use chaski_model::findings::{Guess, Stats};
-use chaski_model::objective::Location;
+use chaski_model::objective::{ConstantCondition, Location};
 use chaski_model::record::{
     FaultRecord, ObjectiveRecord, Outcome, Provenance, Results, Runnable, Skipped, Suite,
     TestRecord, UnitRecord,
@@ -13,6 +14,8 @@ use chaski_model::record::{
 use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, Result, Row, Statement};
 use serde::de::DeserializeOwned;
+
+use crate::document;
 
 pub(crate) fn results(database: &Connection) -> Result<Results> {
     let mut units = database.prepare("SELECT * FROM units ORDER BY key")?;
@@ -43,17 +46,20 @@ fn unit(database: &Connection, row: &Row) -> Result<UnitRecord> {
     let tables = Tables { database, unit: row.get("unit")? };
     let mut coverage =
         database.prepare("SELECT test FROM coverage WHERE objective = ? ORDER BY rowid")?;
+    let mut parts = database.prepare("SELECT * FROM parts WHERE objective = ? ORDER BY rowid")?;
     let guess = |row: &Row| Ok(Guess { owner: row.get("owner")?, text: row.get("text")? });
     Ok(UnitRecord {
         provenance: provenance(&tables, row)?,
         suite: tables.all("suites", suite)?.pop(),
-        objectives: tables.all("objectives", |row| objective(row, &mut coverage))?,
+        objectives: tables.all("objectives", |row| objective(row, &mut coverage, &mut parts))?,
         tests: tables.all("tests", test)?,
         faults: tables.all("faults", fault)?,
         guesses: tables.all("guesses", guess)?,
         dropped: tables.all("dropped_tests", |row| row.get("reason"))?,
+        constant_conditions: tables.all("constant_conditions", constant_condition)?,
+        outline: tables.all("outlines", document::unpack)?.pop().unwrap_or_default(),
+        replays: tables.all("replays", document::unpack)?,
         stats: stats(row)?,
-        ..UnitRecord::default()
     })
 }
 
@@ -88,7 +94,11 @@ fn suite(row: &Row) -> Result<Suite> {
     Ok(Suite { subfolder: path(row, "subfolder")?, tests, faults })
 }
 
-fn objective(row: &Row, coverage: &mut Statement) -> Result<ObjectiveRecord> {
+fn objective(
+    row: &Row,
+    coverage: &mut Statement,
+    parts: &mut Statement,
+) -> Result<ObjectiveRecord> {
     let outcome = match row.get::<_, String>("status")?.as_str() {
         "covered" => {
             let tests = coverage.query_map([row.get::<_, i64>("objective")?], |row| row.get(0))?;
@@ -109,8 +119,25 @@ fn objective(row: &Row, coverage: &mut Statement) -> Result<ObjectiveRecord> {
         text: row.get("text")?,
         outcome,
         interpreted: row.get("interpreted")?,
-        parts: Vec::new(),
-        ways: Vec::new(),
+        parts: parts.query_map([row.get::<_, i64>("objective")?], part)?.collect::<Result<_>>()?,
+        ways: document::parse(row.get::<_, String>("ways")?.as_bytes())?,
+    })
+}
+
+fn part(row: &Row) -> Result<Part> {
+    Ok(Part {
+        vector: row.get("vector")?,
+        generated: row.get("generated")?,
+        replayed: row.get("replayed")?,
+    })
+}
+
+fn constant_condition(row: &Row) -> Result<ConstantCondition> {
+    Ok(ConstantCondition {
+        function: row.get("function")?,
+        location: location(row)?,
+        text: row.get("text")?,
+        value: row.get("value")?,
     })
 }
 

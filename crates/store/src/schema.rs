@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rusqlite::Connection;
+use rusqlite::backup::Backup;
 
 use crate::error::{Error, InDatabase};
 
@@ -10,7 +11,8 @@ use crate::error::{Error, InDatabase};
 const APPLICATION_ID: u32 = u32::from_be_bytes(*b"chsk");
 
 /// Step N takes the schema from version N to N + 1. A released step is never edited.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql"), include_str!("recipes.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("schema.sql"), include_str!("recipes.sql"), include_str!("evidence.sql")];
 
 pub(crate) const VERSION: u32 = MIGRATIONS.len() as u32;
 
@@ -46,4 +48,12 @@ pub(crate) fn migrate(connection: &mut Connection, from: u32) -> rusqlite::Resul
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", VERSION)?;
     transaction.commit()
+}
+
+/// For a reader, which must leave an older database as it is.
+pub(crate) fn migrated_copy(connection: &Connection, from: u32) -> rusqlite::Result<Connection> {
+    let mut copy = Connection::open_in_memory()?;
+    // A negative count is all the pages.
+    Backup::new(connection, &mut copy)?.step(-1)?;
+    migrate(&mut copy, from).map(|()| copy)
 }

@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 
+use chaski_model::evidence::{Part, Replay};
 use chaski_model::fault::FaultKind;
 use chaski_model::findings::{Guess, Stats};
-use chaski_model::objective::{Cause, Location};
+use chaski_model::objective::{Cause, ConstantCondition, Location};
+use chaski_model::outline::{FunctionOutline, Outline};
 use chaski_model::record::*;
 use tempfile::{TempDir, tempdir};
 
@@ -20,6 +22,11 @@ fn objective(id: &str, outcome: Outcome) -> ObjectiveRecord {
         text: "c == '\\''); DROP TABLE units; --".into(),
         interpreted: matches!(outcome, Outcome::Unknown { .. }),
         outcome,
+        parts: vec![
+            Part { vector: "a is true".into(), generated: Some("z".into()), replayed: None },
+            Part::default(),
+        ],
+        ways: vec![vec![0, 1], vec![1]],
     }
 }
 
@@ -71,6 +78,20 @@ fn unit(key: &str) -> UnitRecord {
         faults: vec![fault(true), fault(false)],
         guesses: vec![Guess { owner: "f".into(), text: "`buf` holds `len` elements".into() }],
         dropped: vec!["it differed".into()],
+        constant_conditions: vec![ConstantCondition {
+            function: "f".into(),
+            location: Location::default(),
+            text: "ON".into(),
+            value: true,
+        }],
+        outline: Outline {
+            files: [("a.c".into(), u64::MAX)].into(),
+            functions: [("f".into(), FunctionOutline::default())].into(),
+        },
+        replays: vec![Replay {
+            name: "y".into(),
+            fired: [("f".into(), [("c".into(), 1)].into())].into(),
+        }],
         stats: Stats { runs: 1 << 40, paths: 2, solver_queries: 3, smt_queries: 4, seconds: 0.5 },
     }
 }

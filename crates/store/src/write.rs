@@ -3,10 +3,12 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use chaski_model::objective::Location;
+use chaski_model::objective::{ConstantCondition, Location};
 use chaski_model::record::{FaultRecord, ObjectiveRecord, Outcome, Skipped, Suite, UnitRecord};
 use rusqlite::{Connection, Result, params};
 use serde::Serialize;
+
+use crate::document;
 
 pub(crate) fn unit(database: &Connection, record: &UnitRecord) -> Result<()> {
     let unit = provenance(database, record)?;
@@ -34,6 +36,16 @@ pub(crate) fn unit(database: &Connection, record: &UnitRecord) -> Result<()> {
     for reason in &record.dropped {
         database.execute("INSERT INTO dropped_tests VALUES (?, ?)", (unit, reason))?;
     }
+    let mut insert =
+        database.prepare("INSERT INTO constant_conditions VALUES (?, ?, ?, ?, ?, ?, ?)")?;
+    for ConstantCondition { function, location: at, text, value } in &record.constant_conditions {
+        insert.execute((unit, function, bytes(&at.file), at.line, at.column, text, value))?;
+    }
+    for replay in &record.replays {
+        database.execute("INSERT INTO replays VALUES (?, ?)", (unit, document::pack(replay)?))?;
+    }
+    database
+        .execute("INSERT INTO outlines VALUES (?, ?)", (unit, document::pack(&record.outline)?))?;
     Ok(())
 }
 
@@ -93,8 +105,9 @@ fn suite(database: &Connection, unit: i64, suite: &Suite) -> Result<()> {
 
 fn objectives(database: &Connection, unit: i64, objectives: &[ObjectiveRecord]) -> Result<()> {
     let mut insert = database.prepare(
-        "INSERT INTO objectives VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO objectives VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
+    let mut add_part = database.prepare("INSERT INTO parts VALUES (?, ?, ?, ?)")?;
     let mut cover = database.prepare("INSERT INTO coverage VALUES (?, ?)")?;
     for objective in objectives {
         let (status, on_fault_path, behind_fault, cause, reason) = match &objective.outcome {
@@ -123,7 +136,11 @@ fn objectives(database: &Connection, unit: i64, objectives: &[ObjectiveRecord]) 
             behind_fault,
             cause,
             reason,
+            document::json(&objective.ways)?,
         ])?;
+        for part in &objective.parts {
+            add_part.execute((row, &part.vector, &part.generated, &part.replayed))?;
+        }
         if let Outcome::Covered { tests, .. } = &objective.outcome {
             tests.iter().try_for_each(|test| cover.execute((row, test)).map(drop))?;
         }

@@ -20,7 +20,7 @@ use crate::board::{Grade, Witness};
 use crate::catalogue::Catalogue;
 use crate::lab::QUICK_STEPS;
 use crate::scheduler::{STACK_BYTES, Search};
-use crate::{Budget, Settings};
+use crate::{Budget, Settings, resume};
 use select::Choice;
 
 /// How often rejected tests are replaced by others. After that they are only dropped.
@@ -73,13 +73,13 @@ pub fn finish<C: Confirm>(
     };
     let objectives = &program.unit().objectives;
     let reached = search.board.standings.objectives_reached(program);
-    let mut suite: Vec<Candidate> = Vec::new();
+    let mut suite = finisher.kept_tests();
     for round in 0.. {
         if round <= ROUNDS_WITH_REPLACEMENT {
             observer.progress(Phase::Minimising, reached, objectives.len());
             finisher.top_up(&mut suite);
         }
-        select::tidy(program, &mut suite);
+        select::tidy(program, &search.board.replayed, &mut suite);
         observer.progress(Phase::Confirming, reached, objectives.len());
         let tests: Vec<Test> = suite.iter().map(|candidate| candidate.test.clone()).collect();
         let verdicts = confirm.confirm(&tests)?;
@@ -98,6 +98,28 @@ pub fn finish<C: Confirm>(
 }
 
 impl<'a> Finisher<'a> {
+    /// The earlier tests as they were, but for reproducers that a better one has outdone.
+    fn kept_tests(&self) -> Vec<Candidate> {
+        let best = &self.search.board.standings.faults;
+        let mut reproduced = BTreeSet::new();
+        let mut runner = None;
+        let kept = self.search.kept.iter().filter_map(|witness| {
+            let is_reproducer = match witness.outcome {
+                Outcome::Fault(FaultKind::UninitialisedRead, _) => return None,
+                Outcome::Fault(kind, site) => {
+                    witness.rank.grade != Grade::ForcedFault
+                        && best.get(&(kind, site)).is_none_or(|it| it.grade >= witness.rank.grade)
+                        && reproduced.insert((kind, self.program.location(site)))
+                }
+                _ => false,
+            };
+            let choice =
+                Choice { witness: Arc::clone(witness), required: Vec::new(), is_reproducer };
+            self.make_test(runner.get_or_insert_with(|| Runner::new(self.program)), &choice, 0)
+        });
+        kept.collect()
+    }
+
     /// Adds tests for the labels and faults that `suite` lacks.
     fn top_up(&mut self, suite: &mut Vec<Candidate>) {
         // A choice can fail to make a test, so the runners-up get a chance at once.
@@ -231,36 +253,28 @@ impl<'a> Finisher<'a> {
             test.labels.iter().for_each(|label| by_label[*label].push(position));
         }
         let causes = causes::Causes::new(self.program, self.catalogue, self.search);
-        let statuses = unit.objectives.iter_enumerated().map(|(id, objective)| {
-            let passes = |label: LabelId| {
-                by_label[label].iter().any(|position| tests[*position].1.fault().is_none())
+        let has_fired = |label: LabelId| {
+            !by_label[label].is_empty() || self.search.board.replayed.contains(&label)
+        };
+        let statuses = unit.objectives.iter().map(|objective| match objective.witness(has_fired) {
+            Some(_) => Status::Covered,
+            None => causes.status(objective),
+        });
+        let witnesses = unit.objectives.iter_enumerated().map(|(id, objective)| {
+            let preference = |position: &usize| {
+                let test = &tests[*position].1;
+                (test.fault().is_some(), !test.purpose.contains(&id))
             };
-            let passing = objective.witness(passes);
-            let Some(labels) =
-                passing.or_else(|| objective.witness(|label| !by_label[label].is_empty()))
-            else {
-                return causes.status(objective);
-            };
-            let best_of = |label: &LabelId| {
-                let preference = |position: &&usize| {
-                    (
-                        tests[**position].1.fault().is_some(),
-                        !tests[**position].1.purpose.contains(&id),
-                    )
-                };
-                by_label[*label].iter().min_by_key(preference).copied()
-            };
-            let positions: BTreeSet<usize> = labels.iter().filter_map(best_of).collect();
-            Status::Covered {
-                tests: positions.into_iter().map(|position| tests[position].0.clone()).collect(),
-                on_fault_path: passing.is_none(),
-            }
+            let best = |label: LabelId| by_label[label].iter().copied().min_by_key(preference);
+            objective.labels().into_iter().map(best).collect()
         });
         let entries = self.settings.entries.iter().filter(|entry| self.program.can_enter(**entry));
         let guesses: BTreeSet<_> =
             entries.flat_map(|entry| self.program.shapes().guesses(*entry)).collect();
         Findings {
             statuses: statuses.collect(),
+            witnesses: witnesses.collect(),
+            progress: resume::hand_on(&self.settings.earlier, self.search, &tests),
             faults: self.faults(&tests),
             tests,
             guesses: guesses.into_iter().collect(),

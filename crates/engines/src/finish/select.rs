@@ -35,7 +35,7 @@ pub(super) fn choose(
         .filter(is_untried)
         .filter(|witness| seen.insert(Arc::as_ptr(witness)))
         .collect();
-    let mut is_needed = needed_labels(program, &pool, suite);
+    let mut is_needed = needed_labels(program, &board.replayed, &pool, suite);
     let (passing, failing): (Vec<_>, Vec<_>) =
         pool.into_iter().partition(|witness| !witness.rank.grade.is_fault());
     let mut choices = cover(&passing, &mut is_needed);
@@ -69,6 +69,7 @@ pub(super) fn choose(
 /// and then the one that adds the fewest labels.
 fn needed_labels(
     program: &Program,
+    replayed: &BTreeSet<LabelId>,
     pool: &[&Arc<Witness>],
     suite: &[Candidate],
 ) -> IndexVec<LabelId, bool> {
@@ -81,7 +82,11 @@ fn needed_labels(
     }
     let mut is_taken: IndexVec<LabelId, bool> = unit.labels.iter().map(|_| false).collect();
     let mut is_needed = is_taken.clone();
-    for label in suite.iter().flat_map(|candidate| &candidate.test.labels) {
+    // A test from an earlier search gives way where there is now a better kind of test.
+    let in_suite = suite.iter().flat_map(|Candidate { test, witness, .. }| {
+        test.labels.iter().filter(|label| grades[**label].is_none_or(|it| witness.rank.grade <= it))
+    });
+    for label in Vec::from_iter(in_suite.chain(replayed)) {
         (grades[*label], is_taken[*label]) = (Some(Grade::Public), true);
     }
     for objective in &unit.objectives {
@@ -131,13 +136,14 @@ fn cover(pool: &[&Arc<Witness>], is_needed: &mut IndexVec<LabelId, bool>) -> Vec
 
 /// Drops the tests that add nothing, orders the rest as the source is ordered, and gives each the
 /// objectives that it is there for.
-pub(super) fn tidy(program: &Program, suite: &mut Vec<Candidate>) {
+pub(super) fn tidy(program: &Program, replayed: &BTreeSet<LabelId>, suite: &mut Vec<Candidate>) {
     let unit = program.unit();
     let grade = |candidate: &Candidate| candidate.witness.rank.grade;
     // A test goes only if ones of its own grade or better do its work.
     suite.sort_by_key(|candidate| (Reverse(grade(candidate)), candidate.test.labels.len()));
     let mut users: IndexVec<LabelId, BTreeMap<Grade, u32>> =
         unit.labels.iter().map(|_| BTreeMap::new()).collect();
+    replayed.iter().for_each(|label| _ = users[*label].insert(Grade::Public, 1));
     for candidate in suite.iter() {
         candidate
             .test
@@ -172,8 +178,12 @@ pub(super) fn tidy(program: &Program, suite: &mut Vec<Candidate>) {
         candidate.test.labels.iter().for_each(|label| _ = owners[*label].get_or_insert(position));
     }
     for (id, objective) in unit.objectives.iter_enumerated() {
-        let labels = objective.witness(|label| owners[label].is_some()).unwrap_or_default();
-        for position in labels.iter().filter_map(|label| owners[*label]).collect::<BTreeSet<_>>() {
+        let is_replayed = |label: LabelId| replayed.contains(&label);
+        let labels = objective
+            .witness(is_replayed)
+            .or_else(|| objective.witness(|label| owners[label].is_some() || is_replayed(label)));
+        let labels = labels.into_iter().flatten().filter(|label| !is_replayed(**label));
+        for position in labels.filter_map(|label| owners[*label]).collect::<BTreeSet<_>>() {
             suite[position].test.purpose.push(id);
         }
     }

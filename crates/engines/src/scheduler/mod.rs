@@ -20,11 +20,11 @@ use chaski_model::unit::FunctionId;
 
 pub use workers::{STACK_BYTES, search};
 
-use crate::board::{Board, Grade};
+use crate::board::{Board, Grade, Witness};
 use crate::catalogue::Catalogue;
-use crate::lab::Allowance;
+use crate::lab::{Allowance, Lab};
 use crate::searcher::{Prospect, Searcher};
-use crate::{Budget, Engine, Settings};
+use crate::{Budget, Engine, Settings, resume};
 use workers::{Done, Task};
 
 /// A searcher's tasks grow from the first length to the second, in steps.
@@ -72,6 +72,8 @@ struct Station {
 /// What the search leaves for the tests to be made from.
 pub struct Search {
     pub board: Board,
+    /// The tests of the last search that still run.
+    pub kept: Vec<Arc<Witness>>,
     pub stats: Stats,
     /// The work spent on each function that was called directly.
     pub effort: BTreeMap<FunctionId, u64>,
@@ -132,7 +134,8 @@ impl<'a> Scheduler<'a> {
     ) -> Self {
         let reachable = reachable(program, catalogue, &settings.entries);
         let search = Search {
-            board: Board::new(program),
+            board: Board::new(program, &settings.replayed),
+            kept: Vec::new(),
             stats: Stats::default(),
             effort: BTreeMap::new(),
             exhausted: BTreeSet::new(),
@@ -154,13 +157,44 @@ impl<'a> Scheduler<'a> {
             all_reached_at: None,
             spent: 0,
         };
+        let functions = scheduler.functions_to_search();
+        let mut inboxes = scheduler.resume(&functions);
         for function in scheduler.search.reachable.clone() {
             scheduler.count_wants(function);
         }
-        for (function, purpose) in scheduler.functions_to_search() {
-            scheduler.add_stations(function, purpose);
+        for (function, purpose) in functions {
+            scheduler.add_stations(
+                function,
+                purpose,
+                inboxes.remove(&function).unwrap_or_default(),
+            );
         }
         scheduler
+    }
+
+    /// Puts what the earlier inputs reach on the board, and gives those worth going on from.
+    fn resume(
+        &mut self,
+        functions: &[(FunctionId, Purpose)],
+    ) -> BTreeMap<FunctionId, Vec<Arc<TestCase>>> {
+        let (inputs, search) = (resume::by_function(&self.settings.earlier), &mut self.search);
+        let (mut lab, mut inboxes) = (None, BTreeMap::new());
+        for (function, inputs) in functions.iter().filter_map(|it| inputs.get_key_value(&it.0)) {
+            let lab = lab.get_or_insert_with(|| {
+                Lab::new(
+                    self.program,
+                    self.catalogue,
+                    self.settings,
+                    search.board.standings.clone(),
+                )
+            });
+            let (mut finds, tests) = resume::recall(lab, inputs);
+            inboxes.insert(*function, std::mem::take(&mut finds.shared));
+            search.board.absorb(*function, finds);
+            search.kept.extend(tests);
+        }
+        search.stats += lab.map(|lab| lab.stats).unwrap_or_default();
+        inboxes
     }
 
     fn functions_to_search(&self) -> Vec<(FunctionId, Purpose)> {
@@ -188,7 +222,11 @@ impl<'a> Scheduler<'a> {
         functions
     }
 
-    fn add_stations(&mut self, function: FunctionId, purpose: Purpose) {
+    fn add_stations(&mut self, function: FunctionId, purpose: Purpose, inbox: Vec<Arc<TestCase>>) {
+        // What has had little of the earlier searches goes first, but the others get their turn.
+        let earlier = self.settings.earlier.effort.get(&function).map_or(0, |work| work / 8);
+        let delay = earlier.min(LONGEST_TASK)
+            + if purpose == Purpose::WhiteBox { WHITE_BOX_DELAY } else { 0 };
         let spare_cores = match self.settings.budget {
             Budget::Time(_) => (self.settings.jobs / self.settings.entries.len().max(1))
                 .saturating_sub(self.settings.engines.len()),
@@ -211,9 +249,9 @@ impl<'a> Scheduler<'a> {
                     } else {
                         Prospect::Routine
                     },
-                    inbox: Vec::new(),
+                    inbox: inbox.clone(),
                     total: 0,
-                    idle: if purpose == Purpose::WhiteBox { WHITE_BOX_DELAY } else { 0 },
+                    idle: delay,
                     weight: self.weight(function, purpose),
                 });
             }

@@ -126,7 +126,10 @@ fn work(
             Engine::Fuzz => Box::new(Fuzzer::new(
                 lab,
                 task.function,
-                FxBuildHasher.hash_one((settings.seed, task.station)),
+                FxBuildHasher.hash_one((
+                    settings.seed ^ settings.earlier.searches.rotate_right(16),
+                    task.station,
+                )),
             )),
             Engine::Concolic => Box::new(Concolic::new(lab, task.function)),
         });

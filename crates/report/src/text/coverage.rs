@@ -4,26 +4,52 @@ use chaski_model::record::{ObjectiveRecord, UnitRecord};
 use indexmap::IndexMap;
 
 use crate::printable::printable;
-use crate::tally::Tally;
+use crate::tally::{Tally, percentage};
 
 /// A line for each unit, and one for them all.
 pub(super) fn by_unit(units: &[UnitRecord]) -> String {
     let lines = units.iter().map(|unit| {
-        let criteria = group(&unit.objectives, |objective| &objective.criterion);
-        let mut parts = Vec::new();
-        for (criterion, objectives) in criteria {
-            let tally = Tally::from_iter(objectives);
-            parts.push(format!("{criterion} {}/{}", tally.covered, tally.coverable()));
-        }
-        let parts = if parts.len() > 1 { format!("; {}", parts.join(", ")) } else { String::new() };
-        printable(headline(unit) + &parts)
+        let parts = by_criterion(&unit.objectives, |tally| tally.covered);
+        printable(headline(unit) + &parts) + &by_origin(std::slice::from_ref(unit))
     });
     lines.chain(total(units)).collect::<Vec<_>>().join("\n")
 }
 
+/// Nothing if there is only one criterion.
+fn by_criterion<'a>(
+    objectives: impl IntoIterator<Item = &'a ObjectiveRecord>,
+    count: fn(&Tally) -> usize,
+) -> String {
+    let criteria = group(objectives, |objective| &objective.criterion);
+    let parts = Vec::from_iter(criteria.into_iter().map(|(criterion, objectives)| {
+        let tally = Tally::from_iter(objectives);
+        format!("{criterion} {}/{}", count(&tally), tally.coverable())
+    }));
+    if parts.len() > 1 { format!("; {}", parts.join(", ")) } else { String::new() }
+}
+
+/// Once there has been a replay, a line for each origin of tests. Each starts with a line break.
+fn by_origin(units: &[UnitRecord]) -> String {
+    if units.iter().all(|unit| unit.replays.is_empty()) {
+        return String::new();
+    }
+    let objectives = || units.iter().flat_map(|unit| &unit.objectives);
+    let tally = Tally::from_iter(objectives());
+    let line = |origin: &str, count: fn(&Tally) -> usize| {
+        let (share, parts) =
+            (percentage(count(&tally), tally.coverable()), by_criterion(objectives(), count));
+        format!("\n  by {origin} tests: {} ({share}){}", count(&tally), printable(parts))
+    };
+    line("replayed", |tally| tally.replayed) + &line("generated", |tally| tally.generated)
+}
+
 /// For each unit a table, with a row for each file and function and a column for each criterion.
 pub(super) fn by_function(units: &[UnitRecord]) -> String {
-    let tables = units.iter().map(|unit| printable(headline(unit)) + &table(&unit.objectives));
+    let tables = units.iter().map(|unit| {
+        printable(headline(unit))
+            + &by_origin(std::slice::from_ref(unit))
+            + &table(&unit.objectives)
+    });
     tables.chain(total(units)).collect::<Vec<_>>().join("\n\n")
 }
 
@@ -36,8 +62,12 @@ fn headline(unit: &UnitRecord) -> String {
 }
 
 fn total(units: &[UnitRecord]) -> Option<String> {
-    let tally: Tally = units.iter().flat_map(|unit| &unit.objectives).collect();
-    (units.len() > 1).then(|| format!("In all: {tally}"))
+    let objectives = || units.iter().flat_map(|unit| &unit.objectives);
+    (units.len() > 1).then(|| {
+        let (tally, parts) =
+            (Tally::from_iter(objectives()), by_criterion(objectives(), |it| it.covered));
+        format!("In all: {tally}{}{}", printable(parts), by_origin(units))
+    })
 }
 
 /// Each row starts with a line break.

@@ -4,7 +4,7 @@ mod coverage;
 mod faults;
 mod objectives;
 
-use chaski_model::record::{Results, UnitRecord};
+use chaski_model::record::{Results, TestOrigin, TestRecord, UnitRecord};
 
 use crate::printable::{printable, printable_lines};
 
@@ -22,6 +22,8 @@ pub fn text(results: &Results) -> String {
         objectives::interpreted(units),
         objectives::uncoverable(units),
         objectives::on_fault_paths(units),
+        objectives::constant_conditions(units),
+        objectives::independence_pairs(units),
         guesses(units),
         dropped(units, usize::MAX),
         skipped(results),
@@ -109,9 +111,16 @@ fn skipped(results: &Results) -> String {
     list("Skipped", entries, usize::MAX)
 }
 
+fn generated(unit: &UnitRecord) -> impl Iterator<Item = &TestRecord> {
+    unit.tests.iter().filter(|test| test.origin == TestOrigin::Generated)
+}
+
 fn all_suites(units: &[UnitRecord], make: &str) -> String {
     let (reproducers, tests): (Vec<_>, Vec<_>) =
-        units.iter().flat_map(|unit| &unit.tests).partition(|test| test.reproducer);
+        units.iter().flat_map(generated).partition(|test| test.reproducer);
+    if units.iter().all(|unit| unit.suite.is_none()) {
+        return String::new();
+    }
     let make = printable(make);
     let mut text = format!("To run the {}:\n  {make} test", count(tests.len(), "test"));
     if !reproducers.is_empty() {
@@ -127,7 +136,7 @@ fn suites(units: &[UnitRecord]) -> String {
     let mut lines = Vec::new();
     for (unit, suite) in units.iter().filter_map(|unit| Some((unit, unit.suite.as_ref()?))) {
         let (reproducers, tests): (Vec<_>, Vec<_>) =
-            unit.tests.iter().partition(|test| test.reproducer);
+            generated(unit).partition(|test| test.reproducer);
         let white_box = match tests.iter().filter(|test| test.white_box).count() {
             0 => String::new(),
             number => format!(" ({number} white-box)"),

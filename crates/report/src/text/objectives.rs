@@ -4,11 +4,14 @@ use chaski_model::objective::{Cause, Location};
 use chaski_model::record::{ObjectiveRecord, Outcome, UnitRecord};
 
 use super::{explained, list};
+use crate::independence;
 
 pub(super) fn unknown(units: &[UnitRecord], limit: usize) -> String {
     let entries = entries(units, |objective| match &objective.outcome {
         Outcome::Unknown { cause, reason } if !objective.interpreted => {
-            Some(format!("{}: {reason}", name(*cause)))
+            let missing = independence::missing(objective).into_iter();
+            let missing = String::from_iter(missing.map(|vector| format!("\nmissing: {vector}")));
+            Some(format!("{}: {reason}{missing}", name(*cause)))
         }
         _ => None,
     });
@@ -40,6 +43,37 @@ pub(super) fn on_fault_paths(units: &[UnitRecord]) -> String {
     list("Covered only on the way to a fault", entries, usize::MAX)
 }
 
+pub(super) fn independence_pairs(units: &[UnitRecord]) -> String {
+    let entries = units.iter().flat_map(|unit| {
+        let mut last = None;
+        let pairs = unit.objectives.iter().zip(independence::pairs(&unit.objectives));
+        pairs.filter_map(move |(objective, pair)| {
+            let lines = pair.iter().map(|it| Some(format!("{}: {}", it.any_test()?, it.vector)));
+            let lines = lines.collect::<Option<Vec<_>>>()?.join("\n");
+            // The halves of a masking pair have it twice.
+            let is_new = last.replace((&objective.location, lines.clone()))
+                != Some((&objective.location, lines.clone()));
+            let entry = entry(&objective.location, &objective.function, &objective.criterion);
+            (is_new && !lines.is_empty()).then(|| explained(&entry, &lines))
+        })
+    });
+    list("Independence pairs", entries, usize::MAX)
+}
+
+pub(super) fn constant_conditions(units: &[UnitRecord]) -> String {
+    let entries = units.iter().flat_map(|unit| &unit.constant_conditions).map(|it| {
+        explained(
+            &entry(&it.location, &it.function, &format!("{} is always {}", it.text, it.value)),
+            "",
+        )
+    });
+    list("Constant conditions, which are not counted", entries, usize::MAX)
+}
+
+fn entry(Location { file, line, column }: &Location, function: &str, text: &str) -> String {
+    format!("{}:{line}:{column}: in {function}: {text}", file.display())
+}
+
 /// An entry for each objective that has an explanation.
 fn entries(
     units: &[UnitRecord],
@@ -47,10 +81,10 @@ fn entries(
 ) -> impl Iterator<Item = String> {
     units.iter().flat_map(|unit| &unit.objectives).filter_map(move |objective| {
         let explanation = explanation(objective)?;
-        let ObjectiveRecord { function, text, .. } = objective;
-        let Location { file, line, column } = &objective.location;
-        let entry = format!("{}:{line}:{column}: in {function}: {text}", file.display());
-        Some(explained(&entry, &explanation))
+        Some(explained(
+            &entry(&objective.location, &objective.function, &objective.text),
+            &explanation,
+        ))
     })
 }
 

@@ -1,0 +1,6 @@
+int share(int total, int parts)
+{
+    if (total < 0)
+        return 0;
+    return total / parts;
+}

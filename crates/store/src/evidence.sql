@@ -1,0 +1,39 @@
+-- Documents are JSON, compressed with zlib.
+
+CREATE TABLE parts (
+    objective INTEGER NOT NULL REFERENCES objectives ON DELETE CASCADE,
+    vector    TEXT NOT NULL,
+    generated TEXT, -- The name of a test of the same unit.
+    replayed  TEXT
+) STRICT;
+
+CREATE INDEX parts_by_objective ON parts (objective);
+
+-- A JSON array of sets of places among the objective's parts.
+ALTER TABLE objectives ADD COLUMN ways TEXT NOT NULL DEFAULT '[]';
+
+CREATE TABLE constant_conditions (
+    unit     INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+    function TEXT NOT NULL,
+    file     BLOB NOT NULL,
+    line     INTEGER NOT NULL,
+    col      INTEGER NOT NULL,
+    text     TEXT NOT NULL,
+    value    INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE outlines (
+    unit     INTEGER PRIMARY KEY REFERENCES units ON DELETE CASCADE,
+    document BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE replays (
+    unit     INTEGER NOT NULL REFERENCES units ON DELETE CASCADE,
+    document BLOB NOT NULL
+) STRICT;
+
+-- What the next search goes on from. A row outlives an update of its unit that writes no tests.
+CREATE TABLE progress (
+    key      BLOB NOT NULL PRIMARY KEY, -- As in `units`.
+    document BLOB NOT NULL
+) STRICT;
