@@ -1,10 +1,11 @@
-//! Writes tests as C, and confirms them natively.
+//! Writes tests as C and confirms them natively, and records what other suites fire.
 
 mod error;
 mod layout;
 mod macros;
 mod native;
 mod print;
+pub mod recording;
 mod system;
 
 use std::path::{Path, PathBuf};

@@ -16,6 +16,8 @@ use crate::{Budget, Engine, Error, Options};
 pub(super) enum Command {
     /// Write tests that cover the sources, and reproducers for the faults found
     Gen(Gen),
+    /// Run a suite that was built with chaski-cc, and record what it covers
+    Replay(Replay),
     /// Print the results that an output folder holds
     Report {
         /// The folder that `chaski gen` wrote [default: chaski-out]
@@ -138,6 +140,29 @@ pub(super) struct Gen {
 }
 
 #[derive(Args)]
+pub(super) struct Replay {
+    /// The files to report [default: all that the programs were built from]
+    pub sources: Vec<PathBuf>,
+    /// Files or functions not to report; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Forget what earlier replays have covered in these files
+    #[arg(long)]
+    pub fresh: bool,
+    /// The folder for the status database [default: $CHASKI_OUT, or chaski-out]
+    #[arg(short, long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// What to print; with json, the command's own output goes to standard error
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub config: ConfigChoice,
+    /// What runs the suite, such as `make test`
+    #[arg(last = true, required = true)]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
 pub(super) struct Run {
     /// A C file
     pub file: PathBuf,
@@ -161,13 +186,18 @@ pub(super) enum Format {
 }
 
 /// The command line's list replaces the configuration's.
-fn or<T>(given: Vec<T>, configured: Vec<T>) -> Vec<T> {
+pub(super) fn or<T>(given: Vec<T>, configured: Vec<T>) -> Vec<T> {
     if given.is_empty() { configured } else { given }
 }
 
 impl ConfigChoice {
+    /// It is empty with `--no-config`.
+    pub fn path(&self) -> Option<PathBuf> {
+        self.no_config.then(PathBuf::new).or_else(|| self.config.clone()).or_else(config::find)
+    }
+
     fn read(self) -> Result<Option<Config>, Error> {
-        let path = self.config.or_else(config::find).filter(|_| !self.no_config);
+        let path = self.path().filter(|_| !self.no_config);
         path.map(|path| Config::read(&path)).transpose()
     }
 

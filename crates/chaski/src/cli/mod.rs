@@ -4,6 +4,7 @@ mod annotate;
 mod arguments;
 mod doctor;
 mod init;
+mod replay;
 mod run;
 
 use std::fmt::Display;
@@ -22,6 +23,7 @@ use crate::{Error, ErrorKind, Options, Report, STACK_SIZE};
 use arguments::{Command, Format, Gen};
 
 const DONE: u8 = 0;
+const GATE_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const INTERNAL_ERROR: u8 = 3;
 /// As shells report a command that Ctrl-C ended.
@@ -31,13 +33,7 @@ const INTERRUPTED: u8 = 130;
 ///
 /// It installs a panic hook and signal handlers, so it is fit only to be a program's `main`.
 pub fn command_line() -> ExitCode {
-    panic::set_hook(Box::new(|panic| {
-        complain(format_args!("error: chaski has a defect, please report it: {panic}"));
-        let trace = std::backtrace::Backtrace::capture();
-        if trace.status() == std::backtrace::BacktraceStatus::Captured {
-            complain(trace);
-        }
-    }));
+    report_panics();
     ExitCode::from(status_of(|| match Command::try_parse() {
         Ok(command) => execute(command),
         Err(help) if !help.use_stderr() => print(help).map(|()| DONE),
@@ -46,6 +42,22 @@ pub fn command_line() -> ExitCode {
             Ok(BAD_INPUT)
         }
     }))
+}
+
+/// The whole of the `chaski-cc` command. Like [`command_line`], it is fit only to be a `main`.
+pub fn compiler_command_line() -> ExitCode {
+    report_panics();
+    ExitCode::from(status_of(replay::compile))
+}
+
+fn report_panics() {
+    panic::set_hook(Box::new(|panic| {
+        complain(format_args!("error: chaski has a defect, please report it: {panic}"));
+        let trace = std::backtrace::Backtrace::capture();
+        if trace.status() == std::backtrace::BacktraceStatus::Captured {
+            complain(trace);
+        }
+    }));
 }
 
 fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
@@ -84,6 +96,7 @@ fn execute(command: Command) -> Result<u8, Error> {
             printable_lines(run::load(&file, &options)?.0.module)
         }
         Command::Run(arguments) => return run::run(arguments),
+        Command::Replay(arguments) => return replay::replay(arguments),
         Command::Doctor => return doctor::doctor(),
     };
     print(text).map(|()| DONE)
@@ -91,10 +104,7 @@ fn execute(command: Command) -> Result<u8, Error> {
 
 fn generate(arguments: Gen) -> Result<String, Error> {
     let (format, options) = (arguments.format, arguments.into_options()?);
-    // In this order, the first Ctrl-C sets the flag, and the second finds it set and exits.
-    flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), options.cancel.clone())
-        .and_then(|_| flag::register(SIGINT, options.cancel.clone()))
-        .map_err(Error::internal)?;
+    stop_on_interrupt(&options)?;
     let report = crate::generate(&options)?;
     report.notes().iter().for_each(|note| complain(format_args!("note: {note}")));
     if options.is_cancelled() {
@@ -104,6 +114,14 @@ fn generate(arguments: Gen) -> Result<String, Error> {
         Format::Text => chaski_report::summary(&report.results, &commands(&options.out)),
         Format::Json => report.to_json(),
     })
+}
+
+fn stop_on_interrupt(options: &Options) -> Result<(), Error> {
+    // In this order, the first Ctrl-C sets the flag, and the second finds it set and exits.
+    flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), options.cancel.clone())
+        .and_then(|_| flag::register(SIGINT, options.cancel.clone()))
+        .map_err(Error::internal)?;
+    Ok(())
 }
 
 fn commands(out: &Path) -> Commands {

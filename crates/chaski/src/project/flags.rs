@@ -68,7 +68,7 @@ impl Flag {
 }
 
 /// Drops the flags that clang refuses, which it finds out by trying them.
-pub(super) struct Sieve<'a> {
+pub(crate) struct Sieve<'a> {
     clang: &'a Path,
     verdicts: HashMap<Vec<Flag>, bool>,
     refused: BTreeSet<Flag>,

@@ -22,9 +22,12 @@ mod configuration;
 mod csmith;
 mod encodings;
 mod isolation;
+mod labels;
 mod process;
 mod programs;
 mod project;
+mod replay;
+mod resuming;
 mod run;
 mod selection;
 mod units;
@@ -45,8 +48,11 @@ fn main() -> std::process::ExitCode {
         csmith::trials(),
         encodings::trials(),
         isolation::trials(),
+        labels::trials(),
         process::trials(),
         programs::trials(),
+        replay::trials(),
+        resuming::trials(),
         run::trials(),
         selection::trials(),
         units::trials(),

@@ -1,0 +1,56 @@
+//! The environment variables through which a build, and `chaski replay`, direct chaski-cc.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::layout::real_path;
+use crate::{Error, Options, config};
+
+const OUT: &str = "CHASKI_OUT";
+const CRITERIA: &str = "CHASKI_CRITERIA";
+/// The path of the settings. If it is empty there are none.
+const CONFIG: &str = "CHASKI_CONFIG";
+/// Headers to measure, in the form of `PATH`.
+const HEADERS: &str = "CHASKI_HEADERS";
+
+pub(crate) fn out() -> Option<OsString> {
+    env::var_os(OUT).filter(|out| !out.is_empty())
+}
+
+/// The settings for compiling `source`. A build may run outside the tree that they are in.
+pub(crate) fn options(source: &Path) -> Result<Options, Error> {
+    let above_source = || {
+        let source = real_path(source);
+        source.ancestors().map(|it| it.join(config::FILE_NAME)).find(|path| path.is_file())
+    };
+    let path = match env::var_os(CONFIG) {
+        Some(path) => (!path.is_empty()).then(|| PathBuf::from(path)),
+        None => config::find().or_else(above_source),
+    };
+    let mut options = path.map_or_else(|| Ok(Options::default()), Options::from_file)?;
+    if let Some(list) = env::var_os(CRITERIA).filter(|list| !list.is_empty()) {
+        options.criteria = vec![list.to_string_lossy().into_owned()];
+    }
+    options.sources.extend(env::var_os(HEADERS).iter().flat_map(env::split_paths));
+    Ok(options)
+}
+
+/// Lets a build within `command` find chaski-cc, and gives it the same settings in any folder.
+pub(super) fn pass_on(command: &mut Command, options: &Options, config: Option<&Path>) {
+    if let Some(path) = config {
+        let is_none = path.as_os_str().is_empty();
+        command.env(CONFIG, if is_none { PathBuf::new() } else { real_path(path) });
+    }
+    let headers = options.sources.iter().filter(|it| it.extension().is_none_or(|it| it != "c"));
+    let headers = headers.map(|path| real_path(path));
+    let own_folder = env::current_exe().ok().and_then(|it| Some(it.parent()?.to_owned()));
+    for (name, more) in [(HEADERS, Vec::from_iter(headers)), ("PATH", Vec::from_iter(own_folder))] {
+        let inherited = env::var_os(name);
+        let all = inherited.iter().flat_map(env::split_paths).chain(more);
+        if let Ok(list) = env::join_paths(all) {
+            command.env(name, list);
+        }
+    }
+}

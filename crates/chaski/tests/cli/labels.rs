@@ -1,0 +1,5 @@
+//! To be filled.
+
+pub fn trials() -> Vec<libtest_mimic::Trial> {
+    Vec::new()
+}
