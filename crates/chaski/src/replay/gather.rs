@@ -9,6 +9,7 @@ use chaski_suite::recording::Recording;
 use glob::Pattern;
 
 use super::manifest::Manifest;
+use super::variants::Variant;
 use crate::layout::{self, real_path};
 use crate::project::Move;
 use crate::scope::{self, Selection};
@@ -140,9 +141,9 @@ impl Gathered {
     }
 
     /// One for each file of each object.
-    pub fn into_records(mut self, out: &Path) -> Vec<UnitRecord> {
+    pub fn into_variants(mut self, out: &Path) -> Vec<Variant> {
         let is_measured = |function: &str| !self.excluded.iter().any(|it| it.matches(function));
-        let mut records = Vec::new();
+        let mut variants = Vec::new();
         for Object { manifest, runs, .. } in
             std::mem::take(&mut self.objects).into_values().flatten()
         {
@@ -162,7 +163,7 @@ impl Gathered {
                     objective.outcome = Outcome::Unknown { cause: Cause::Budget, reason };
                 }
                 let way = Move::new(manifest.directory.as_ref(), &self.here, &path);
-                records.push(UnitRecord {
+                let record = UnitRecord {
                     provenance: Provenance {
                         key: layout::key(out, &path),
                         source,
@@ -176,10 +177,10 @@ impl Gathered {
                     outline: file.outline,
                     replays,
                     ..UnitRecord::default()
-                });
+                };
+                variants.push(Variant { record, is_included: file.is_included });
             }
         }
-        records.sort_by(|a, b| a.provenance.source.cmp(&b.provenance.source));
-        records
+        variants
     }
 }

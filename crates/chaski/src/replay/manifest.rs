@@ -28,6 +28,7 @@ pub(crate) struct Manifest {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct File {
     pub path: OsString,
+    pub is_included: bool,
     pub objectives: Vec<ObjectiveRecord>,
     pub constant_conditions: Vec<ConstantCondition>,
     pub outline: Outline,
@@ -46,13 +47,13 @@ impl Manifest {
             flags: source.flags.clone(),
             fingerprint: measured.fingerprint.clone(),
             tools: tools.map(|(name, version)| (name.into(), version.into())).into(),
-            files: measured.files.iter().map(File::new).collect(),
+            files: measured.files.iter().map(|file| File::new(file, source)).collect(),
         }
     }
 }
 
 impl File {
-    fn new(MeasuredFile { unit, entries, first_label }: &MeasuredFile) -> Self {
+    fn new(MeasuredFile { unit, entries, first_label }: &MeasuredFile, main: &Source) -> Self {
         let unsettled = Outcome::Unknown { cause: Cause::Budget, reason: String::new() };
         let record = |objective| ObjectiveRecord::new(unit, objective, unsettled.clone());
         let probes = |objective: &Objective| {
@@ -61,6 +62,7 @@ impl File {
         let names = unit.functions.iter().map(|function| function.name.clone());
         let mut file = Self {
             path: unit.source.clone().into(),
+            is_included: unit.source != real_path(&main.path),
             objectives: unit.objectives.iter().map(record).collect(),
             constant_conditions: unit.constant_conditions.clone(),
             outline: unit.outline.clone(),

@@ -3,6 +3,7 @@
 pub(crate) mod environment;
 mod gather;
 pub(crate) mod manifest;
+mod variants;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
@@ -59,7 +60,9 @@ impl Replay {
         }
         let out = out.or_else(|| gathered.out_of_build()).unwrap_or_else(|| options.out.clone());
         let mut store = wait_for(&out, &options, tell)?;
-        let units = ledger::add_replays(&mut store, gathered.into_records(&out), options.fresh)?;
+        let stored = store.results().map_err(Error::input)?.units;
+        let records = variants::reconcile(gathered.into_variants(&out), &stored, &out);
+        let units = ledger::add_replays(&mut store, records, options.fresh)?;
         let results = Results { units, skipped: Vec::new() };
         Ok(Replayed { report: Report { results, notes: Vec::new() }, out, status })
     }

@@ -6,6 +6,7 @@ use crate::project::{Project, Ran, SIGN, assert_contains, column, distinct, rows
 
 trials![
     included_sources_have_the_objectives_of_gen,
+    builds_that_differ_share_only_like_objectives,
     no_way_of_running_or_ending_loses_a_probe,
     replays_add_up_until_a_fresh_one,
     a_build_inside_the_replay_follows_the_settings,
@@ -68,7 +69,7 @@ int main(void) { int n = 0; while (n < 2) n++; return both(n, 0); }
         ("one.c", &test("./my src/unit.c", "both(1, 1)")),
         ("tests/two.c", &test("../my src/unit.c", "both(0, 1)")),
     ]);
-    let criteria = "function,statement,branch,mcdc,mcdc-unique,loop,boundary,wm";
+    let criteria = "function,statement,branch,mcdc,mcdc-unique,loop,boundary,wm,def-use,idc,custom";
     build(
         &project,
         &format!(
@@ -87,6 +88,20 @@ int main(void) { int n = 0; while (n < 2) n++; return both(n, 0); }
     assert_eq!(statuses, ["covered", "unknown", "unknown"]);
     assert_eq!(distinct(&result, "tests", "name"), ["one", "tests/two"]);
     assert!(project.path("measured/chaski.db").exists());
+}
+
+/// The first `x < 0` of the function has one id, whichever line it is on.
+fn builds_that_differ_share_only_like_objectives() {
+    let unit =
+        "int sign(int x) {\n#ifdef FLIP\nif (x < 0) x = -x;\n#endif\nreturn x < 0 ? -1 : 1; }";
+    let flipped = format!("#define FLIP\n#include \"sign.c\"\n{MAIN}");
+    let project = Project::new(&[("sign.c", unit), ("main.c", MAIN), ("flip.c", &flipped)]);
+    build(&project, "chaski-cc sign.c main.c -o test; chaski-cc flip.c -o flip");
+    for command in ["sh -c './flip -; ./test'", "./flip -"] {
+        let result = replay(&project, &format!("sign.c --fresh -- {command}")).json();
+        assert_eq!(covered(&result), [CALLED, POSITIVE]);
+        assert_eq!(column(&result, "objectives", "line"), ["1", "5", "5"]);
+    }
 }
 
 fn no_way_of_running_or_ending_loses_a_probe() {
