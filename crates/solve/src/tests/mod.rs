@@ -6,6 +6,7 @@ mod process;
 mod rewrites;
 mod smt;
 mod terms;
+mod thresholds;
 
 use std::sync::Arc;
 
