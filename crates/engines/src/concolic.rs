@@ -467,13 +467,18 @@ fn keyed_forks(forks: &[Fork]) -> Vec<(Fork, u64)> {
     let mut before = 0;
     let mut keyed = Vec::with_capacity(forks.len());
     for choice in forks.chunk_by(|a, b| (a.prefix, a.site) == (b.prefix, b.site)) {
-        let first = keyed.len();
-        keyed.extend(choice.iter().map(|fork| {
-            (*fork, FxBuildHasher.hash_one((before, fork.site, fork.context, fork.aim)))
-        }));
-        before = keyed[first..]
-            .iter()
-            .fold(before, |hash, (_, key)| FxBuildHasher.hash_one((hash, key)));
+        let mut after = before;
+        for fork in choice {
+            let key = FxBuildHasher.hash_one((before, fork.site, fork.context, fork.aim));
+            // A label is no choice: inputs on one path differ in which labels they have yet to fire.
+            if matches!(fork.aim, Aim::Label(_)) {
+                keyed.push((*fork, FxBuildHasher.hash_one((key, fork.visit))));
+            } else {
+                keyed.push((*fork, key));
+                after = FxBuildHasher.hash_one((after, key));
+            }
+        }
+        before = after;
     }
     keyed
 }
