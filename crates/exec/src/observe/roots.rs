@@ -205,9 +205,15 @@ impl<'a, 'p> Inspector<'a, 'p> {
                 add(root, received.ty, expected);
             }
         }
+        // A register's own type may appear in no declaration, and then the unit does not list it.
+        let holder_of = |bytes: u8| {
+            let is_holder =
+                |ty| unit.types.signedness(ty).is_some() && unit.types[ty].size >= bytes.into();
+            unit.types.types.indices().find(|ty| is_holder(*ty))
+        };
         for &(script, value) in &environment.written {
             if let Source::Register { bytes, .. } = self.case.scripts[script].source
-                && let Some(ty) = self.types.unsigned_of_size(bytes)
+                && let Some(ty) = self.types.unsigned_of_size(bytes).or_else(|| holder_of(bytes))
             {
                 add(Root::Register(script), ty, Expected::Int(value.into()));
             }
