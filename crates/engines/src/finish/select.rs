@@ -1,18 +1,24 @@
 //! Chooses few inputs that together reach every label, and says what each is for.
 
+mod contrast;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::sync::Arc;
 
 use chaski_exec::{Outcome, Program};
 use chaski_model::IndexVec;
+use chaski_model::case::TestCase;
 use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::objective::LabelId;
+use rustc_hash::FxHashMap;
 
 use super::Candidate;
 use crate::board::{Board, Grade, Witness, worst_grade};
+use contrast::Contrasts;
 
-/// An input to make a test of, and the labels that the test must keep.
+/// An input to make a test of, and the labels that the test must keep. With none, a passing
+/// input is kept as it is.
 pub(super) struct Choice {
     pub witness: Arc<Witness>,
     pub required: Vec<LabelId>,
@@ -62,6 +68,14 @@ pub(super) fn choose(
         }
     }
     choices.extend(cover(&failing, &mut is_needed));
+    // Tests have a purpose once they have been run natively. From then on a contrast could only
+    // push out a test that is confirmed.
+    if suite.iter().all(|candidate| candidate.test.purpose.is_empty())
+        && !suite.is_empty()
+        && let Some(mut contrasts) = Contrasts::new(program)
+    {
+        choices.extend(contrasts.choose(suite, &board.replayed));
+    }
     choices
 }
 
@@ -134,6 +148,16 @@ fn cover(pool: &[&Arc<Witness>], is_needed: &mut IndexVec<LabelId, bool>) -> Vec
     choices
 }
 
+/// The labels that each test shows in its result, of those that no replayed suite fires.
+fn shown_labels(
+    program: &Program,
+    replayed: &BTreeSet<LabelId>,
+    suite: &[Candidate],
+) -> FxHashMap<TestCase, BTreeSet<LabelId>> {
+    let Some(mut contrasts) = Contrasts::new(program) else { return FxHashMap::default() };
+    suite.iter().map(|it| (it.test.case.clone(), &contrasts.shown_by(it) - replayed)).collect()
+}
+
 /// Drops the tests that add nothing, orders the rest as the source is ordered, and gives each the
 /// objectives that it is there for.
 pub(super) fn tidy(program: &Program, replayed: &BTreeSet<LabelId>, suite: &mut Vec<Candidate>) {
@@ -151,13 +175,19 @@ pub(super) fn tidy(program: &Program, replayed: &BTreeSet<LabelId>, suite: &mut 
             .iter()
             .for_each(|label| *users[*label].entry(grade(candidate)).or_default() += 1);
     }
+    let shown = shown_labels(program, replayed, suite);
+    let shown_by = |candidate: &Candidate| shown.get(&candidate.test.case).into_iter().flatten();
+    let mut showers: BTreeMap<LabelId, u32> = BTreeMap::new();
+    suite.iter().flat_map(shown_by).for_each(|label| *showers.entry(*label).or_default() += 1);
     suite.retain(|candidate| {
         let peers = |label: &LabelId| {
             users[*label].range(..=grade(candidate)).map(|(_, count)| count).sum::<u32>()
         };
-        let is_redundant =
-            !candidate.is_reproducer && candidate.test.labels.iter().all(|label| peers(label) > 1);
+        let is_redundant = !candidate.is_reproducer
+            && candidate.test.labels.iter().all(|label| peers(label) > 1)
+            && shown_by(candidate).all(|label| showers[label] > 1);
         if is_redundant {
+            shown_by(candidate).for_each(|label| *showers.entry(*label).or_default() -= 1);
             candidate
                 .test
                 .labels
@@ -167,12 +197,15 @@ pub(super) fn tidy(program: &Program, replayed: &BTreeSet<LabelId>, suite: &mut 
         !is_redundant
     });
 
-    // Each label goes to the best and shortest test that fires it.
+    // Each label goes to the best and shortest test that shows it, or else that fires it.
     // Ties must not depend on the old order: a file whose text stays is not confirmed again.
     suite.sort_by_cached_key(|candidate| {
         (grade(candidate), candidate.test.labels.len(), candidate.test.labels.clone())
     });
     let mut owners: IndexVec<LabelId, Option<usize>> = unit.labels.iter().map(|_| None).collect();
+    for (position, candidate) in suite.iter().enumerate() {
+        shown_by(candidate).for_each(|label| _ = owners[*label].get_or_insert(position));
+    }
     for (position, candidate) in suite.iter_mut().enumerate() {
         candidate.test.purpose.clear();
         candidate.test.labels.iter().for_each(|label| _ = owners[*label].get_or_insert(position));

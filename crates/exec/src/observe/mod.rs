@@ -7,11 +7,14 @@ mod build_marks;
 mod roots;
 mod values;
 
+use std::hash::BuildHasher;
+
 use chaski_model::case::{ScriptId, Source, TestCase};
 use chaski_model::objective::LabelId;
 use chaski_model::scalar::float_to_f64;
 use chaski_model::test::{Check, Expected};
 use chaski_model::types::TypeKind;
+use rustc_hash::FxBuildHasher;
 
 use self::roots::Inspector;
 use crate::memory::Variation;
@@ -64,6 +67,18 @@ impl Runner<'_> {
             Some(&*printed) != other.printed.as_ref() || varies_by_build(printed)
         });
         Some(usual)
+    }
+
+    /// A hash of what the last run, which was of `case`, returned, printed and called. It tells
+    /// results apart far more cheaply than [`Self::observe`], but sees no change to memory.
+    pub fn reply_digest(&self, case: &TestCase) -> u64 {
+        let (state, unit) = (&self.state, self.state.program.unit());
+        let results = case.calls.iter().zip(&state.results).map(|(call, address)| {
+            let size = unit.types[unit.functions[call.function].result].size;
+            Vec::from_iter((0..size).step_by(8).map(|at| state.peek(address + at, size - at)))
+        });
+        let (calls, printed) = (self.script_calls(), &state.environment.streams[1].bytes);
+        FxBuildHasher.hash_one((Vec::from_iter(results), calls, printed))
     }
 
     fn observe_once(

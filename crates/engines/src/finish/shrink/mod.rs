@@ -41,6 +41,9 @@ pub(super) fn shrink<'p>(
 ) -> TestCase {
     const ROUNDS: usize = 3;
     let case = choice.witness.case.clone();
+    if choice.required.is_empty() && !choice.is_reproducer {
+        return case;
+    }
     let grade = catalogue.rank(&case).grade;
     // However slow its run, a test gets enough attempts to lose what it plainly does not need.
     let steps_left = steps.max((40 * choice.witness.steps).min(8 * steps));
