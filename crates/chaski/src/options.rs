@@ -124,7 +124,8 @@ impl Options {
 
     /// The criteria, with all that the configuration adds to them.
     pub(crate) fn chosen_criteria(&self) -> Result<Criteria, Error> {
-        parse_criteria(&self.criteria)
+        let configured = self.config.iter().flat_map(|config| config.predicates());
+        Ok(parse_criteria(&self.criteria)?.with(configured))
     }
 
     pub(crate) fn chosen_engines(&self) -> Vec<chaski_engines::Engine> {

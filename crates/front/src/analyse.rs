@@ -25,7 +25,7 @@ use crate::{Criteria, Error, Source, Toolchain, clang, markers, probes};
 pub struct Analysed {
     pub unit: Unit,
     pub module: Module,
-    /// Changes when the preprocessed text, the flags or the preconditions do.
+    /// Changes when the preprocessed text, the flags, the preconditions or the labels do.
     pub fingerprint: String,
     /// What came of each direction.
     pub effects: Vec<Effect>,
@@ -64,7 +64,7 @@ pub fn analyse_directed(
         let (reading, original) = thread::scope(|scope| {
             let original =
                 scope.spawn(|| Parsed::file(toolchain, &source.directory, &source.arguments()));
-            (Reading::new(toolchain, source, &path), reading::join(original))
+            (Reading::labelled(toolchain, source, &path, criteria), reading::join(original))
         });
         let reading = reading?;
         let original = original.ok_or_else(|| reading::unparsed(toolchain, source))?;
@@ -136,7 +136,7 @@ fn describe(
         globals,
         labels: objectives.labels,
         objectives: objectives.all,
-        constant_conditions: Vec::new(),
+        constant_conditions: objectives.constant_conditions,
         outline,
         adapters: Default::default(),
         hints: Default::default(),
@@ -184,6 +184,9 @@ fn fingerprint(source: &Source, text: &Preprocessed, described: &Described) -> S
         hasher.update(&[0]);
     }
     hasher.update(&text.text);
+    for label in &text.labels {
+        hasher.update(format!("{:?}{:?}{}", label.role, label.place, label.code).as_bytes());
+    }
     for guard in described.glue.guards() {
         hasher.update(described.unit.functions[guard.function].name.as_bytes());
         hasher.update(guard.code.as_bytes());

@@ -20,6 +20,13 @@ pub fn preprocess(toolchain: &Toolchain, source: &Source) -> Result<Vec<u8>, Err
     run_on_file(toolchain, source, &["-E", "-dD"])
 }
 
+/// A file for clang to read.
+pub fn save(text: &[u8]) -> Result<tempfile::NamedTempFile, Error> {
+    tempfile::NamedTempFile::new()
+        .and_then(|file| std::fs::write(&file, text).map(|()| file))
+        .map_err(|cause| Error::Unreadable { path: std::env::temp_dir(), cause })
+}
+
 /// The LLVM IR of the file as it is.
 pub fn compile_file(toolchain: &Toolchain, source: &Source) -> Result<Vec<u8>, Error> {
     run_on_file(toolchain, source, &[IR_FLAGS, CHECK_FLAGS, &["-o", "-"]].concat())

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use chaski_model::objective::Location;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
@@ -29,6 +31,9 @@ pub enum Error {
     Run { program: PathBuf, cause: io::Error },
     #[error("unknown criterion `{name}`; the criteria are {known}")]
     UnknownCriterion { name: String, known: String },
+    /// A label or a class of the user's is wrong.
+    #[error("{}:{}:{}: {problem}", location.file.display(), location.line, location.column)]
+    Label { location: Location, problem: String },
     /// A defect of chaski, not of the input.
     #[error("internal error on {}: {problem}", path.display())]
     Internal { path: PathBuf, problem: String },

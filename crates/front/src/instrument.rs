@@ -34,7 +34,7 @@ pub fn instrument(
     let known: FxHashMap<_, _> =
         unit.labels.iter_enumerated().map(|(id, label)| (&label.key, id)).collect();
     reading::on_deep_stack(|| {
-        let Reading { text, parsed } = Reading::new(toolchain, file, &unit_path)?;
+        let Reading { text, parsed } = Reading::labelled(toolchain, file, &unit_path, criteria)?;
         if !text.includes_unit() {
             let problem = format!("it does not include {}", unit.source.display());
             return Err(Error::Internal { path: file.path.clone(), problem });

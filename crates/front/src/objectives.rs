@@ -3,49 +3,38 @@
 use std::collections::BTreeMap;
 
 use chaski_model::IndexVec;
-use chaski_model::objective::{Label, LabelId, Location, Objective, ObjectiveId};
+use chaski_model::objective::{ConstantCondition, Label, LabelId, Objective, ObjectiveId};
 use chaski_model::unit::{Function, FunctionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Criteria;
-use crate::criteria::{Probe, Subject};
-use crate::original::{Original, Piece, Wording};
+use crate::criteria::{Needs, Probe, Subject};
+use crate::original::Original;
 use crate::preprocessed::Preprocessed;
 use crate::probes::Keys;
-use crate::syntax::{Body, Kind, NodeId};
-use crate::tokens;
+use crate::syntax::{Body, Decision, Kind, NodeId, Tree};
+use crate::wording::{Describer, Description, shorten};
 
-/// In characters. What nested macros expand to can fill pages.
-const LONGEST_EXPANSION: usize = 100;
+/// A longer vector does not name the conditions that are skipped.
+const MOST_NAMED: usize = 16;
 
 pub struct Objectives<'a> {
-    text: &'a Preprocessed,
-    original: &'a Original<'a>,
+    describer: Describer<'a>,
     keys: Keys,
     pub labels: IndexVec<LabelId, Label>,
     pub all: IndexVec<ObjectiveId, Objective>,
-}
-
-/// A subject as the user knows it.
-#[derive(Default)]
-struct Description {
-    location: Location,
-    subject: String,
-    /// ` in NAME` if the subject is in the body of a macro.
-    context: String,
-    /// What was written there. Unlike an expansion, it holds no `__LINE__` or `__FILE__`.
-    written: String,
+    pub constant_conditions: Vec<ConstantCondition>,
 }
 
 impl<'a> Objectives<'a> {
     pub fn new(text: &'a Preprocessed, original: &'a Original<'a>) -> Self {
         Self {
-            text,
-            original,
+            describer: Describer { text, original },
             keys: Keys::default(),
             labels: IndexVec::new(),
             all: IndexVec::new(),
+            constant_conditions: Vec::new(),
         }
     }
 
@@ -57,15 +46,17 @@ impl<'a> Objectives<'a> {
         body: &Body<'a>,
         criteria: &Criteria,
     ) -> BTreeMap<Probe, LabelId> {
-        self.keys.enter(&body.tree, self.text);
+        self.keys.enter(&body.tree, self.describer.text);
         let mut probes = BTreeMap::new();
         let mut descriptions = FxHashMap::default();
+        let mut with_vectors = FxHashSet::default();
         for criterion in criteria.iter() {
+            let first = self.all.len();
             let mut repeats: FxHashMap<String, u32> = FxHashMap::default();
             for goal in criterion.goals(&body.tree) {
                 let Description { location, subject, context, written } = descriptions
                     .entry(goal.subject)
-                    .or_insert_with(|| self.describe(goal.subject, function, body));
+                    .or_insert_with(|| self.describer.describe(goal.subject, function, body));
                 let identity = written.replace(' ', "") + &goal.claim;
                 let ordinal = repeats.entry(identity.clone()).and_modify(|n| *n += 1).or_default();
                 let hash = xxh3_64(format!("{identity} {ordinal}").as_bytes()) >> 16;
@@ -90,116 +81,78 @@ impl<'a> Objectives<'a> {
                     met_by: met_by.collect(),
                 });
             }
+            if criterion.has_vectors() {
+                let labels = self.all.raw[first..].iter().flat_map(|it| it.met_by.iter().flatten());
+                with_vectors.extend(labels.copied());
+            }
+        }
+        if !with_vectors.is_empty() {
+            let labels = probes.iter().filter(|(_, label)| with_vectors.contains(*label));
+            self.add_vectors(
+                labels.map(|(probe, label)| (*label, probe)).collect(),
+                function,
+                body,
+            );
+        }
+        if criteria.iter().any(|criterion| criterion.looks_at_conditions()) {
+            self.add_constant_conditions(function, body);
         }
         probes
     }
 
-    fn describe(&self, subject: Subject, function: &Function, body: &Body<'a>) -> Description {
-        match subject {
-            Subject::Function => Description {
-                location: function.location.clone(),
-                subject: function.name.clone(),
-                ..Description::default()
-            },
-            Subject::Expression(node) => self.describe_expression(body, node),
-            Subject::Statement(node) => self.describe_statement(body, node),
-            Subject::SwitchLabel(node) => self.describe_switch_label(body, node),
-        }
-    }
-
-    fn describe_expression(&self, body: &Body<'a>, node: NodeId) -> Description {
-        let written = |piece| tokens::normalise(self.original.text(piece));
-        match &self.original.wording(body, node) {
-            Some(Wording::Written(piece)) => Description {
-                location: self.original.start(piece),
-                subject: written(piece),
-                context: String::new(),
-                written: written(piece),
-            },
-            Some(Wording::Expanded(invocation)) => Description {
-                location: self.original.start(invocation),
-                subject: self.expansion(body, node),
-                context: self.context(invocation),
-                written: written(invocation),
-            },
-            None => Description {
-                location: self.rough_location(body, node),
-                subject: self.expansion(body, node),
-                ..Description::default()
-            },
-        }
-    }
-
-    /// One that holds other statements goes by its head, so that edits to them leave its id alone.
-    fn describe_statement(&self, body: &Body<'a>, node: NodeId) -> Description {
-        let mut description = self.describe_expression(body, node);
-        let has_body = matches!(body.tree[node].kind, Kind::If | Kind::Loop | Kind::Switch);
-        for text in [&mut description.subject, &mut description.written] {
-            let head =
-                tokens::outermost(text.as_bytes()).find_map(|token| match &text[token.clone()] {
-                    ")" | "do" if has_body => Some(token.end),
-                    "{" if has_body => Some(token.start),
-                    ";" => Some(token.start),
-                    _ => None,
+    fn add_vectors(
+        &mut self,
+        labels: BTreeMap<LabelId, &Probe>,
+        function: &Function,
+        body: &Body<'a>,
+    ) {
+        let decisions = Decision::all(&body.tree);
+        let decisions: FxHashMap<_, _> = decisions.iter().map(|it| (it.node, it)).collect();
+        let mut names = FxHashMap::default();
+        for (label, probe) in labels {
+            let Needs(mut parts) =
+                Needs::of(probe, decisions.get(&probe.node).copied(), &body.tree);
+            let count = parts.len();
+            parts.retain(|(_, value)| count <= MOST_NAMED || value.is_some());
+            let words = parts.iter().map(|&(node, value)| {
+                let name = names.entry(node).or_insert_with(|| {
+                    let mut part =
+                        self.describer.describe(Subject::Expression(node), function, body);
+                    shorten(&mut part.subject);
+                    part.subject
                 });
-            text.truncate(text[..head.unwrap_or(text.len())].trim_end().len());
-        }
-        shorten(&mut description.subject);
-        description
-    }
-
-    fn describe_switch_label(&self, body: &Body<'a>, node: NodeId) -> Description {
-        let values = body.tree.case_values(node).iter();
-        let values: Vec<_> = values.map(|value| self.describe_expression(body, *value)).collect();
-        let joined = |part: fn(&Description) -> &str| {
-            values.iter().map(part).collect::<Vec<_>>().join(" ... ")
-        };
-        let start = self.original.piece_of(body, node).map(|piece| self.original.start(&piece));
-        Description {
-            location: start.unwrap_or_else(|| self.rough_location(body, node)),
-            subject: match body.tree[node].kind {
-                Kind::Case => format!("case {}", joined(|value| &value.subject)),
-                _ => "default".to_owned(),
-            },
-            context: values.first().map(|value| value.context.clone()).unwrap_or_default(),
-            written: joined(|value| &value.written),
+                value.map_or(format!("{name} is skipped"), |value| format!("{name} is {value}"))
+            });
+            let rest = (parts.len() < count).then(|| "the others are skipped".to_owned());
+            self.labels[label].vector = Vec::from_iter(words.chain(rest)).join(", ");
         }
     }
 
-    fn context(&self, invocation: &Piece<'a>) -> String {
-        let name = tokens::tokens(self.original.text(invocation)).next().unwrap_or_default();
-        format!(" in {}", String::from_utf8_lossy(name))
-    }
-
-    /// Without the parentheses that macros heap around their arguments.
-    fn expansion(&self, body: &Body, node: NodeId) -> String {
+    fn add_constant_conditions(&mut self, function: &Function, body: &Body<'a>) {
         let tree = &body.tree;
-        let core = tree.layers(node, &[Kind::Parentheses]).last().unwrap_or(node);
-        let (whole, span) = (&self.text.text, tree[core].span.clone());
-        let needless = tree.subtree(core).iter().filter(|node| {
-            let is_whole =
-                |id: &NodeId| matches!(tree[*id].kind, Kind::Parentheses | Kind::Operand);
-            let follows_word = whole[node.span.start - 1].is_ascii_alphabetic();
-            node.kind == Kind::Parentheses
-                && whole[node.span.start] == b'('
-                && node.children.iter().any(is_whole)
-                && !follows_word
-        });
-        let dropped: FxHashSet<_> =
-            needless.flat_map(|node| [node.span.start, node.span.end - 1]).collect();
-        let kept: Vec<_> = span.filter(|at| !dropped.contains(at)).map(|at| whole[at]).collect();
-        let mut text = tokens::normalise(&kept).replace("((void*)0)", "NULL");
-        shorten(&mut text);
-        text
-    }
-
-    fn rough_location(&self, body: &Body, node: NodeId) -> Location {
-        self.original.line_only(self.text.line_number(body.tree[node].span.start))
+        for (id, node) in tree.nodes.iter_enumerated() {
+            if let Some(value) = node.truth.filter(|_| tree.is_condition(id) && !is_idiom(tree, id))
+            {
+                let Description { location, subject, context, .. } =
+                    self.describer.describe(Subject::Expression(id), function, body);
+                let (function, text) = (function.name.clone(), subject + &context);
+                self.constant_conditions.push(ConstantCondition {
+                    function,
+                    location,
+                    text,
+                    value,
+                });
+            }
+        }
     }
 }
 
-fn shorten(text: &mut String) {
-    if let Some((cut, _)) = text.char_indices().nth(LONGEST_EXPANSION) {
-        text.replace_range(cut.., "...");
-    }
+/// Whether a constant condition is the literal of `while (1)` or of `do … while (0)`.
+fn is_idiom(tree: &Tree, condition: NodeId) -> bool {
+    let core = tree.layers(condition, &[Kind::Parentheses]).last().unwrap_or(condition);
+    let looping = tree[condition].parent.filter(|parent| tree[*parent].kind == Kind::Loop);
+    tree[core].children.is_empty()
+        && looping
+            .and_then(|it| tree.loop_body(it))
+            .is_some_and(|body| tree[condition].truth == Some(true) || body < condition)
 }

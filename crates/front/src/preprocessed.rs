@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use chaski_model::types::Home;
 
+use crate::labels::UserLabel;
 use crate::libclang::Cursor;
 use crate::macros::Macros;
 use crate::tokens;
@@ -17,6 +18,8 @@ pub struct Preprocessed {
     pub macros: Macros,
     /// The unit's source and the project's headers, as clang names them.
     pub project_files: BTreeSet<PathBuf>,
+    /// Empty until [`crate::labels::find`] has been asked for them.
+    pub labels: Vec<UserLabel>,
     lines: Vec<Line>,
 }
 
@@ -42,6 +45,7 @@ impl Preprocessed {
             text: Vec::new(),
             macros: Macros::default(),
             project_files: BTreeSet::new(),
+            labels: Vec::new(),
             lines: Vec::new(),
         };
         // For each open file, whether it is the unit. `#line` renames a file, but it stays the same.

@@ -5,7 +5,7 @@ use std::thread::{self, ScopedJoinHandle};
 
 use crate::libclang::{self, Parsed};
 use crate::preprocessed::Preprocessed;
-use crate::{Error, Source, Toolchain, clang};
+use crate::{Criteria, Error, Source, Toolchain, clang, labels};
 
 /// Syntax is walked by recursion, here and in libclang, and generated code nests thousands deep.
 /// Only the pages that are touched cost memory.
@@ -30,6 +30,18 @@ impl Reading {
         let parsed =
             Parsed::text(toolchain, &file.directory, &file.preprocessed_flags(), &text.text);
         Ok(Self { text, parsed: parsed.ok_or_else(|| unparsed(toolchain, file))? })
+    }
+
+    /// With the user's labels, as far as `criteria` have a use for them.
+    pub fn labelled(
+        toolchain: &Toolchain,
+        file: &Source,
+        unit: &Path,
+        criteria: &Criteria,
+    ) -> Result<Self, Error> {
+        let Self { mut text, parsed } = Self::new(toolchain, file, unit)?;
+        text.labels = labels::find(toolchain, file, unit, criteria, &text, &parsed)?;
+        Ok(Self { text, parsed })
     }
 }
 

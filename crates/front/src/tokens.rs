@@ -49,6 +49,26 @@ pub fn normalise(text: &[u8]) -> String {
     String::from_utf8_lossy(&line).replace("\\\r\n", "").replace("\\\n", "")
 }
 
+/// A user's expression, normalised. Whatever is wrong with it, it cannot spoil the code around it.
+pub fn one_line(condition: &str) -> Result<String, String> {
+    let mut awaited = Vec::new();
+    let is_closed = tokens(condition.as_bytes()).all(|token| match *token {
+        [opener @ (b'(' | b'[' | b'{')] => {
+            awaited.push(if opener == b'(' { b')' } else { opener + 2 });
+            true
+        }
+        [closer @ (b')' | b']' | b'}')] => awaited.pop() == Some(closer),
+        [quote @ (b'"' | b'\''), ref rest @ ..] => {
+            rest.ends_with(&[quote]) && !rest.contains(&b'\n')
+        }
+        _ => true,
+    });
+    match is_closed && awaited.is_empty() {
+        true => Ok(normalise(condition.as_bytes())),
+        false => Err("its brackets or quotes are not balanced".to_owned()),
+    }
+}
+
 pub fn is_identifier(text: &[u8]) -> bool {
     text.first().is_some_and(|first| !first.is_ascii_digit()) && text.iter().all(is_word_byte)
 }
@@ -57,7 +77,7 @@ fn is_word_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
-fn token_length(text: &[u8]) -> Option<usize> {
+pub fn token_length(text: &[u8]) -> Option<usize> {
     let first = *text.first()?;
     Some(match first {
         b'"' | b'\'' => 1 + length_through(&text[1..], first),
@@ -91,7 +111,7 @@ fn skip_blanks(text: &[u8], mut at: usize) -> usize {
 }
 
 /// The length up to and with the first `end` that no backslash escapes.
-fn length_through(text: &[u8], end: u8) -> usize {
+pub fn length_through(text: &[u8], end: u8) -> usize {
     let mut at = 0;
     while at < text.len() && text[at] != end {
         at += match text[at..] {

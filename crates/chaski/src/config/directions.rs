@@ -65,6 +65,10 @@ impl Directions {
         }
         for (name, function) in &document.functions {
             self.add_owner(config, name, Owner::Function(plain(name)), &function.parameters)?;
+            let classes = function.parameters.values().flat_map(|it| it.partition.iter().flatten());
+            if let Some(first) = function.labels.iter().map(|it| &it.when).chain(classes).next() {
+                self.add(first, Direction::Defined(plain(name)));
+            }
             for text in &function.requires {
                 self.add(
                     text,
@@ -159,6 +163,8 @@ fn contradiction(owner: &Owner, member: &Member) -> Option<&'static str> {
         Some("only one of `length`, `count` and `string` can say how much is behind a pointer")
     } else if matches!(owner, Owner::Type(_)) && (member.min.is_some() || member.max.is_some()) {
         Some("only a parameter can have `min` or `max`; give the functions a `requires` instead")
+    } else if matches!(owner, Owner::Type(_)) && member.partition.is_some() {
+        Some("only a parameter can have a `partition`; its classes may name fields")
     } else {
         let is_empty =
             number(&member.min).zip(number(&member.max)).is_some_and(|(min, max)| min > max);
@@ -208,6 +214,9 @@ fn unknown(kind: NameKind, name: &str, units: &[&Analysed]) -> String {
     let (noun, known): (_, Vec<_>) = match kind {
         NameKind::Function => {
             ("function", units.flat_map(|it| &it.functions).map(|it| it.name.as_str()).collect())
+        }
+        NameKind::Definition => {
+            return format!("no source defines `{name}`, so it can have no labels");
         }
         NameKind::Type => {
             let types = units.flat_map(|it| &it.types.types).filter(|it| it.size > 0);

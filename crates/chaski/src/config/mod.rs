@@ -1,6 +1,7 @@
 //! `chaski.toml`: finding it, reading it, and pointing at its lines.
 
 mod directions;
+mod labels;
 mod schema;
 mod template;
 
@@ -71,14 +72,18 @@ impl Config {
         })
     }
 
-    /// An error that shows the line in which `span` starts.
-    fn error(&self, span: Range<usize>, message: &str) -> Error {
+    /// Where `span` starts.
+    fn location(&self, span: Range<usize>) -> Location {
         let before = self.text.get(..span.start).unwrap_or_default();
         let start = before.rfind('\n').map_or(0, |end| end + 1);
         let (line, column) = (before.matches('\n').count() + 1, before.len() - start + 1);
-        let location =
-            Location { file: self.path.clone(), line: line as u32, column: column as u32 };
-        let text = self.text[start..].lines().next().unwrap_or_default();
+        Location { file: self.path.clone(), line: line as u32, column: column as u32 }
+    }
+
+    /// An error that shows the line in which `span` starts.
+    fn error(&self, span: Range<usize>, message: &str) -> Error {
+        let location = self.location(span);
+        let text = self.text.lines().nth(location.line as usize - 1).unwrap_or_default();
         let shown = chaski_report::snippet("error", message, &location, Some(text.as_bytes()), &[]);
         Error::input(shown.trim_start_matches("error: "))
     }

@@ -68,6 +68,16 @@ pub(super) enum Failure {
 pub(super) struct Function {
     pub requires: Vec<Text>,
     pub parameters: Table<Member>,
+    pub labels: Vec<Label>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { when = \"size == 0\" }")]
+pub(super) struct Label {
+    pub when: Text,
+    pub name: Option<String>,
+    /// How a statement starts. Without it, the label is at the entry.
+    pub before: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -92,6 +102,7 @@ pub(super) struct Member {
     pub points_to: Option<Text>,
     pub min: Option<Spanned<Bound>>,
     pub max: Option<Spanned<Bound>>,
+    pub partition: Option<Vec<Text>>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -33,6 +33,8 @@ const FUNCTIONS: &str = r#"
 #   copy.requires = ["size <= limit"]
 #   copy.parameters.size = { min = 1, max = "MAX_SIZE" }
 #   copy.parameters.key = { count = 16, nullable = false }
+#   copy.labels = [{ name = "full", when = "size == limit" }]    # For -c custom.
+#   copy.parameters.mode = { partition = ["mode < 0", "mode >= 0"] }    # For -c idc.
 #   copy.parameters.context = { points-to = "struct state" }
 "#;
 

@@ -13,6 +13,10 @@ impl Criterion for Branch {
         "branch"
     }
 
+    fn looks_at_conditions(&self) -> bool {
+        true
+    }
+
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
         let defaults = tree.nodes.indices().filter(|id| tree[*id].kind == Kind::Default);
         let with_default: FxHashSet<_> = defaults.filter_map(|id| tree.switch_of(id)).collect();

@@ -14,6 +14,10 @@ impl Criterion for Conditions {
         Some("CC")
     }
 
+    fn looks_at_conditions(&self) -> bool {
+        true
+    }
+
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
         let mut goals = Vec::new();
         for decision in Decision::all(tree) {

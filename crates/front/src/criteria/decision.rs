@@ -14,6 +14,10 @@ impl Criterion for Decisions {
         Some("DC")
     }
 
+    fn looks_at_conditions(&self) -> bool {
+        true
+    }
+
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
         Decision::all(tree).iter().flat_map(|decision| Goal::outcomes(decision.node, "")).collect()
     }

@@ -13,6 +13,10 @@ impl Criterion for Mcc {
         "mcc"
     }
 
+    fn looks_at_conditions(&self) -> bool {
+        true
+    }
+
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
         Decision::all(tree).iter().flat_map(goals).collect()
     }

@@ -14,6 +14,14 @@ impl Criterion for Masking {
         "mcdc"
     }
 
+    fn looks_at_conditions(&self) -> bool {
+        true
+    }
+
+    fn has_vectors(&self) -> bool {
+        true
+    }
+
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
         let mut goals = Vec::new();
         for decision in Decision::all(tree) {

@@ -17,6 +17,14 @@ impl Criterion for UniqueCause {
         "mcdc-unique"
     }
 
+    fn looks_at_conditions(&self) -> bool {
+        true
+    }
+
+    fn has_vectors(&self) -> bool {
+        true
+    }
+
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
         let mut goals = Vec::new();
         for decision in Decision::all(tree) {

@@ -4,9 +4,15 @@
 mod boundary;
 mod branch;
 mod call;
+mod choice;
 mod condition;
+mod custom;
 mod decision;
+mod def_use;
+#[cfg(test)]
+mod example;
 mod function;
+mod idc;
 mod loops;
 mod mcc;
 mod mcdc;
@@ -18,14 +24,13 @@ mod wm_aor;
 mod wm_cor;
 mod wm_ror;
 
-use std::fmt;
-use std::str::FromStr;
+pub use choice::Criteria;
+pub(crate) use vectors::Needs;
 
-use crate::Error;
 use crate::syntax::{NodeId, Operation, Operator, Tree};
 
 /// In the order in which they are listed.
-const ALL: [&dyn Criterion; 15] = [
+const ALL: &[&dyn Criterion] = &[
     &function::Function,
     &call::Call,
     &statement::Statement,
@@ -41,10 +46,12 @@ const ALL: [&dyn Criterion; 15] = [
     &wm_ror::Relational,
     &wm_cor::Logical,
     &wm_abs::Absolute,
+    &idc::InputDomains,
+    &def_use::DefUse,
+    &custom::Custom,
+    #[cfg(test)]
+    &example::NegativeRemainder,
 ];
-
-/// Stands for all the criteria whose names start with it.
-const WEAK_MUTATION: &str = "wm";
 
 /// Ends a claim about conditions that cannot be evaluated ahead of their decision.
 const SHORT_CIRCUIT: &str = " in short-circuit order";
@@ -54,6 +61,16 @@ pub(crate) trait Criterion {
 
     fn abbreviation(&self) -> Option<&'static str> {
         None
+    }
+
+    /// If so, the constant conditions that it leaves out are listed.
+    fn looks_at_conditions(&self) -> bool {
+        false
+    }
+
+    /// If so, each of its labels says what it asks of the conditions of its decision.
+    fn has_vectors(&self) -> bool {
+        false
     }
 
     fn goals(&self, tree: &Tree) -> Vec<Goal>;
@@ -75,6 +92,13 @@ pub(crate) enum Subject {
     Statement(NodeId),
     /// A `case` or `default`.
     SwitchLabel(NodeId),
+    /// By its position among those of the tree.
+    UserLabel(usize),
+    /// From a definition, or from the caller, to the use of a variable.
+    Flow {
+        definition: Option<NodeId>,
+        used: NodeId,
+    },
 }
 
 /// Something that may happen at a node.
@@ -119,6 +143,19 @@ pub(crate) enum Event {
     OneRound,
     /// A loop starts its second round.
     SecondRound,
+    /// A variable is used, and this is its last definition. Without one, it is as it was passed.
+    DefinedBy(Option<NodeId>),
+    /// A function starts, and this C predicate, which must be defined and have no effect, holds.
+    /// The tag names it within the function, since a test file may rename what the predicate names.
+    Holds {
+        tag: String,
+        predicate: String,
+    },
+    /// The user's label in this position of the tree holds. The ordinal passes over classes.
+    Written {
+        ordinal: usize,
+        at: usize,
+    },
 }
 
 impl Probe {
@@ -154,76 +191,5 @@ impl Goal {
     /// Stands for goals that are too many to list. Nothing meets it, so it is never overlooked.
     fn beyond_limit(node: NodeId, claim: String) -> Self {
         Self { subject: Subject::Expression(node), claim, met_by: Vec::new() }
-    }
-}
-
-/// A choice of criteria, written as `function,branch`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Criteria {
-    chosen: [bool; ALL.len()],
-}
-
-impl Criteria {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static dyn Criterion> {
-        ALL.into_iter()
-            .zip(self.chosen)
-            .filter_map(|(criterion, chosen)| chosen.then_some(criterion))
-    }
-}
-
-impl Default for Criteria {
-    fn default() -> Self {
-        Self { chosen: ALL.map(|criterion| matches!(criterion.name(), "function" | "branch")) }
-    }
-}
-
-impl FromStr for Criteria {
-    type Err = Error;
-
-    fn from_str(list: &str) -> Result<Self, Error> {
-        let mut chosen = [false; ALL.len()];
-        for name in list.split(',').map(str::trim) {
-            let named = ALL.map(|criterion| {
-                let family = Some(WEAK_MUTATION).filter(|it| criterion.name().starts_with(it));
-                let names = [Some(criterion.name()), criterion.abbreviation(), family];
-                names.into_iter().flatten().any(|known| known.eq_ignore_ascii_case(name))
-            });
-            if !named.contains(&true) {
-                let known = format!("{}, {WEAK_MUTATION}", ALL.map(Criterion::name).join(", "));
-                return Err(Error::UnknownCriterion { name: name.to_owned(), known });
-            }
-            chosen = std::array::from_fn(|at| chosen[at] || named[at]);
-        }
-        Ok(Self { chosen })
-    }
-}
-
-impl fmt::Display for Criteria {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.iter().map(Criterion::name).collect::<Vec<_>>().join(","))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_ignore_case_order_and_repeats() {
-        assert_eq!("Branch, fc,branch".parse::<Criteria>().unwrap(), Criteria::default());
-        assert_eq!(Criteria::default().to_string(), "function,branch");
-        assert_eq!("FC".parse::<Criteria>().unwrap().to_string(), "function");
-        let expanded = "WM,cc,DC".parse::<Criteria>().unwrap().to_string();
-        assert_eq!(expanded, "decision,condition,wm-aor,wm-ror,wm-cor,wm-abs");
-    }
-
-    #[test]
-    fn an_unknown_name_is_told_with_the_known_ones() {
-        let error = "branch,twig".parse::<Criteria>().unwrap_err().to_string();
-        assert_eq!(
-            error,
-            "unknown criterion `twig`; the criteria are function, call, statement, branch, decision, \
-             condition, mcc, mcdc, mcdc-unique, boundary, loop, wm-aor, wm-ror, wm-cor, wm-abs, wm"
-        );
     }
 }

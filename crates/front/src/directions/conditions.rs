@@ -7,6 +7,7 @@ use chaski_model::unit::{Function, FunctionId, Unit};
 use super::{Direction, Effect, Fact, Owner, lines, macro_lines, preprocess_again};
 use crate::glue::{FILE, errors_by_line};
 use crate::libclang::Cursor;
+use crate::tokens::one_line;
 use crate::unit::{Entity, without_aliases};
 use crate::{Error, Source, Toolchain, clang, tokens};
 
@@ -130,26 +131,6 @@ fn expand(
     let output = String::from_utf8_lossy(&output);
     let pairs = results.into_iter().zip(output.split(SEPARATOR).skip(1));
     Ok(pairs.map(|(result, expanded)| result.and_then(|_| one_line(expanded))).collect())
-}
-
-/// Whatever is wrong with the result, it cannot spoil the code around it.
-fn one_line(condition: &str) -> Result<String, String> {
-    let mut awaited = Vec::new();
-    let is_closed = tokens::tokens(condition.as_bytes()).all(|token| match *token {
-        [opener @ (b'(' | b'[' | b'{')] => {
-            awaited.push(if opener == b'(' { b')' } else { opener + 2 });
-            true
-        }
-        [closer @ (b')' | b']' | b'}')] => awaited.pop() == Some(closer),
-        [quote @ (b'"' | b'\''), ref rest @ ..] => {
-            rest.ends_with(&[quote]) && !rest.contains(&b'\n')
-        }
-        _ => true,
-    });
-    match is_closed && awaited.is_empty() {
-        true => Ok(tokens::normalise(condition.as_bytes())),
-        false => Err("its brackets or quotes are not balanced".to_owned()),
-    }
 }
 
 /// Declares the parameters that the condition names, and tests it.

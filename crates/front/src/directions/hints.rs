@@ -1,7 +1,7 @@
 //! Looks up the names in directions, checks that what is said of them fits, and makes hints of it.
 
 use chaski_model::hints::{Hints, Member, PointerHint, PointerReach};
-use chaski_model::types::{RecordId, TypeId, TypeKind, Types};
+use chaski_model::types::{Home, RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::{FunctionId, Unit};
 
 use super::{Direction, Effect, Fact, Marks, NameKind, NamedTypes, Owner};
@@ -45,6 +45,11 @@ impl<'a> Resolver<'a> {
     fn apply(&mut self, direction: &Direction) -> Result<(), Effect> {
         match direction {
             Direction::Exists(owner) => self.slots(owner).map(drop),
+            Direction::Defined(name) => {
+                let function = self.unit.function_named(name).map(|id| &self.unit.functions[id]);
+                let is_here = function.is_some_and(|it| it.is_defined && it.home == Home::Source);
+                is_here.then_some(()).ok_or_else(|| Effect::absent(NameKind::Definition, name))
+            }
             Direction::Member { owner, member, fact } => self.describe(owner, member, fact),
             Direction::Requires { function, .. } => self.function(function).map(drop),
             Direction::EntriesRequire { .. } => Ok(()),

@@ -23,6 +23,8 @@ use crate::{Error, Source, Toolchain, clang, tokens};
 pub enum Direction {
     /// There is such a function or type.
     Exists(Owner),
+    /// A source file, rather than a header, has the body of this function.
+    Defined(String),
     Member {
         owner: Owner,
         member: String,
@@ -96,6 +98,8 @@ pub enum Effect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameKind {
     Function,
+    /// Of a function, in a source file.
+    Definition,
     Type,
     Macro,
 }
@@ -130,9 +134,7 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Preprocesses a text that brings all the macros of `source` with it.
 fn preprocess_again(toolchain: &Toolchain, source: &Source, text: &[u8]) -> Result<Vec<u8>, Error> {
-    let saved = tempfile::NamedTempFile::new()
-        .and_then(|file| std::fs::write(&file, text).map(|()| file))
-        .map_err(|cause| Error::Unreadable { path: std::env::temp_dir(), cause })?;
+    let saved = clang::save(text)?;
     let (path, flags) = (saved.path().into(), source.preprocessed_flags());
     clang::preprocess(toolchain, &Source { path, flags, directory: source.directory.clone() })
 }

@@ -151,6 +151,15 @@ impl<'a> Cursor<'a> {
         })?
     }
 
+    /// Whether a number that clang can fold is other than zero. Side effects are ignored.
+    pub fn truth(self) -> Option<bool> {
+        let of_float = self.evaluate(|result| {
+            let is_float = call!(clang_EvalResult_getKind(result)) == CXEval_Float;
+            is_float.then(|| call!(clang_EvalResult_getAsDouble(result)) != 0.0)
+        });
+        of_float?.or_else(|| self.integer_value().map(|value| value != 0))
+    }
+
     /// Whether clang can fold this to a number. Side effects are ignored.
     pub fn folds(self) -> bool {
         let kind = self.evaluate(|result| call!(clang_EvalResult_getKind(result)));
@@ -194,6 +203,10 @@ impl<'a> Cursor<'a> {
 }
 
 impl<'a> Spot<'a> {
+    pub(super) fn new(raw: CXSourceLocation) -> Self {
+        Self(raw, PhantomData)
+    }
+
     /// What the compiler itself declares is in no file.
     pub fn file(self) -> Option<File<'a>> {
         let mut file = null_mut();

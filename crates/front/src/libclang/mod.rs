@@ -16,6 +16,7 @@ use clang_sys::{
     Functions,
 };
 pub use cursor::Cursor;
+use cursor::Spot;
 pub use types::Type;
 
 use crate::{Error, Toolchain};
@@ -66,7 +67,8 @@ fn open(path: &Path) -> Result<(libloading::Library, Functions), libloading::Err
         clang_getPointeeType clang_getElementType clang_getNumElements clang_getResultType
         clang_getNumArgTypes clang_getArgType clang_isFunctionTypeVariadic
         clang_isConstQualifiedType clang_isVolatileQualifiedType clang_Type_getSizeOf
-        clang_Type_getAlignOf clang_Type_visitFields
+        clang_Type_getAlignOf clang_Type_visitFields clang_getDiagnosticLocation
+        clang_getDiagnosticSpelling clang_EvalResult_getAsDouble
     )
 }
 
@@ -113,7 +115,7 @@ pub struct File<'a>(CXFile, PhantomData<&'a Parsed>);
 impl Parsed {
     /// Parses the file that `arguments` name, and keeps a record of its macro expansions.
     pub fn file(toolchain: &Toolchain, folder: &Path, arguments: &[OsString]) -> Option<Self> {
-        Self::new(toolchain, folder, arguments, None)
+        Self::new(toolchain, folder, arguments, None).filter(|it| it.first_error().is_none())
     }
 
     /// Parses preprocessed text.
@@ -123,7 +125,19 @@ impl Parsed {
         flags: &[OsString],
         text: &[u8],
     ) -> Option<Self> {
-        Self::new(toolchain, folder, flags, Some(text))
+        Self::checked(toolchain, folder, flags, text).ok()
+    }
+
+    /// As [`Self::text`], or else the offset and the message of the first error.
+    pub fn checked(
+        toolchain: &Toolchain,
+        folder: &Path,
+        flags: &[OsString],
+        text: &[u8],
+    ) -> Result<Self, (usize, String)> {
+        let parsed = Self::new(toolchain, folder, flags, Some(text));
+        let parsed = parsed.ok_or((0, "libclang cannot parse it".to_owned()))?;
+        parsed.first_error().map_or(Ok(parsed), Err)
     }
 
     fn new(
@@ -163,15 +177,19 @@ impl Parsed {
             options,
             &raw mut parsed.unit
         ));
-        (!parsed.unit.is_null() && !parsed.has_errors()).then_some(parsed)
+        (!parsed.unit.is_null()).then_some(parsed)
     }
 
-    fn has_errors(&self) -> bool {
-        (0..call!(clang_getNumDiagnostics(self.unit))).any(|position| {
+    fn first_error(&self) -> Option<(usize, String)> {
+        (0..call!(clang_getNumDiagnostics(self.unit))).find_map(|position| {
             let diagnostic = call!(clang_getDiagnostic(self.unit, position));
             let severity = call!(clang_getDiagnosticSeverity(diagnostic));
+            let error = (severity >= CXDiagnostic_Error).then(|| {
+                let spot = Spot::new(call!(clang_getDiagnosticLocation(diagnostic)));
+                (spot.offset(), take_string(call!(clang_getDiagnosticSpelling(diagnostic))))
+            });
             call!(clang_disposeDiagnostic(diagnostic));
-            severity >= CXDiagnostic_Error
+            error
         })
     }
 

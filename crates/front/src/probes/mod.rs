@@ -4,6 +4,7 @@
 //! threads are safe, and no new scope cuts short the life of a compound literal.
 
 mod decisions;
+mod definitions;
 mod loops;
 mod operations;
 
@@ -55,6 +56,9 @@ impl Keys {
             }
             Event::Unmasked(node, value) => format!("Unmasked:{}={value}", name(*node)),
             Event::OperandsDiffer(node) => format!("OperandsDiffer:{}", name(*node)),
+            Event::DefinedBy(Some(node)) => format!("DefinedBy:{}", name(*node)),
+            Event::Holds { tag, .. } => format!("Holds:{tag}"),
+            Event::Written { ordinal, .. } => format!("Written:{ordinal}"),
             event => format!("{event:?}"),
         };
         format!("{}:{event}", name(probe.node))
@@ -99,10 +103,14 @@ impl Plan {
 pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewrite: &mut Rewrite) {
     let (mut plan, mut entry) = (Plan::default(), String::new());
     let mut remembering: BTreeMap<NodeId, Vec<_>> = BTreeMap::new();
+    let (mut uses, mut written) = (Vec::new(), Vec::new());
     for (&Probe { node, ref event }, &label) in labels {
         let hit = hit(label);
         match event {
-            Event::Entered => entry = hit + ";",
+            Event::Entered => entry += &(hit + ";"),
+            Event::Holds { predicate, .. } => entry += &(label_if(label, predicate) + ";"),
+            Event::Written { at, .. } => written.push((&tree.labels[*at], label)),
+            Event::DefinedBy(definition) => uses.push((node, *definition, label)),
             Event::Reached => plan.at(node).ahead.push(hit),
             Event::Called => plan.at(node).before.push(hit),
             Event::True | Event::False => plan.after(node, *event == Event::True).push(hit),
@@ -128,10 +136,14 @@ pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewri
             }
         }
     }
+    definitions::plan(&uses, tree, text, &mut plan);
     let start = plan.declarations + &entry;
     if !start.is_empty() {
         // A block of its own, since `__label__` and some pragmas must come first in theirs.
         rewrite.wrap(tree[Tree::BODY].span.clone(), format!("{{{start}"), "}");
+    }
+    for (user, label) in written {
+        user.place.insert(&label_if(label, &user.code), rewrite);
     }
     plan.nodes.into_iter().for_each(|(node, additions)| write(tree, node, additions, rewrite));
 }

@@ -1,4 +1,5 @@
-//! Decisions: the whole tests of statements and `?:`, and other expressions made by `&&` and `||`.
+//! Decisions: the whole tests of statements and `?:`, other expressions made by `&&` and `||`,
+//! and comparisons and negations that are assigned.
 
 use rustc_hash::FxHashSet;
 
@@ -43,10 +44,17 @@ impl Decision {
     pub fn all(tree: &Tree) -> Vec<Self> {
         let harmless = Harmless::new(tree);
         let (mut decisions, mut taken) = (Vec::new(), FxHashSet::default());
-        for (id, node) in tree.nodes.iter_enumerated() {
-            let is_logical = matches!(node.kind, Kind::And | Kind::Or | Kind::Not);
-            let is_decision = tree.is_tested(id) || is_logical && has_junction(tree, id);
-            if !is_decision || taken.contains(&id) {
+        let branching = tree.nodes.indices().filter(|&id| {
+            let is_logical = matches!(tree[id].kind, Kind::And | Kind::Or | Kind::Not);
+            tree.is_tested(id) || is_logical && has_junction(tree, id)
+        });
+        // These come last, since objectives that read alike are numbered in this order.
+        let assigned = tree
+            .nodes
+            .indices()
+            .filter(|&id| tree[id].is_assigned_truth && !has_junction(tree, id));
+        for id in branching.chain(assigned) {
+            if taken.contains(&id) {
                 continue;
             }
             let mut conditions = Vec::new();

@@ -18,6 +18,13 @@ pub enum Form {
     Initialised {
         declared_at: usize,
     },
+    Uninitialised {
+        declared_at: usize,
+    },
+    /// `=`.
+    Assign,
+    /// A compound assignment, `++` or `--`.
+    Update,
     /// Of anything but a builtin.
     Call,
     /// `__builtin_expect`, whose value is its first argument.
@@ -34,6 +41,7 @@ pub enum Form {
     /// A statement with an attribute or a loop pragma, which nothing may come between.
     Attributed,
     Break,
+    Continue,
     Return,
     /// With the offset of its label. A computed `goto` or an `asm` may go to any.
     Goto(Option<usize>),
@@ -168,6 +176,13 @@ impl Form {
             (CXCursor_VarDecl, [_, ..]) if cursor.has_initialiser() => {
                 Self::Initialised { declared_at: cursor.spot().offset() }
             }
+            (CXCursor_VarDecl, _) => Self::Uninitialised { declared_at: cursor.spot().offset() },
+            (CXCursor_CompoundAssignOperator, [_, _]) => Self::Update,
+            (CXCursor_BinaryOperator, [_, _])
+                if cursor.binary_operator() == CXBinaryOperator_Assign =>
+            {
+                Self::Assign
+            }
             (CXCursor_CallExpr, _) => match text.token_at(cursor.span().start) {
                 b"__builtin_expect" | b"__builtin_expect_with_probability" => Self::Expect,
                 name if name.starts_with(b"__builtin_") => Self::Other,
@@ -180,6 +195,7 @@ impl Form {
                 Self::SafeCast
             }
             (CXCursor_UnaryOperator, _) => match cursor.unary_operator() {
+                CXUnaryOperator_PostInc..=CXUnaryOperator_PreDec => Self::Update,
                 CXUnaryOperator_AddrOf => Self::AddressOf,
                 CXUnaryOperator_Not => Self::Complement,
                 CXUnaryOperator_Minus => Self::Negate,
@@ -195,6 +211,7 @@ impl Form {
             (CXCursor_NullStmt, _) => Self::Empty,
             (CXCursor_UnexposedStmt, _) => Self::Attributed,
             (CXCursor_BreakStmt, _) => Self::Break,
+            (CXCursor_ContinueStmt, _) => Self::Continue,
             (CXCursor_ReturnStmt, _) => Self::Return,
             (CXCursor_GotoStmt, _) => Self::Goto(cursor.referenced().map(|it| it.span().start)),
             (CXCursor_IndirectGotoStmt | CXCursor_AsmStmt, _) => Self::Goto(None),

@@ -2,18 +2,25 @@
 //! at run time, and leaves out implicit conversions.
 
 mod decision;
+mod definitions;
 mod flow;
 mod form;
 mod harmless;
+mod parameters;
+mod properties;
 mod read;
 
 use std::ops::{Index, Range};
 
 use chaski_model::{IndexVec, index_types};
 pub use decision::{Decision, Junction, Logic, Step};
+pub use definitions::{Definitions, Origin};
 pub use flow::Jumps;
 pub use form::{Form, Number, Operator};
+pub use parameters::{Domain, Parameter};
 pub use read::{Body, walk};
+
+use crate::labels::UserLabel;
 
 index_types! {
     NodeId;
@@ -26,6 +33,13 @@ pub type Span = Range<usize>;
 #[derive(Debug, Default)]
 pub struct Tree {
     pub nodes: IndexVec<NodeId, Node>,
+    pub parameters: Vec<Parameter>,
+    /// The user's own, in the order of the text.
+    pub labels: Vec<UserLabel>,
+    /// The variables that an `asm` names, by the offset of their declaration.
+    pub in_assembly: Vec<usize>,
+    /// It calls `setjmp` or its like.
+    pub returns_twice: bool,
 }
 
 #[derive(Debug)]
@@ -38,11 +52,21 @@ pub struct Node {
     pub children: Vec<NodeId>,
     /// The child that a statement or `?:` tests.
     pub test: Option<NodeId>,
+    /// The third part of a `for`.
+    pub step: Option<NodeId>,
     /// The compiler knows the value. Worked out only for tests, calls, and binary operators and
     /// their operands.
     pub is_constant: bool,
     /// That value, as the parent sees it, if it is an integer.
     pub value: Option<i128>,
+    /// Whether that value, of any type, is other than zero.
+    pub truth: Option<bool>,
+    /// A comparison or `!` that varies, and is all that is assigned or initialised with.
+    pub is_assigned_truth: bool,
+    /// A name whose value is read at run time, or parentheses around one.
+    pub is_read: bool,
+    /// A call of a function that is declared not to return.
+    pub never_returns: bool,
     /// Its type is a signed integer or a float.
     pub is_signed: bool,
     /// A literal or a cast whose text means the same when it is written a second time.

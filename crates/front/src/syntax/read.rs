@@ -3,7 +3,8 @@
 use chaski_model::IndexVec;
 use clang_sys::*;
 
-use super::{Form, Kind, Node, NodeId, Span, Tree, form};
+use super::properties::{self, is_constant};
+use super::{Form, Kind, Node, NodeId, Parameter, Span, Tree, form};
 use crate::libclang::{Cursor, Type};
 use crate::preprocessed::Preprocessed;
 use crate::tokens;
@@ -62,6 +63,10 @@ impl<'a> Body<'a> {
             let original = original.and_then(block);
             reader.add(&Twin { cursor, span: cursor.span(), original }, None);
         }
+        let (tree, span) = (&mut reader.body.tree, function.span());
+        tree.parameters = function.parameters().into_iter().map(Parameter::read).collect();
+        tree.labels
+            .extend(text.labels.iter().filter(|it| span.contains(&it.place.offset())).cloned());
         reader.body
     }
 }
@@ -110,11 +115,14 @@ impl<'a> Reader<'a, '_> {
             && operand.span == twin.span
         {
             self.note_conversion(twin.cursor, operand.cursor);
-            return self.add(operand, parent);
+            let (id, effects) = self.add(operand, parent);
+            self.body.tree.nodes[id].is_read = !properties::is_folded_name(operand.cursor);
+            return (id, effects);
         }
         let kind = kind_of(twin.cursor, &children);
         let children = self.evaluated(twin, kind, children);
         let test = self.test_position(twin, kind, &children);
+        let step = self.step_position(twin, &children);
         let id = self.push(twin, kind, parent);
         let form = self.classify(id, twin, &children);
         let is_binary = matches!(form, Form::Binary(..));
@@ -132,6 +140,13 @@ impl<'a> Reader<'a, '_> {
             if test == Some(position) {
                 nodes[id].test = Some(child_id);
             }
+            if step == Some(position) {
+                nodes[id].step = Some(child_id);
+            }
+            let assigns = matches!(form, Form::Assign | Form::Update) && position == 1
+                || matches!(form, Form::Initialised { .. }) && is_last;
+            nodes[child_id].is_assigned_truth =
+                assigns && properties::is_varying_truth(child.cursor);
             let is_operand = is_binary || is_logical(kind) && !is_logical(nodes[child_id].kind);
             if (test == Some(position) || is_operand) && !inner.hidden {
                 self.fold(child_id, child.cursor);
@@ -153,7 +168,9 @@ impl<'a> Reader<'a, '_> {
             && self.text.text_of(twin.cursor).iter().all(|it| it.is_ascii() && !b"[{".contains(it))
             || twin.cursor.kind() == CXCursor_CharacterLiteral
                 && self.text.text_of(twin.cursor).is_ascii();
-        node.form
+        let form = node.form;
+        properties::note_control(twin.cursor, id, &mut self.body.tree);
+        form
     }
 
     fn fold(&mut self, id: NodeId, cursor: Cursor) {
@@ -161,6 +178,7 @@ impl<'a> Reader<'a, '_> {
         node.is_constant = is_constant(cursor);
         let is_exact = node.is_constant && cursor.ty().size().is_some_and(|bytes| bytes <= 8);
         node.value = is_exact.then(|| cursor.integer_value()).flatten();
+        node.truth = node.is_constant.then(|| properties::truth(cursor)).flatten();
     }
 
     fn push(&mut self, twin: &Twin<'a>, kind: Kind, parent: Option<NodeId>) -> NodeId {
@@ -172,8 +190,13 @@ impl<'a> Reader<'a, '_> {
             parent,
             children: Vec::new(),
             test: None,
+            step: None,
             is_constant: false,
             value: None,
+            truth: None,
+            is_assigned_truth: false,
+            is_read: false,
+            never_returns: false,
             is_signed: false,
             can_be_copied: false,
         });
@@ -267,6 +290,12 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
+    fn step_position(&self, twin: &Twin, children: &[Twin]) -> Option<usize> {
+        let position =
+            children.len().checked_sub(2).filter(|_| twin.cursor.kind() == CXCursor_ForStmt)?;
+        (children[position].span.start > self.separators(twin, b';').nth(1)?).then_some(position)
+    }
+
     fn first_argument_end(&self, twin: &Twin) -> usize {
         self.separators(twin, b',').next().unwrap_or(twin.span.start)
     }
@@ -351,20 +380,4 @@ fn overlooks(parent: Cursor, is_last_child: bool) -> bool {
     let sequences = [CXBinaryOperator_Comma, CXBinaryOperator_LAnd, CXBinaryOperator_LOr];
     parent.kind() == CXCursor_StmtExpr
         || !is_last_child && sequences.contains(&parent.binary_operator())
-}
-
-/// Whether the value is known when compiling: a number, a string literal, or a cast of one.
-fn is_constant(cursor: Cursor) -> bool {
-    let wrapped = |outer: &Cursor<'_>| match outer.kind() {
-        CXCursor_ParenExpr | CXCursor_CStyleCastExpr => true,
-        CXCursor_UnexposedExpr => {
-            matches!(outer.children()[..], [only] if only.span() == outer.span())
-        }
-        _ => false,
-    };
-    let inner = |outer: &_| wrapped(outer).then(|| outer.children().pop()).flatten();
-    let core = std::iter::successors(Some(cursor), inner).last().unwrap_or(cursor);
-    core.kind() == CXCursor_StringLiteral
-        || core.kind() == CXCursor_CallExpr && core.name() == "__builtin_constant_p"
-        || core.folds()
 }

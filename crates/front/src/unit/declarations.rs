@@ -10,7 +10,7 @@ use super::attributes::has_attribute;
 use crate::libclang::{Cursor, Parsed};
 use crate::preprocessed::Preprocessed;
 use crate::syntax::walk;
-use crate::tokens::is_identifier;
+use crate::tokens::{is_identifier, tokens};
 
 /// The compiler's own, which have neither an address nor a symbol.
 const BUILTIN_PREFIXES: [&str; 4] = ["__builtin_", "__sync_", "__atomic_", "__c11_atomic_"];
@@ -65,7 +65,9 @@ impl<'a> Entity<'a> {
 
     /// Whether it matters even if nothing refers to it.
     fn is_root(&self, text: &Preprocessed) -> bool {
+        let is_in = |code: &str| tokens(code.as_bytes()).any(|word| word == self.name.as_bytes());
         match self.home(text) {
+            _ if text.labels.iter().any(|label| is_in(&label.code)) => true,
             Home::SystemHeader => false,
             Home::Header if self.is_function() => true,
             _ => self.definition().is_some() || has_attribute(text, self.latest(), "alias"),

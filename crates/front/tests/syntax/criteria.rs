@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use crate::{native, source};
 
-const EVERY_CRITERION: &str =
-    "function,call,statement,branch,decision,condition,mcc,mcdc,mcdc-unique,boundary,loop,wm";
+const EVERY_CRITERION: &str = "function,call,statement,branch,decision,condition,mcc,mcdc,\
+    mcdc-unique,boundary,loop,wm,idc,def-use,custom";
 
 fn files(folder: &str) -> Vec<(PathBuf, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/syntax").join(folder);

@@ -3,9 +3,12 @@
 mod annotated;
 mod criteria;
 mod decisions;
+mod definitions;
 mod facts;
 mod inputs;
+mod labels;
 mod native;
+mod vectors;
 
 use std::path::Path;
 
