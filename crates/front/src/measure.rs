@@ -61,6 +61,10 @@ pub fn measure(
     reading::on_deep_stack(|| {
         let output = clang::preprocess(toolchain, source)?;
         let whole = Preprocessed::new(&output, |_| false);
+        if !["__x86_64__", "__LP64__", "__linux__"].iter().all(|it| whole.macros.is_defined(it)) {
+            let problem = "the target is not x86-64 Linux".to_owned();
+            return Err(Error::Unsupported { path: source.path.clone(), problem });
+        }
         let flags = source.preprocessed_flags();
         let parsed = Parsed::text(toolchain, &source.directory, &flags, &whole.text);
         let original = Parsed::file(toolchain, &source.directory, &source.arguments());

@@ -54,6 +54,26 @@ impl Invocation {
         Self { items }
     }
 
+    /// CMake hands a precompiled header straight to the compiler, which would read it again on top
+    /// of preprocessed text. This includes its source instead, and only while preprocessing.
+    pub fn include_headers_as_text(&mut self) {
+        let mut items = std::mem::take(&mut self.items).into_iter();
+        while let Some(item) = items.next() {
+            match &item {
+                Item::Flag(words) if words[..] == ["-Xclang", "-include-pch"] => drop(items.next()),
+                Item::Flag(words) if words[..] == ["-Xclang", "-include"] => {
+                    for mut item in [item].into_iter().chain(items.next()) {
+                        if let Item::Flag(words) = &mut item {
+                            words[0] = "-Xpreprocessor".into();
+                        }
+                        self.items.push(item);
+                    }
+                }
+                _ => self.items.push(item),
+            }
+        }
+    }
+
     pub fn flags(&self) -> impl Iterator<Item = &[OsString]> {
         self.items.iter().filter_map(|item| match item {
             Item::Flag(words) => Some(words.as_slice()),

@@ -62,6 +62,7 @@ impl Driver<'_> {
         if !has_c || !invocation.makes_code() || is_refused || is_probe_of_cmake() {
             return self.run(invocation.words());
         }
+        invocation.include_headers_as_text();
         let mut failure = None;
         let mut rest = Invocation { items: Vec::new() };
         for (position, item) in invocation.items.iter().enumerate() {

@@ -37,6 +37,10 @@ pub(super) fn text(
     for name in VISIBLE_SANITIZERS.into_iter().filter(|name| has_sanitizer(invocation, name)) {
         as_read.flags.extend(["-Xclang".into(), format!("-fsanitize={name}").into()]);
     }
+    // It drops `-O` too, with which glibc's macros would add conditions. Its inline bodies add none.
+    if inlines(invocation) {
+        as_read.flags.push("-D__USE_EXTERN_INLINES".into());
+    }
     let headers = Vec::from_iter(options.sources.iter().map(|path| real_path(path)));
     let measured = chaski_front::measure(toolchain, &as_read, &headers, criteria);
     let measured = measured.map_err(Error::front)?;
@@ -58,6 +62,11 @@ pub(super) fn text(
     let has_threads = has_sanitizer(invocation, "thread");
     let fire = if has_threads { recording::atomic_store } else { recording::store };
     Ok(Some(measured.into_text(&runtime, fire)))
+}
+
+fn inlines(invocation: &Invocation) -> bool {
+    let level = invocation.flags().filter(|flag| starts_with_any("-O", flag)).last();
+    level.is_some_and(|it| !starts_with_any("-O0 -Os -Oz", it)) && !invocation.has("-fno-inline")
 }
 
 fn has_sanitizer(invocation: &Invocation, name: &str) -> bool {

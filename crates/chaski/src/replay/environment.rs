@@ -43,14 +43,16 @@ pub(super) fn pass_on(command: &mut Command, options: &Options, config: Option<&
         let is_none = path.as_os_str().is_empty();
         command.env(CONFIG, if is_none { PathBuf::new() } else { real_path(path) });
     }
-    let headers = options.sources.iter().filter(|it| it.extension().is_none_or(|it| it != "c"));
-    let headers = headers.map(|path| real_path(path));
-    let own_folder = env::current_exe().ok().and_then(|it| Some(it.parent()?.to_owned()));
-    for (name, more) in [(HEADERS, Vec::from_iter(headers)), ("PATH", Vec::from_iter(own_folder))] {
+    let mut extend = |name: &str, more: Vec<PathBuf>| {
         let inherited = env::var_os(name);
-        let all = inherited.iter().flat_map(env::split_paths).chain(more);
-        if let Ok(list) = env::join_paths(all) {
+        if let Ok(list) = env::join_paths(inherited.iter().flat_map(env::split_paths).chain(more)) {
             command.env(name, list);
         }
+    };
+    let headers = options.sources.iter().filter(|it| it.extension().is_none_or(|it| it != "c"));
+    extend(HEADERS, headers.map(|path| real_path(path)).collect());
+    // Without a `PATH` there is a default one, which this would hide.
+    if let (Some(_), Ok(chaski)) = (env::var_os("PATH"), env::current_exe()) {
+        extend("PATH", chaski.parent().map(PathBuf::from).into_iter().collect());
     }
 }

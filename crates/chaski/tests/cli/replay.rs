@@ -59,7 +59,7 @@ fn included_sources_have_the_objectives_of_gen() {
     let unit = "#include <ctype.h>
 #define BOTH(a, b) ((a) && (b))
 static int both(int a, int b) { return BOTH(a > 0, b > 0) ? tolower(a) : 0; }
-int main(void) { int n = 0; while (n < 2) n++; return both(n, 0); }
+int main(void) { int n = 0; while (n < 2) n++; /* chaski label: n + 1 > 2 */ return both(n, 0); }
 ";
     let test = |path: &str, call: &str| {
         format!("#define main app\n#include \"{path}\"\n#undef main\nint main(void) {{ {call}; }}")
@@ -196,7 +196,7 @@ one two: %: %.o
 }
 
 fn cmake_takes_it_as_its_compiler() {
-    let lists = "cmake_minimum_required(VERSION 3.10)
+    let lists = "cmake_minimum_required(VERSION 3.16)
 project(sign C)
 include(CheckCSourceRuns)
 check_c_source_runs(\"int main(void) { return 0; }\" RUNS)
@@ -207,6 +207,7 @@ add_compile_options(-fvisibility=hidden)
 add_library(sign SHARED sign.c)
 add_executable(check main.c)
 target_link_libraries(check sign)
+target_precompile_headers(sign PRIVATE <stdio.h>)
 ";
     let exported = format!("__attribute__((visibility(\"default\"))) {SIGN}");
     let project =
@@ -236,6 +237,7 @@ fn it_answers_as_clang_does() {
         "-c -Wall loose.c",
         "-c -Wall -Werror loose.c",
         "-c sign.c main.c -o both.o",
+        "-include sign.c -Dsign=other -c loose.c",
         "-MD -MF - -c sign.c -o other.o",
     ] {
         let ran = |compiler: &str| shell(&project, &format!("{compiler} {words}"));
@@ -244,6 +246,9 @@ fn it_answers_as_clang_does() {
     let ran = shell(&project, "chaski-cc -g -S -fconserve-stack sign.c");
     assert_contains(&ran.errors, "-fconserve-stack is dropped");
     assert_contains(&project.read("sign.s"), "\"sign.c\"");
+    let ran = shell(&project, "chaski-cc --target=x86_64-freebsd -c sign.c");
+    assert_contains(&ran.errors, "sign.c is compiled without probes");
+    ran.success();
     build(&project, "chaski-cc '@the words'");
     assert_eq!(covered(&replay(&project, "sign.c -- './a test'").json()), [CALLED, POSITIVE]);
     shell(&project, "CHASKI_CRITERIA=twig chaski-cc -c sign.c").assert_refused(&["`twig`"]);
