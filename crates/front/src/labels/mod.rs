@@ -91,8 +91,7 @@ pub(crate) fn find(
     if !criteria.takes_labels() && configured.is_empty() {
         return Ok(Vec::new());
     }
-    let bytes =
-        std::fs::read(unit).map_err(|cause| Error::Unreadable { path: unit.into(), cause })?;
+    let bytes = read(unit)?;
     let is_unit = file.locate().is_ok_and(|real| real == unit);
     let source = Written { path: if is_unit { &file.path } else { unit }, bytes: &bytes };
     let mut requests = configured::requests(toolchain, file, unit, &source, &configured)?;
@@ -124,6 +123,14 @@ pub(crate) fn find(
         UserLabel { role: request.role.clone(), place, wording, line, column, code, identity }
     });
     Ok(labels.collect())
+}
+
+/// With a line feed for each lone carriage return, which clang takes as one.
+fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let bytes =
+        std::fs::read(path).map_err(|cause| Error::Unreadable { path: path.into(), cause })?;
+    let is_lone_return = |at: usize| bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+    Ok((0..bytes.len()).map(|at| if is_lone_return(at) { b'\n' } else { bytes[at] }).collect())
 }
 
 impl Written<'_> {

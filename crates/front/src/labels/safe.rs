@@ -156,9 +156,7 @@ impl Writer<'_> {
         let inner = Self { is_addressed: false, ..self };
         let (code, position) = (inner.write(base)?, inner.write(index)?);
         let Some(length) = array_length(base) else {
-            if index.integer_value() != Some(0) {
-                self.require_bound(cursor)?;
-            }
+            self.require_bound(cursor)?;
             return Ok(format!("{}[{position}]", not_null(&code)));
         };
         let end = length + u64::from(self.is_addressed);

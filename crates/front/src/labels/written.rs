@@ -55,7 +55,8 @@ pub(super) fn requests(source: &Written) -> Result<Vec<Request>, Error> {
 
 /// The name and the predicate of `chaski label "name": predicate`. None for any other comment.
 fn in_comment(comment: &[u8]) -> Option<Result<(String, String), &'static str>> {
-    let comment = String::from_utf8_lossy(comment);
+    let is_odd_space = |it: char| it.is_whitespace() && !it.is_ascii();
+    let comment = String::from_utf8_lossy(comment).replace(is_odd_space, " ");
     let body = comment.strip_prefix("/*").map_or(&*comment, |it| it.trim_end_matches("*/"));
     let body = body.trim_start_matches(|it: char| "/*!".contains(it) || it.is_whitespace());
     let mut words = tokens::spans(body.as_bytes()).map(|span| (&body[span.clone()], span.end));

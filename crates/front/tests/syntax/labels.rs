@@ -23,7 +23,7 @@ fn each_mistake_is_told_with_its_line() {
         ("pc_label(g(n), 1);", "calls `g`"),
         ("/* chaski label: ({ n; }) */", "which a predicate cannot"),
         ("/* chaski label: port */", "reads `port`, which is volatile"),
-        ("/* chaski label: p[n] */", "`p[n]`, which may be out of bounds"),
+        ("/* chaski label: p[0] */", "`p[0]`, which may be out of bounds"),
         ("/* chaski label: *(p + 1) */", "`p + 1`, which may be out of bounds"),
         ("int late; if (n) late = 1; /* chaski label: late */", "`late`, which may have no value"),
         ("/* chaski label: m > 0 */", "does not compile: use of undeclared identifier 'm'"),
@@ -61,6 +61,8 @@ fn line_ends_and_encodings_change_nothing() {
     let texts = Vec::from_iter(expected.iter().map(|it| (&*it.0, it.2.line)));
     assert_eq!(texts, [("n == 1 holds at label \"one\"", 5), ("n > 2 holds", 6)]);
     assert_eq!(seen(format!("\u{feff}{}", clean.replace('\n', "\r\n")).as_bytes()), expected);
+    assert_eq!(seen(clean.replace('\n', "\r").as_bytes()), expected);
+    assert_eq!(seen(clean.replace("chaski ", "chaski\u{a0}").as_bytes()), expected);
     assert_eq!(seen(&Vec::from_iter(clean.chars().map(|it| it as u8))), expected);
 }
 

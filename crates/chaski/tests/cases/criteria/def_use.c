@@ -1,6 +1,6 @@
 // gen: -c def-use
 // expect: all covered
-// test-contains: step = 3 reaches its use in return step
+// test-contains: `step = 3` reaches its use in return step
 int pace(int kind, int tired)
 {
     int step = 1;
