@@ -7,10 +7,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use chaski_exec::input::{Leaf, LeafKind};
+use chaski_exec::input::{Leaf, LeafKind, compact};
 use chaski_exec::{Outcome, Program, Runner, Variation};
 use chaski_model::IndexVec;
-use chaski_model::case::{Form, ObjectId, TestCase, read_bits, write_bits};
+use chaski_model::case::{Form, ObjectId, Pointer, TestCase, read_bits, write_bits};
 use chaski_model::objective::{LabelId, Objective};
 use chaski_model::scalar::mask;
 use chaski_model::test::Ending;
@@ -139,12 +139,30 @@ impl<'p> Contrasts<'p> {
                 let value = read_bits(bytes, leaf.bit_offset, leaf.bits).wrapping_add_signed(step);
                 write_bits(bytes, leaf.bit_offset, leaf.bits, value & mask(leaf.bits));
                 shapes.normalise(&mut case);
-                if shapes.is_well_formed(&case) {
+                if shapes.is_well_formed(&case) && self.complete(&mut case) {
                     neighbours.extend(self.sample(case).filter(|it| it.reply != sample.reply));
                 }
             }
         }
         neighbours
+    }
+
+    /// Adds the stubs that a new path calls, so that the test checks those calls. Tells whether
+    /// that was all it took: anything more could make a worse kind of test.
+    fn complete(&mut self, case: &mut TestCase) -> bool {
+        let (shapes, unit) = (self.program.shapes(), self.program.unit());
+        let inventions = |case: &TestCase| {
+            let pointers = case.objects.iter().flat_map(|object| &object.pointers);
+            let globals = case.globals.iter().filter(|(id, _)| unit.globals[*id].is_defined);
+            let targets = pointers.filter(|(_, pointer)| *pointer != Pointer::Null);
+            (targets.count(), globals.count(), shapes.is_white_box(case))
+        };
+        let before = inventions(case);
+        if self.runner.explore(case, QUICK_STEPS, &mut (), &mut ()).outcome != Outcome::Returned {
+            return false;
+        }
+        compact(case);
+        inventions(case) == before && shapes.is_well_formed(case)
     }
 
     /// Shrinking has left zeros where a value does not matter, so the others go first.
