@@ -53,13 +53,15 @@ fn run(options: &Options) -> Result<Report, Error> {
         solver,
         objects: Default::default(),
     };
-    let units = failures.survivors(work_through(&searcher, jobs, &mut store)?)?;
+    let searched = failures.survivors(work_through(&searcher, jobs, &mut store)?)?;
+    let (units, remarks): (_, Vec<_>) = searched.into_iter().unzip();
+    notes.extend(remarks.into_iter().flatten());
     let skipped = record_skipped(&options.out, &failures, &mut store).map_err(Error::input)?;
     notes.extend(build_files::write(&options.out, store.recipes().map_err(Error::input)?)?);
     Ok(Report { results: Results { units, skipped }, notes })
 }
 
-type Outcome = (PathBuf, Result<UnitRecord, Error>);
+type Outcome = (PathBuf, Result<(UnitRecord, Option<String>), Error>);
 
 /// Each unit is stored as soon as it is done. The outcomes are in the order of `jobs`.
 fn work_through(
@@ -98,7 +100,8 @@ fn work_through(
                 store
                     .save_progress(&key, searched.program.unit(), &searched.progress)
                     .map_err(Error::input)?;
-                Ok(searched.record)
+                searched.record.objectives.truncate(searched.asked);
+                Ok((searched.record, searched.note))
             }),
         ));
         time

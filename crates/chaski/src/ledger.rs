@@ -6,7 +6,7 @@ use std::path::Path;
 use chaski_model::evidence::{Replay, first_to_fire};
 use chaski_model::findings::Progress;
 use chaski_model::objective::LabelId;
-use chaski_model::record::UnitRecord;
+use chaski_model::record::{Outcome, UnitRecord};
 use chaski_model::unit::Unit;
 use chaski_store::Store;
 
@@ -18,7 +18,14 @@ pub(crate) struct HeadStart {
     pub progress: Progress,
     /// Without what edits may have affected.
     pub replays: Vec<Replay>,
+    /// The functions that replays have seen only as other flags make them.
+    pub built_otherwise: BTreeSet<String>,
+    /// What is known of the objectives that no edit has affected, by id.
+    pub outcomes: BTreeMap<String, Outcome>,
 }
+
+/// Their objectives come from chaski.toml too, so they may go while the source stays.
+const CONFIGURED_CRITERIA: [&str; 2] = ["custom", "idc"];
 
 impl HeadStart {
     pub fn read(
@@ -32,7 +39,9 @@ impl HeadStart {
         let affected = record.follow_edits(&unit.outline);
         let mut progress = store.progress(key, unit).map_err(Error::input)?;
         progress.effort.retain(|function, _| !affected.contains(&unit.functions[*function].name));
-        Ok(Self { progress, replays: record.replays })
+        let built_otherwise = record.forget_other_builds(&unit.outline);
+        let outcomes = record.objectives.into_iter().map(|it| (it.id, it.outcome)).collect();
+        Ok(Self { progress, replays: record.replays, built_otherwise, outcomes })
     }
 
     /// The labels of `unit` that a replay has fired.
@@ -56,7 +65,10 @@ pub(crate) fn add_replays(
 ) -> Result<Vec<UnitRecord>, Error> {
     let by_key = |record: UnitRecord| (record.provenance.key.clone(), record);
     let mut joined = BTreeMap::new();
-    for (key, record) in measured.into_iter().map(by_key) {
+    for (key, mut record) in measured.into_iter().map(by_key) {
+        for replay in &mut record.replays {
+            replay.builds.extend(record.outline.functions.values().map(|it| it.expanded));
+        }
         let provenance = record.provenance.clone();
         joined
             .entry(key)
@@ -69,6 +81,13 @@ pub(crate) fn add_replays(
         if let Some(mut old) = stored.remove(&key) {
             old.replays.retain(|_| !is_fresh);
             old.follow_edits(&new.outline);
+            for criterion in CONFIGURED_CRITERIA {
+                let measured = new.objectives.iter().filter(|it| it.criterion == criterion);
+                let ids = BTreeSet::from_iter(measured.map(|it| &it.id));
+                old.objectives.retain(|it| {
+                    it.criterion != criterion || ids.is_empty() || ids.contains(&it.id)
+                });
+            }
             if old.suite.is_none() {
                 old.provenance = new.provenance.clone();
             }

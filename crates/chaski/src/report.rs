@@ -6,6 +6,7 @@ use chaski_model::record::Results;
 use chaski_report::Tally;
 
 use crate::Error;
+use crate::layout::real_path;
 
 /// The results of a run, or of all the runs in an output folder.
 ///
@@ -35,10 +36,14 @@ pub struct Counts {
 impl Report {
     /// Reads the status database in an output folder.
     pub fn load(out: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self {
-            results: chaski_store::load(out.as_ref()).map_err(Error::input)?,
-            notes: Vec::new(),
-        })
+        let results = chaski_store::load(out.as_ref()).map_err(Error::input)?;
+        let notes = results.units.iter().filter_map(|unit| {
+            let source = real_path(&out.as_ref().join(&unit.provenance.key));
+            let changed = chaski_front::changed_file(&source, &unit.outline)?;
+            let (changed, unit) = (changed.display(), unit.provenance.source.display());
+            Some(format!("{changed} has changed since the results for {unit}; run `chaski gen`"))
+        });
+        Ok(Self { notes: notes.collect(), results })
     }
 
     /// What a run had to leave out and the user should know of, such as flags that clang does not

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use chaski_front::Analysed;
 use chaski_ir::{Module, Origin, Symbol};
+use chaski_model::objective::Objective;
 use chaski_model::types::Home;
 use chaski_model::unit::{Function, FunctionId, Unit};
 use glob::Pattern;
@@ -79,24 +80,43 @@ impl Selection {
         self.functions.iter().any(|pattern| selects(pattern, function))
     }
 
-    /// Picks the entry points, and leaves the unit with only the objectives to search for.
+    /// Whether `-f` and `--exclude` leave a function in, where no entry points are needed.
+    pub fn measures(&self, name: &str) -> bool {
+        let is_named = self.functions.iter().any(|pattern| pattern.matches(name));
+        (is_named || self.functions.is_empty()) && !self.excludes_name(name)
+    }
+
+    /// Gives the entry points and the objectives that only `-f` leaves out, and leaves the unit with
+    /// those to search for.
     pub fn narrow(
         &self,
         analysed: &mut Analysed,
         compiler: &Compiler,
-    ) -> Result<Vec<FunctionId>, Error> {
+    ) -> Result<(Vec<FunctionId>, Vec<Objective>), Error> {
         let (unit, entries) = (&analysed.unit, self.entries(&analysed.unit));
         // Linked code may call back into the unit.
         let linked = (!self.functions.is_empty())
             .then(|| compiler.link_files(unit, analysed.module.clone()))
             .transpose()?;
         let reached = linked.as_ref().map(|(module, _)| reachable(unit, module, &entries));
-        let is_measured = unit.functions.iter().map(|function| {
-            reached.as_ref().is_none_or(|it| it.contains(&*function.symbol))
-                && !(function.is_defined && self.excludes(function))
-        });
-        let (is_measured, unit) = (Vec::from_iter(is_measured), &mut analysed.unit);
-        unit.objectives.retain(|objective| is_measured[objective.function.index()]);
+        let is_reached = Vec::from_iter(
+            unit.functions
+                .iter()
+                .map(|function| reached.as_ref().is_none_or(|it| it.contains(&*function.symbol))),
+        );
+        let is_excluded =
+            Vec::from_iter(unit.functions.iter().map(|it| it.is_defined && self.excludes(it)));
+        let unit = &mut analysed.unit;
+        unit.objectives.retain(|objective| !is_excluded[objective.function.index()]);
+        let others =
+            unit.objectives.raw.extract_if(.., |it| !is_reached[it.function.index()]).collect();
+        let measured = HashSet::<_>::from_iter(
+            unit.functions
+                .iter_enumerated()
+                .filter(|(id, _)| is_reached[id.index()] && !is_excluded[id.index()])
+                .map(|(_, it)| &it.name),
+        );
+        unit.constant_conditions.retain(|condition| measured.contains(&condition.function));
         if entries.is_empty() && !unit.objectives.is_empty() {
             return Err(Error::input(format_args!(
                 "{} has no function with external linkage to call; name entry points with -f, \
@@ -104,7 +124,7 @@ impl Selection {
                 unit.source.display()
             )));
         }
-        Ok(entries)
+        Ok((entries, others))
     }
 
     fn excludes(&self, function: &Function) -> bool {

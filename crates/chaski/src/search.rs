@@ -8,8 +8,8 @@ use chaski_engines::Settings;
 use chaski_exec::Program;
 use chaski_front::Analysed;
 use chaski_model::findings::{self, Findings};
-use chaski_model::objective::LabelId;
-use chaski_model::record::{Runnable, Suite, UnitRecord};
+use chaski_model::objective::{LabelId, Objective};
+use chaski_model::record::{Outcome, Runnable, Suite, UnitRecord};
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
 use chaski_solve::Backend;
@@ -35,12 +35,17 @@ pub(crate) struct Searcher<'a> {
 pub(crate) struct Job {
     pub analysed: Analysed,
     pub entries: Vec<FunctionId>,
+    /// The objectives that `-f` leaves out. What earlier runs have done for them is kept.
+    pub others: Vec<Objective>,
     /// Of the output folder, for its tests.
     pub subfolder: PathBuf,
 }
 
 pub(crate) struct Searched {
     pub record: UnitRecord,
+    /// How many of its objectives, from the first, this run has asked for.
+    pub asked: usize,
+    pub note: Option<String>,
     pub recipe: Recipe,
     pub program: Program,
     pub progress: findings::Progress,
@@ -63,7 +68,10 @@ impl Searcher<'_> {
     /// suite would replace its earlier one.
     pub fn search(&self, job: Job, start: HeadStart, share: Share) -> Result<Searched, Error> {
         let (Self { options, compiler, .. }, progress) = (self, self.progress.unit(job.path()));
-        let Analysed { unit, module, fingerprint, assertion_handlers, .. } = job.analysed;
+        let Analysed { mut unit, module, fingerprint, assertion_handlers, .. } = job.analysed;
+        let asked = unit.objectives.len();
+        unit.objectives
+            .extend(job.others.into_iter().filter(|it| start.outcomes.contains_key(&it.id)));
         options.go_on()?;
         let (module, files) = compiler.link(&unit, module)?;
         let program = Program::new(unit, module);
@@ -101,8 +109,22 @@ impl Searcher<'_> {
             UnitRecord::new(provenance, program.unit(), &findings, start.replays, source_line);
         record.faults.iter_mut().for_each(|fault| files.respell(&mut fault.location));
         record.suite = Some(suite);
+        for objective in &mut record.objectives[asked..] {
+            if let [Outcome::Unknown { .. }, earlier @ Outcome::Unknown { .. }] =
+                [&objective.outcome, &start.outcomes[&objective.id]]
+            {
+                objective.outcome = earlier.clone();
+            }
+        }
+        let note = (!start.built_otherwise.is_empty()).then(|| format!(
+            "the replayed suite was built with other flags, so it does not count in these functions of {}: {}",
+            files.unit.path.display(),
+            Vec::from_iter(start.built_otherwise).join(", ")
+        ));
         Ok(Searched {
             record,
+            asked,
+            note,
             recipe,
             program,
             progress: findings.progress,

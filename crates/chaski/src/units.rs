@@ -47,7 +47,12 @@ impl Units {
             let entries = selection.narrow(&mut analysed, compiler);
             (
                 analysed.unit.source.clone(),
-                entries.map(|entries| Job { analysed, entries, subfolder: PathBuf::new() }),
+                entries.map(|(entries, others)| Job {
+                    analysed,
+                    entries,
+                    others,
+                    subfolder: PathBuf::new(),
+                }),
             )
         });
         Ok(Self { jobs: failures.survivors(jobs)?, failures, notes })

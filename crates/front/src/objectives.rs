@@ -79,6 +79,7 @@ impl<'a> Objectives<'a> {
                     text: format!("{subject} {}{context}", goal.claim),
                     subject: subject.clone(),
                     met_by: met_by.collect(),
+                    shows_vectors: criterion.has_vectors(),
                 });
             }
             if criterion.has_vectors() {

@@ -66,11 +66,15 @@ impl<'a> Outliner<'a> {
         let mut names = BTreeSet::new();
         add_names(cursor, &mut names);
         let tokens = || tokens::tokens(self.text.text_of(cursor));
+        let layout = xxh3_64(layout(cursor).as_bytes());
         for name in names.into_iter().map(String::into_bytes) {
             if !self.functions.contains(&name) {
                 self.declarations.entry(name).or_default().push(Declaration {
-                    hash: hash(tokens()),
-                    words: words(tokens()),
+                    hash: hash(tokens()) ^ layout,
+                    // A string may name a function, as that of an alias does.
+                    words: words(tokens().map(|it| {
+                        it.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(it)
+                    })),
                     is_variable: cursor.kind() == CXCursor_VarDecl && !is_constant(cursor.ty()),
                 });
             }
@@ -84,7 +88,7 @@ impl<'a> Outliner<'a> {
         let own = Vec::from_iter(own);
         let mut outline = FunctionOutline {
             line: self.text.line_number(definition.spot().offset()),
-            written: hash(tokens::tokens(written)),
+            written: hash(tokens::tokens(written).chain([&label_comments(written)[..]])),
             shares: handles(definition).collect(),
             ..FunctionOutline::default()
         };
@@ -105,7 +109,10 @@ impl<'a> Outliner<'a> {
             outline.shares.insert(name.clone());
         }
         let hashes = Vec::from_iter(hashes.into_iter().map(u64::to_le_bytes));
-        outline.expanded = hash(own.into_iter().chain(hashes.iter().map(|it| &it[..])));
+        let signedness =
+            self.text.macros.is_defined("__CHAR_UNSIGNED__").then_some(&b"unsigned"[..]);
+        outline.expanded =
+            hash(own.into_iter().chain(signedness).chain(hashes.iter().map(|it| &it[..])));
         outline
     }
 
@@ -119,9 +126,30 @@ impl<'a> Outliner<'a> {
             let is_place = number.is_some_and(|it| lines.contains(&it))
                 || token.ends_with(b".c\"")
                 || token.ends_with(b".h\"");
-            !is_place || written.contains(token)
+            !is_place || written.contains(token) || written.contains(&b"__LINE__"[..])
         })
     }
+}
+
+/// What pragmas and flags decide of a declaration.
+fn layout(declaration: Cursor) -> String {
+    let ty = declaration.ty().canonical();
+    let fields = if ty.kind() == CXType_Record { ty.fields() } else { Vec::new() };
+    let offsets = Vec::from_iter(fields.into_iter().map(Cursor::bit_offset));
+    format!("{:?} {offsets:?}", (declaration.kind() != CXCursor_FunctionDecl).then(|| ty.size()))
+}
+
+/// Comments are no tokens, so this gives where those with labels stand, and what they say.
+fn label_comments(written: &[u8]) -> Vec<u8> {
+    let mut found = Vec::new();
+    let mut end = 0;
+    for (position, span) in tokens::spans(written).enumerate() {
+        let gap = &written[std::mem::replace(&mut end, span.end)..span.start];
+        if gap.windows(6).any(|word| word == b"chaski") {
+            found.extend(position.to_string().bytes().chain(gap.trim_ascii().iter().copied()));
+        }
+    }
+    found
 }
 
 /// The structs that a function takes or returns, however many pointers away.

@@ -24,6 +24,8 @@ pub struct Replay {
     /// For each function that it entered, objectives by id, each with the place of a fired label
     /// among [`crate::objective::Objective::labels`].
     pub fired: BTreeMap<String, BTreeSet<(String, u32)>>,
+    /// The functions as it was built with them: [`crate::outline::FunctionOutline::expanded`].
+    pub builds: BTreeSet<u64>,
 }
 
 /// The first replay that fired each part of each objective.
@@ -153,6 +155,22 @@ impl UnitRecord {
         affected
     }
 
+    /// Forgets what replays have fired in the functions that other flags have made other code of
+    /// than `now` outlines, and gives those functions.
+    pub fn forget_other_builds(&mut self, now: &Outline) -> BTreeSet<String> {
+        let builds = BTreeSet::from_iter(self.replays.iter().flat_map(|it| it.builds.clone()));
+        let mut forgotten = BTreeSet::new();
+        for (function, fired) in self.replays.iter_mut().flat_map(|replay| &mut replay.fired) {
+            let [stored, new] =
+                [&self.outline, now].map(|it| it.functions.get(function).map(|it| it.expanded));
+            if !fired.is_empty() && new.is_some_and(|it| new != stored || !builds.contains(&it)) {
+                fired.clear();
+                forgotten.insert(function.clone());
+            }
+        }
+        forgotten
+    }
+
     /// Adds the objectives and replays of another record of the same text. Call [`Self::settle`]
     /// afterwards.
     pub fn absorb(&mut self, other: Self) {
@@ -187,11 +205,12 @@ impl UnitRecord {
         for (name, function) in other.outline.functions {
             self.outline.functions.entry(name).or_insert(function);
         }
-        for Replay { name, fired } in other.replays {
+        for Replay { name, fired, builds } in other.replays {
             let position = self.replays.partition_point(|replay| replay.name < name);
             if self.replays.get(position).is_none_or(|replay| replay.name != name) {
-                self.replays.insert(position, Replay { name, fired: BTreeMap::new() });
+                self.replays.insert(position, Replay { name, ..Replay::default() });
             }
+            self.replays[position].builds.extend(builds);
             for (function, hits) in fired {
                 self.replays[position].fired.entry(function).or_default().extend(hits);
             }

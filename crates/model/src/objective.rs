@@ -45,6 +45,8 @@ pub struct Objective {
     pub subject: String,
     /// It is met once every label of any one of these sets has fired, in whichever tests.
     pub met_by: Vec<Vec<LabelId>>,
+    /// Whether reports show the vectors of its labels, which other criteria may share.
+    pub shows_vectors: bool,
 }
 
 /// A condition that has one value only, and so no objectives.

@@ -193,7 +193,11 @@ impl ObjectiveRecord {
         let labels = objective.labels();
         let place = |label| labels.iter().position(|it| it == label).unwrap_or_default() as u32;
         let part = |label: &LabelId| Part {
-            vector: unit.labels[*label].vector.clone(),
+            vector: if objective.shows_vectors {
+                unit.labels[*label].vector.clone()
+            } else {
+                String::new()
+            },
             ..Part::default()
         };
         Self {

@@ -90,8 +90,8 @@ fn matching<Id: chaski_model::Idx>(
 
 impl Renaming {
     fn case(&self, mut case: TestCase) -> Option<TestCase> {
-        let function = |id: &mut FunctionId| Some(*id = (*self.functions.get(*id)?)?);
-        let ty = |id: &mut TypeId| Some(*id = (*self.types.get(*id)?)?);
+        let function = |id: &mut FunctionId| self.functions.get(*id)?.map(|new| *id = new);
+        let ty = |id: &mut TypeId| self.types.get(*id)?.map(|new| *id = new);
         for object in &mut case.objects {
             ty(&mut object.element)?;
             for (_, pointer) in &mut object.pointers {

@@ -91,6 +91,7 @@ fn unit(key: &str) -> UnitRecord {
         replays: vec![Replay {
             name: "y".into(),
             fired: [("f".into(), [("c".into(), 1)].into())].into(),
+            builds: [7].into(),
         }],
         stats: Stats { runs: 1 << 40, paths: 2, solver_queries: 3, smt_queries: 4, seconds: 0.5 },
     }

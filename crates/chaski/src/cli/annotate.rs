@@ -5,10 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use chaski_model::objective::Objective;
+use chaski_model::unit::FunctionId;
 use chaski_report::printable;
 
 use crate::compiler::Compiler;
+use crate::scope::Selection;
 use crate::{Error, Options, layout};
+
+/// chaski takes old C that clang would refuse, such as calls of undeclared functions.
+const LENIENCE: &str = "#pragma clang diagnostic ignored \"-Weverything\"\n";
 
 /// Gives what is to be printed: the only source or, with a folder, the names of the files written.
 pub(super) fn annotate(
@@ -16,14 +21,14 @@ pub(super) fn annotate(
     out: Option<&Path>,
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
-    let compiler = Compiler::new(options)?;
+    let (compiler, selection) = (Compiler::new(options)?, Selection::new(options)?);
     let out = match (sources, out) {
-        ([file], None) => return annotated(&compiler, file),
+        ([file], None) => return annotated(&compiler, &selection, file),
         (_, None) => return Err(Error::input("several sources need a folder to go to; give -o")),
         (_, Some(out)) => out,
     };
     let texts: Vec<_> =
-        sources.iter().map(|it| annotated(&compiler, it)).collect::<Result<_, _>>()?;
+        sources.iter().map(|it| annotated(&compiler, &selection, it)).collect::<Result<_, _>>()?;
     let subfolders =
         layout::subfolders(out, &Vec::from_iter(sources.iter().map(PathBuf::as_path)), &[]);
     let mut written = Vec::new();
@@ -41,10 +46,14 @@ pub(super) fn annotate(
 }
 
 /// Bytes, since the source need not be UTF-8.
-fn annotated(compiler: &Compiler, file: &Path) -> Result<Vec<u8>, Error> {
-    let (unit, source) = (compiler.analyse(file)?.unit, compiler.project.source(file)?);
+fn annotated(compiler: &Compiler, selection: &Selection, file: &Path) -> Result<Vec<u8>, Error> {
+    let (mut unit, source) = (compiler.analyse(file)?.unit, compiler.project.source(file)?);
+    let is_measured = |id: FunctionId| selection.measures(&unit.functions[id].name);
+    unit.objectives.retain(|objective| is_measured(objective.function));
+    // A label without a key gets no probe.
+    unit.labels.iter_mut().filter(|it| !is_measured(it.function)).for_each(|it| it.key.clear());
     let probed = chaski_front::instrument(&compiler.toolchain, &source, &unit, &compiler.criteria);
-    let mut text = probed.map_err(Error::front)?.text;
+    let mut text = [LENIENCE.as_bytes(), &probed.map_err(Error::front)?.text].concat();
     text.extend(unit.objectives.iter().flat_map(|objective| comment(objective).into_bytes()));
     Ok(text)
 }

@@ -38,6 +38,9 @@ pub(super) enum Command {
         /// .c, .h or .i files
         #[arg(required = true)]
         sources: Vec<PathBuf>,
+        /// The functions to annotate; repeatable [default: all]
+        #[arg(short, long = "function", value_name = "GLOB")]
+        functions: Vec<String>,
         /// Write a file for each source into this folder [default: print the only one]
         #[arg(short, long, value_name = "DIR")]
         out: Option<PathBuf>,
@@ -143,6 +146,9 @@ pub(super) struct Gen {
 pub(super) struct Replay {
     /// The files to report [default: all that the programs were built from]
     pub sources: Vec<PathBuf>,
+    /// The functions to report; repeatable [default: all]
+    #[arg(short, long = "function", value_name = "GLOB")]
+    pub functions: Vec<String>,
     /// Files or functions not to report; repeatable
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,

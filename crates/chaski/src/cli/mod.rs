@@ -80,15 +80,16 @@ fn execute(command: Command) -> Result<u8, Error> {
         Command::Gen(arguments) => generate(arguments)?,
         Command::Report { out, format, config } => {
             let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
+            tell_notes(&report);
             match format {
                 Format::Text => report.to_text(),
                 Format::Json => report.to_json(),
             }
         }
         Command::Init(sources) => init::init(&sources.over(Options::default()))?,
-        Command::Annotate { sources, out, build, config } => {
-            let text =
-                annotate::annotate(&sources, out.as_deref(), &build.over(config.options()?))?;
+        Command::Annotate { sources, functions, out, build, config } => {
+            let options = Options { functions, ..build.over(config.options()?) };
+            let text = annotate::annotate(&sources, out.as_deref(), &options)?;
             return print_bytes(&text).map(|()| DONE);
         }
         Command::Ir { file, build, config } => {
@@ -106,7 +107,7 @@ fn generate(arguments: Gen) -> Result<String, Error> {
     let (format, options) = (arguments.format, arguments.into_options()?);
     stop_on_interrupt(&options)?;
     let report = crate::generate(&options)?;
-    report.notes().iter().for_each(|note| complain(format_args!("note: {note}")));
+    tell_notes(&report);
     if options.is_cancelled() {
         complain("Interrupted: these are the results so far.");
     }
@@ -122,6 +123,10 @@ fn stop_on_interrupt(options: &Options) -> Result<(), Error> {
         .and_then(|_| flag::register(SIGINT, options.cancel.clone()))
         .map_err(Error::internal)?;
     Ok(())
+}
+
+fn tell_notes(report: &Report) {
+    report.notes().iter().for_each(|note| complain(format_args!("note: {note}")));
 }
 
 fn commands(out: &Path) -> Commands {

@@ -9,13 +9,22 @@ use crate::replay::{Replay, Replayed, environment};
 use crate::{Error, Options};
 
 pub(super) fn replay(arguments: arguments::Replay) -> Result<u8, Error> {
-    let arguments::Replay { sources, exclude, fresh, out, format, config, command: words } =
-        arguments;
+    let arguments::Replay {
+        sources,
+        functions,
+        exclude,
+        fresh,
+        out,
+        format,
+        config,
+        command: words,
+    } = arguments;
     let config_path = config.path();
     let base = config.options()?;
     let options = Options {
         sources: arguments::or(sources, base.sources),
         exclude: arguments::or(exclude, base.exclude),
+        functions,
         fresh,
         ..base
     };

@@ -89,7 +89,7 @@ impl File {
     pub fn replay(&self, name: String, fired: &[bool]) -> Replay {
         let has_fired = |probe: usize| fired.get(probe) == Some(&true);
         let entered = self.entries.iter().filter(|(_, probe)| has_fired(**probe));
-        let mut replay = Replay { name, fired: BTreeMap::new() };
+        let mut replay = Replay { name, ..Replay::default() };
         replay.fired.extend(entered.map(|(function, _)| (function.clone(), Default::default())));
         for (objective, probes) in self.objectives.iter().zip(&self.probes) {
             for (place, _) in (0..).zip(probes).filter(|(_, probe)| has_fired(**probe)) {

@@ -14,6 +14,7 @@ use chaski_store::Store;
 use chaski_suite::recording;
 use gather::Gathered;
 
+use crate::scope::Selection;
 use crate::{Error, Options, Report, layout, ledger};
 
 /// How often to ask for an output folder that another run is writing.
@@ -62,7 +63,12 @@ impl Replay {
         let mut store = wait_for(&out, &options, tell)?;
         let stored = store.results().map_err(Error::input)?.units;
         let records = variants::reconcile(gathered.into_variants(&out), &stored, &out);
-        let units = ledger::add_replays(&mut store, records, options.fresh)?;
+        let mut units = ledger::add_replays(&mut store, records, options.fresh)?;
+        let selection = Selection::new(&options)?;
+        for unit in &mut units {
+            unit.objectives.retain(|objective| selection.measures(&objective.function));
+            unit.constant_conditions.retain(|condition| selection.measures(&condition.function));
+        }
         let results = Results { units, skipped: Vec::new() };
         Ok(Replayed { report: Report { results, notes: Vec::new() }, out, status })
     }

@@ -9,12 +9,16 @@ trials![
     a_second_run_leaves_a_complete_suite_as_it_is,
     inputs_outlive_edits_that_renumber_types_and_functions,
     inputs_that_no_longer_fit_are_replaced,
-    inputs_wait_while_other_functions_are_chosen,
+    a_run_on_some_functions_keeps_the_tests_of_the_others,
+    inputs_wait_while_their_function_is_excluded,
     a_top_up_writes_tests_only_for_what_is_missing,
     a_pair_may_be_half_replayed_and_half_generated,
     an_edit_resets_only_the_replayed_statuses_that_it_can_affect,
     a_replay_after_an_edit_resets_the_generated_statuses_that_it_can_affect,
-    other_flags_are_no_edit,
+    a_replay_does_not_count_where_other_flags_make_other_code,
+    an_edit_need_not_touch_the_tokens_of_a_function,
+    a_label_that_leaves_the_settings_leaves_the_results,
+    a_report_says_when_it_is_out_of_date,
     a_database_of_the_first_release_opens_whole,
 ];
 
@@ -99,10 +103,20 @@ fn inputs_that_no_longer_fit_are_replaced() {
     }
 }
 
-fn inputs_wait_while_other_functions_are_chosen() {
+fn a_run_on_some_functions_keeps_the_tests_of_the_others() {
     let project = Project::new(&[("a.c", &format!("{LOCK}{SIGN}"))]);
     project.generate("a.c --engines concolic");
-    assert_eq!(distinct(&project.generate("a.c -f sign"), "tests", "function"), ["sign"]);
+    let narrow = project.generate("a.c -f sign");
+    assert_eq!(distinct(&narrow, "objectives", "function"), ["sign"]);
+    assert_eq!(distinct(&narrow, "tests", "function"), ["sign", "unlock"]);
+    assert_eq!(distinct(&project.report(), "objectives", "function"), ["sign", "unlock"]);
+    assert_all_covered(&project.report());
+}
+
+fn inputs_wait_while_their_function_is_excluded() {
+    let project = Project::new(&[("a.c", &format!("{LOCK}{SIGN}"))]);
+    project.generate("a.c --engines concolic");
+    assert_eq!(distinct(&project.generate("a.c --exclude unlock"), "tests", "function"), ["sign"]);
     assert_all_covered(&project.run(IDLE).json());
 }
 
@@ -177,10 +191,49 @@ fn a_replay_after_an_edit_resets_the_generated_statuses_that_it_can_affect() {
     );
 }
 
-fn other_flags_are_no_edit() {
+fn a_replay_does_not_count_where_other_flags_make_other_code() {
     let project = Project::new(&[("a.c", WEB)]);
-    let before = replay(&project, "function", WEB_CALLS);
-    assert_eq!(replayed(&project.generate("a.c -c function -- -DNDEBUG")), replayed(&before));
+    replay(&project, "function", WEB_CALLS);
+    let ran = project.run("gen a.c --format json --steps 100000 -c function -- -DNDEBUG");
+    assert_contains(&ran.errors, "does not count in these functions of a.c: apart\n");
+    assert_eq!(replayed(&ran.json()), ["leaf", "caller", "writer", "reader", "limited"]);
+}
+
+fn an_edit_need_not_touch_the_tokens_of_a_function() {
+    let packed =
+        "#pragma pack(1)\nstruct s { char c; int i; };\nint f(void) { return sizeof(struct s); }";
+    let aliased = "int f(void);\nint base(void) { return (1); }
+        int other(void) __attribute__((alias(\"base\")));\nint f(void) { return other(); }";
+    for (source, old, new) in [
+        (packed, "(1)", "(4)"),
+        (aliased, "(1)", "(4)"),
+        ("int f(void) { return __LINE__; }", "int f", "\nint f"),
+    ] {
+        let project = Project::new(&[("a.c", source)]);
+        assert!(replayed(&replay(&project, "function", "f()")).contains(&"f"));
+        project.write("a.c", source.replace(old, new));
+        assert_eq!(replayed(&project.generate("a.c -c function")), [""; 0], "{source}");
+    }
+}
+
+fn a_label_that_leaves_the_settings_leaves_the_results() {
+    let project = Project::new(&[("a.c", SIGN)]);
+    let statuses = ["x == 1", "x == 2"].map(|when| {
+        project.write(
+            "chaski.toml",
+            format!("format = 1\n[functions.sign]\nlabels = [{{ when = \"{when}\" }}]\n"),
+        );
+        column(&replay(&project, "custom", "sign(1)"), "objectives", "status")
+    });
+    assert_eq!(statuses, [["covered"], ["unknown"]]);
+}
+
+fn a_report_says_when_it_is_out_of_date() {
+    let project = Project::new(&[("a.c", SIGN)]);
+    project.generate("a.c");
+    assert_eq!(project.run("report").errors, "");
+    project.write("a.c", SIGN.replace('<', ">"));
+    assert_contains(&project.run("report").errors, "a.c has changed since the results for a.c");
 }
 
 fn a_database_of_the_first_release_opens_whole() {

@@ -80,7 +80,7 @@ fn a_glob_measures_what_its_functions_reach() {
     assert_eq!(measured(&result), ["get_half", "get_one", "halve"]);
     assert_eq!(column(&result, "units", "file"), ["a.c"]);
     assert_all_covered(&result);
-    assert_eq!(called(&project.generate("a.c -f halve")), ["halve"]);
+    assert_eq!(called(&project.generate("a.c --fresh -f halve")), ["halve"]);
 }
 
 fn every_function_of_a_header_is_an_entry() {

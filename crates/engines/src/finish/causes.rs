@@ -71,7 +71,8 @@ impl<'a> Causes<'a> {
         let board = &self.search.board;
         let name = &self.program.unit().functions[objective.function].name;
         if objective.met_by.is_empty() {
-            let reason = "that is beyond the limit of this criterion; split the decision";
+            let reason =
+                "that is beyond the limit of this criterion; split the decision or the function";
             return (Cause::Unsupported, reason.to_owned());
         }
         if objective.witness(|label| board.standings.labels[label].is_some()).is_some() {

@@ -179,7 +179,9 @@ impl<'a> Scheduler<'a> {
     ) -> BTreeMap<FunctionId, Vec<Arc<TestCase>>> {
         let (inputs, search) = (resume::by_function(&self.settings.earlier), &mut self.search);
         let (mut lab, mut inboxes) = (None, BTreeMap::new());
-        for (function, inputs) in functions.iter().filter_map(|it| inputs.get_key_value(&it.0)) {
+        let measured = self.program.unit().objectives.iter().map(|objective| objective.function);
+        let wanted = BTreeSet::from_iter(functions.iter().map(|it| it.0).chain(measured));
+        for (function, inputs) in inputs.iter().filter(|it| wanted.contains(it.0)) {
             let lab = lab.get_or_insert_with(|| {
                 Lab::new(
                     self.program,
