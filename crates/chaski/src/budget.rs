@@ -1,9 +1,12 @@
 //! The budget of a run, and how its units share it and the cores.
 
 use std::cmp::Reverse;
-use std::time::Duration;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+
+use crate::Options;
 
 /// Far beyond any run, and small enough to add to the present moment.
 const LONGEST: Duration = Duration::from_secs(u32::MAX as u64);
@@ -87,6 +90,25 @@ pub(crate) fn share_out(
     run_lane(&large, time.saturating_sub(spent).max((time - time_for_small) / 2), cores);
 }
 
+/// [`share_out`] for work that counts against the budget in full. Its results are in order.
+pub(crate) fn work_through<Job: Send, T: Send>(
+    options: &Options,
+    jobs: Vec<Job>,
+    weight: impl Fn(&Job) -> usize,
+    work: impl Fn(Job, Share) -> T + Sync,
+) -> Vec<T> {
+    let weights = Vec::from_iter(jobs.iter().map(weight));
+    let slots = Mutex::new(Vec::from_iter(jobs.into_iter().map(|job| (Some(job), None))));
+    let lock = || slots.lock().unwrap_or_else(PoisonError::into_inner);
+    share_out(options.budget, &weights, options.job_count(), |unit, share| {
+        let (job, start) = (lock()[unit].0.take().expect("a unit gets one share"), Instant::now());
+        let result = work(job, share);
+        lock()[unit].1 = Some(result);
+        start.elapsed()
+    });
+    lock().drain(..).filter_map(|(_, result)| result).collect()
+}
+
 fn part(time: Duration, weight: usize, whole: usize) -> Duration {
     time.mul_f64(weight as f64 / whole.max(1) as f64).min(time)
 }
@@ -109,8 +131,6 @@ fn lanes(units: &[usize], weights: &[usize], cores: usize) -> Vec<Vec<usize>> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Mutex;
-
     use super::*;
 
     fn seconds(count: u64) -> Budget {

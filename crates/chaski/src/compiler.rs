@@ -1,13 +1,15 @@
 //! From files to a program that can be interpreted: a unit, its linked code, and library models.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chaski_exec::library;
 use chaski_front::{Analysed, Criteria, Direction, Source, Toolchain};
 use chaski_ir::Module;
-use chaski_model::objective::Location;
-use chaski_model::record::Provenance;
-use chaski_model::unit::Unit;
+use chaski_model::objective::{Location, Status};
+use chaski_model::record::{Premises, Provenance};
+use chaski_model::unit::{FunctionId, Unit};
 use rayon::prelude::*;
 
 use crate::config::Directions;
@@ -29,6 +31,7 @@ pub(crate) struct Compiler {
 pub(crate) struct Files {
     pub unit: Source,
     pub linked: Vec<Source>,
+    pub linked_code: Vec<Arc<Module>>,
 }
 
 impl Compiler {
@@ -82,9 +85,7 @@ impl Compiler {
 
     /// Adds the linked code to the module of a unit.
     pub fn link_files(&self, unit: &Unit, module: Module) -> Result<(Module, Files), Error> {
-        let source = self.project.source(&unit.source)?;
-        let (module, linked) = self.linker.link(self, &source, unit, module)?;
-        Ok((module, Files { unit: source, linked }))
+        self.linker.link(self, &self.project.source(&unit.source)?, unit, module)
     }
 
     /// Adds the linked code, and then the models that it and the unit need.
@@ -119,6 +120,27 @@ impl Compiler {
 }
 
 impl Files {
+    pub fn premises(&self, fingerprint: &str, unit: &Unit, entries: &[FunctionId]) -> Premises {
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let hash = |code: &Arc<Module>| format!("{:016x}", hasher.hash_one(code.to_string()));
+        Premises {
+            fingerprint: fingerprint.into(),
+            flags: self.unit.flags.iter().map(|flag| flag.to_string_lossy().into()).collect(),
+            entries: entries.iter().map(|entry| unit.functions[*entry].name.clone()).collect(),
+            linked: self.linked_code.iter().map(hash).collect(),
+        }
+    }
+
+    pub fn respell_proofs<'a>(&self, statuses: impl IntoIterator<Item = &'a mut Status>) {
+        for status in statuses {
+            if let Status::Uncoverable(proof) = status
+                && let Some(fault) = &mut proof.behind_fault
+            {
+                self.respell(&mut fault.location);
+            }
+        }
+    }
+
     /// The IR has absolute paths. This spells a file as the user did, or else from where they are.
     pub fn respell(&self, location: &mut Location) {
         let file = real_path(&location.file);

@@ -2,47 +2,43 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::{panic, thread};
 
 use chaski_model::record::{Results, Skipped, UnitRecord};
-use chaski_solve::Backend;
 use chaski_store::Store;
 
-use crate::compiler::Compiler;
 use crate::ledger::HeadStart;
 use crate::progress::Progress;
-use crate::search::{Job, Searcher};
+use crate::search::{Job, Remarks, Searcher};
+use crate::solver::Found;
 use crate::units::{Failures, Units};
-use crate::{Engine, Error, Options, Report, budget, build_files, interpreted, layout};
+use crate::{Error, Options, Report, budget, build_files, interpreted, layout};
 
 /// Writes confirmed tests for each source, and records the results in the output folder.
 ///
 /// The report is of these sources alone; the folder keeps its results for others. A source that
 /// cannot be worked on is listed as skipped, and it is an error only if that goes for all.
+/// With [`Engine::Prove`](crate::Engine::Prove) alone, this is [`prove`](crate::prove).
+///
+/// If a test covers what was proved uncoverable, all is written, and then that is an internal error.
 pub fn generate(options: &Options) -> Result<Report, Error> {
-    let outcome = options.on_cores(|| run(options));
-    // A signal from the terminal stops the compiler too, whose failure then says nothing.
-    outcome.map_err(|error| if options.is_cancelled() { Error::cancelled() } else { error })
+    let (report, defect) = generate_in_spite_of_defects(options)?;
+    defect.map_or(Ok(report), Err)
 }
 
-fn run(options: &Options) -> Result<Report, Error> {
-    let (mut compiler, progress) = (Compiler::new(options)?, Progress::new(options));
-    let solver =
-        options.uses(Engine::Concolic).then(Backend::find).transpose().map_err(without_solver)?;
-    // The tools are asked for their versions meanwhile, which takes a good part of a small run.
-    let (units, versions) = thread::scope(|scope| {
-        let toolchain = compiler.toolchain.clone();
-        let versions = scope.spawn(|| {
-            toolchain.version();
-            (solver.map(|it| it.version().map(|version| (it, version))).transpose(), toolchain)
-        });
-        let _line = progress.compiling("sources");
-        (Units::prepare(&mut compiler, options), versions.join())
-    });
-    let (solver, toolchain) = versions.unwrap_or_else(|payload| panic::resume_unwind(payload));
-    compiler.toolchain = toolchain;
-    let (solver, Units { jobs, mut failures, mut notes }) =
-        (solver.map_err(without_solver)?, units?);
+/// Gives the report even if tests have contradicted proofs, along with the error that says so.
+pub(crate) fn generate_in_spite_of_defects(
+    options: &Options,
+) -> Result<(Report, Option<Error>), Error> {
+    match options.searches() {
+        true => options.on_cores(|| run(options)),
+        false => Ok((crate::prove(options)?, None)),
+    }
+}
+
+fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
+    let progress = Progress::new(options);
+    let (compiler, solver, Units { jobs, mut failures, mut notes }) =
+        Units::with_tools(options, &progress, Found::for_search)?;
 
     // No folder is made for input that is all bad, and none is found unwritable after a search.
     let mut store = Store::open(&options.out).map_err(Error::input)?;
@@ -50,18 +46,29 @@ fn run(options: &Options) -> Result<Report, Error> {
         options,
         compiler: &compiler,
         progress: &progress,
-        solver,
+        solver: &solver,
         objects: Default::default(),
     };
     let searched = failures.survivors(work_through(&searcher, jobs, &mut store)?)?;
     let (units, remarks): (_, Vec<_>) = searched.into_iter().unzip();
-    notes.extend(remarks.into_iter().flatten());
+    notes.extend(remarks.iter().filter_map(|remarks| remarks.note.clone()));
+    let contradictions = Vec::from_iter(remarks.into_iter().flat_map(|it| it.contradictions));
     let skipped = record_skipped(&options.out, &failures, &mut store).map_err(Error::input)?;
     notes.extend(build_files::write(&options.out, store.recipes().map_err(Error::input)?)?);
-    Ok(Report { results: Results { units, skipped }, notes })
+    Ok((Report { results: Results { units, skipped }, notes }, defect(&contradictions)))
 }
 
-type Outcome = (PathBuf, Result<(UnitRecord, Option<String>), Error>);
+fn defect(contradictions: &[String]) -> Option<Error> {
+    (!contradictions.is_empty()).then(|| {
+        Error::internal(format_args!(
+            "chaski has a defect, please report it: it proved these objectives uncoverable, and then a \
+             test covered them. The tests stand, but do not rely on the proofs.\n  {}",
+            contradictions.join("\n  ")
+        ))
+    })
+}
+
+type Outcome = (PathBuf, Result<(UnitRecord, Remarks), Error>);
 
 /// Each unit is stored as soon as it is done. The outcomes are in the order of `jobs`.
 fn work_through(
@@ -101,7 +108,7 @@ fn work_through(
                     .save_progress(&key, searched.program.unit(), &searched.progress)
                     .map_err(Error::input)?;
                 searched.record.objectives.truncate(searched.asked);
-                Ok((searched.record, searched.note))
+                Ok((searched.record, searched.remarks))
             }),
         ));
         time
@@ -112,7 +119,7 @@ fn work_through(
 }
 
 /// Gives this run's skipped sources. Those of earlier runs stay listed while their files exist.
-fn record_skipped(
+pub(crate) fn record_skipped(
     out: &Path,
     failures: &Failures,
     store: &mut Store,
@@ -127,8 +134,4 @@ fn record_skipped(
     listed.extend(skipped.clone());
     store.save_skipped(&listed)?;
     Ok(skipped.collect())
-}
-
-fn without_solver(error: chaski_solve::Error) -> Error {
-    Error::input(format_args!("{error}\nWith `--engines fuzz`, chaski needs no solver."))
 }

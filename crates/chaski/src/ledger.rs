@@ -5,8 +5,9 @@ use std::path::Path;
 
 use chaski_model::evidence::{Replay, first_to_fire};
 use chaski_model::findings::Progress;
-use chaski_model::objective::LabelId;
-use chaski_model::record::{Outcome, UnitRecord};
+use chaski_model::objective::{Cause, LabelId};
+use chaski_model::proof::Proof;
+use chaski_model::record::{Outcome, Premises, UnitRecord};
 use chaski_model::unit::Unit;
 use chaski_store::Store;
 
@@ -22,6 +23,13 @@ pub(crate) struct HeadStart {
     pub built_otherwise: BTreeSet<String>,
     /// What is known of the objectives that no edit has affected, by id.
     pub outcomes: BTreeMap<String, Outcome>,
+    pub proofs: StoredProofs,
+}
+
+#[derive(Default)]
+pub(crate) struct StoredProofs {
+    premises: Option<Premises>,
+    by_id: BTreeMap<String, Proof>,
 }
 
 /// Their objectives come from chaski.toml too, so they may go while the source stays.
@@ -40,8 +48,9 @@ impl HeadStart {
         let mut progress = store.progress(key, unit).map_err(Error::input)?;
         progress.effort.retain(|function, _| !affected.contains(&unit.functions[*function].name));
         let built_otherwise = record.forget_other_builds(&unit.outline);
+        let proofs = StoredProofs::of(&record);
         let outcomes = record.objectives.into_iter().map(|it| (it.id, it.outcome)).collect();
-        Ok(Self { progress, replays: record.replays, built_otherwise, outcomes })
+        Ok(Self { progress, replays: record.replays, built_otherwise, outcomes, proofs })
     }
 
     /// The labels of `unit` that a replay has fired.
@@ -52,6 +61,82 @@ impl HeadStart {
             places.filter(|(_, place)| fired.contains_key(&(&objective.id, *place)))
         });
         labels.map(|(label, _)| label).collect()
+    }
+}
+
+impl StoredProofs {
+    /// Without those of configured objectives, which can change while the premises stay.
+    fn of(record: &UnitRecord) -> Self {
+        let lasting =
+            record.objectives.iter().filter(|it| !CONFIGURED_CRITERIA.contains(&&*it.criterion));
+        let by_id = lasting.filter_map(|it| Some((it.id.clone(), it.proof()?.clone()))).collect();
+        Self { premises: record.premises.clone(), by_id }
+    }
+
+    /// Gives a new record its premises, and the proofs that it lacks if theirs are the same.
+    pub fn add_to(mut self, record: &mut UnitRecord, premises: impl FnOnce() -> Premises) {
+        if self.by_id.is_empty() && record.objectives.iter().all(|it| it.proof().is_none()) {
+            return;
+        }
+        record.premises = Some(premises());
+        if record.premises == self.premises {
+            for objective in record.objectives.iter_mut().filter(|it| it.proof().is_none()) {
+                self.by_id.remove(&objective.id).into_iter().for_each(|it| objective.add_proof(it));
+            }
+        }
+    }
+}
+
+/// The stored record of a unit as far as it is about the same code, for a run that writes no tests.
+pub(crate) fn standing(mut record: UnitRecord, unit: &Unit, premises: &Premises) -> UnitRecord {
+    // A record of the first release has no outline to compare.
+    if record.outline.files.is_empty() && record.provenance.fingerprint != premises.fingerprint {
+        (record.objectives, record.faults) = Default::default();
+    }
+    record.follow_edits(&unit.outline);
+    record.forget_other_builds(&unit.outline);
+    // Where other flags make other code of a function, its ids may mean other objectives.
+    let built_otherwise = record.outline.edited(&unit.outline);
+    record.objectives.retain(|it| !built_otherwise.contains(&it.function));
+    record.constant_conditions.retain(|it| !built_otherwise.contains(&it.function));
+    record.outline = unit.outline.clone();
+    record.keep_proofs_for(Some(premises));
+    record
+}
+
+/// Adds the objectives of `new`, which has no tests, and its proofs to a record of the same code.
+pub(crate) fn add_proofs(record: &mut UnitRecord, new: &UnitRecord) {
+    let found = BTreeMap::from_iter(new.objectives.iter().map(|it| (&it.id, it)));
+    if record.suite.is_none() {
+        (record.provenance, record.stats) = (new.provenance.clone(), new.stats);
+    }
+    drop_unconfigured(record, new);
+    record.premises.clone_from(&new.premises);
+    record.absorb(new.clone());
+    record.settle();
+    for objective in &mut record.objectives {
+        let Some(new) = found.get(&objective.id) else { continue };
+        let is_configured = CONFIGURED_CRITERIA.contains(&&*objective.criterion);
+        match (&objective.outcome, &new.outcome) {
+            (_, Outcome::Uncoverable(proof)) => objective.add_proof(proof.clone()),
+            (Outcome::Uncoverable(_), _) if is_configured => {
+                objective.outcome = new.outcome.clone()
+            }
+            // Any other cause comes from a search, which knows more of why there is no test.
+            (Outcome::Unknown { cause: Cause::Budget, .. }, Outcome::Unknown { .. }) => {
+                objective.outcome = new.outcome.clone();
+            }
+            _ => {}
+        }
+    }
+}
+
+fn drop_unconfigured(old: &mut UnitRecord, new: &UnitRecord) {
+    for criterion in CONFIGURED_CRITERIA {
+        let measured = new.objectives.iter().filter(|it| it.criterion == criterion);
+        let ids = BTreeSet::from_iter(measured.map(|it| &it.id));
+        old.objectives
+            .retain(|it| it.criterion != criterion || ids.is_empty() || ids.contains(&it.id));
     }
 }
 
@@ -81,13 +166,7 @@ pub(crate) fn add_replays(
         if let Some(mut old) = stored.remove(&key) {
             old.replays.retain(|_| !is_fresh);
             old.follow_edits(&new.outline);
-            for criterion in CONFIGURED_CRITERIA {
-                let measured = new.objectives.iter().filter(|it| it.criterion == criterion);
-                let ids = BTreeSet::from_iter(measured.map(|it| &it.id));
-                old.objectives.retain(|it| {
-                    it.criterion != criterion || ids.is_empty() || ids.contains(&it.id)
-                });
-            }
+            drop_unconfigured(&mut old, &new);
             if old.suite.is_none() {
                 old.provenance = new.provenance.clone();
             }

@@ -29,10 +29,12 @@ mod linker;
 mod options;
 mod progress;
 mod project;
+mod prove;
 mod replay;
 mod report;
 mod scope;
 mod search;
+mod solver;
 mod symbols;
 mod units;
 
@@ -41,7 +43,9 @@ pub use cli::{command_line, compiler_command_line};
 pub use error::{Error, ErrorKind};
 pub use generate::generate;
 pub use options::{Engine, Options};
+pub use prove::prove;
 pub use report::{Counts, Report};
+pub use solver::Solver;
 
 /// Syntax trees are walked by recursion, and generated C nests deeply. Only what is used is paid for.
 const STACK_SIZE: usize = 256 << 20;

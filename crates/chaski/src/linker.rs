@@ -14,7 +14,7 @@ use chaski_model::unit::Unit;
 use rayon::prelude::*;
 
 use crate::Error;
-use crate::compiler::Compiler;
+use crate::compiler::{Compiler, Files};
 use crate::layout::real_path;
 use crate::symbols::{self, MAIN};
 
@@ -50,6 +50,8 @@ struct Linking<'a> {
     unit: &'a Source,
     module: Module,
     sources: Vec<Source>,
+    /// The code of `sources`.
+    parts: Vec<Arc<Module>>,
     /// The real paths of the unit and of `sources`.
     taken: HashSet<PathBuf>,
     /// What is defined so far. A weak definition has no role.
@@ -103,14 +105,14 @@ impl Linker {
         failed
     }
 
-    /// Gives the whole module, and the linked files with the flags of their native builds.
+    /// Gives the whole module, and the files. Linked ones have the flags of their native builds.
     pub fn link(
         &self,
         compiler: &Compiler,
         source: &Source,
         unit: &Unit,
         module: Module,
-    ) -> Result<(Module, Vec<Source>), Error> {
+    ) -> Result<(Module, Files), Error> {
         let mut linking = Linking::new(source, unit, module);
         for (paths, role) in [(&self.stubs, Role::Stubs), (&self.named, Role::Named)] {
             for path in paths {
@@ -129,7 +131,8 @@ impl Linker {
                 self.add(compiler, &mut linking, definer.clone(), Role::Needed)?;
             }
         }
-        Ok((linking.module, linking.sources))
+        let Linking { module, sources: linked, parts: linked_code, .. } = linking;
+        Ok((module, Files { unit: source.clone(), linked, linked_code }))
     }
 
     /// One list of files serves every unit, so it may name the unit itself.
@@ -143,7 +146,9 @@ impl Linker {
         if !linking.taken.insert(real_path(&source.path)) {
             return Ok(());
         }
-        linking.add(Module::clone(&*self.compile(compiler, &source)?), source, role)
+        let module = self.compile(compiler, &source)?;
+        linking.parts.push(module.clone());
+        linking.add(Module::clone(&module), source, role)
     }
 
     /// A project may build several programs. A library's definition is preferred to a program's,
@@ -177,6 +182,7 @@ impl<'a> Linking<'a> {
             unit: source,
             module: Module::default(),
             sources: Vec::new(),
+            parts: Vec::new(),
             taken: [real_path(&source.path)].into(),
             defined: HashMap::new(),
             wanted: VecDeque::new(),

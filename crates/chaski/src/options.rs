@@ -1,4 +1,4 @@
-//! What a caller may ask of [`generate`](crate::generate).
+//! What a caller may ask of [`generate`](crate::generate) and [`prove`](crate::prove).
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -7,10 +7,14 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use chaski_engines::Settings;
 use chaski_front::Criteria;
+use chaski_model::unit::FunctionId;
 
+use crate::budget::Share;
 use crate::config::Config;
-use crate::{Budget, Error, STACK_SIZE};
+use crate::solver::Found;
+use crate::{Budget, Error, STACK_SIZE, Solver};
 
 pub(crate) const DEFAULT_OUT: &str = "chaski-out";
 
@@ -46,6 +50,8 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
     /// Without any, all are used.
     pub engines: Vec<Engine>,
+    /// For the prover and the concolic engine.
+    pub solver: Solver,
     /// Forbids tests that call static functions or set private state.
     pub public_only: bool,
     /// Uses neither the inputs that earlier runs left in `out`, nor what replays have covered.
@@ -82,6 +88,7 @@ impl Options {
             seed: 0,
             jobs: None,
             engines: Vec::new(),
+            solver: Solver::default(),
             public_only: false,
             fresh: false,
             out: DEFAULT_OUT.into(),
@@ -106,7 +113,9 @@ impl Options {
         let pool = pool
             .build()
             .map_err(|error| Error::input(format_args!("cannot start a thread: {error}")))?;
+        // A signal from the terminal stops the compiler too, whose failure then says nothing.
         pool.install(work)
+            .map_err(|error| if self.is_cancelled() { Error::cancelled() } else { error })
     }
 
     /// Fails once the run is cancelled.
@@ -128,9 +137,31 @@ impl Options {
         Ok(parse_criteria(&self.criteria)?.with(configured))
     }
 
-    pub(crate) fn chosen_engines(&self) -> Vec<chaski_engines::Engine> {
+    /// For one unit, of which nothing is known yet.
+    pub(crate) fn settings(
+        &self,
+        entries: &[FunctionId],
+        solver: &Found,
+        share: Share,
+    ) -> Settings {
         let chosen = ENGINES.iter().filter(|(_, engine, _)| self.uses(*engine));
-        chosen.map(|(_, _, inner)| *inner).collect()
+        Settings {
+            entries: entries.into(),
+            replayed: Default::default(),
+            earlier: Default::default(),
+            budget: share.budget.for_engines(),
+            seed: self.seed,
+            jobs: share.cores,
+            engines: chosen.map(|(_, _, inner)| *inner).collect(),
+            public_only: self.public_only,
+            solver: solver.backend.clone(),
+            cancel: self.cancel.clone(),
+        }
+    }
+
+    /// Whether any of the engines looks for inputs.
+    pub(crate) fn searches(&self) -> bool {
+        self.engines.is_empty() || self.engines.iter().any(|engine| *engine != Engine::Prove)
     }
 
     pub(crate) fn uses(&self, engine: Engine) -> bool {
@@ -145,7 +176,7 @@ pub(crate) fn parse_criteria(names: &[String]) -> Result<Criteria, Error> {
     }
 }
 
-/// A way of searching for inputs.
+/// A way of settling objectives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
@@ -153,9 +184,12 @@ pub enum Engine {
     Fuzz,
     /// Follows a run symbolically, and solves for the branches that it did not take. It needs z3.
     Concolic,
+    /// Proves objectives uncoverable. Without z3, it does what needs no solver.
+    Prove,
 }
 
-const ENGINES: [(&str, Engine, chaski_engines::Engine); 2] = [
+const ENGINES: [(&str, Engine, chaski_engines::Engine); 3] = [
+    ("prove", Engine::Prove, chaski_engines::Engine::Prove),
     ("fuzz", Engine::Fuzz, chaski_engines::Engine::Fuzz),
     ("concolic", Engine::Concolic, chaski_engines::Engine::Concolic),
 ];

@@ -23,6 +23,8 @@ pub struct Report {
 pub struct Counts {
     /// Objectives that a test has met in a native run.
     pub covered: usize,
+    /// Objectives that are proved uncoverable.
+    pub uncoverable: usize,
     /// Objectives that are not settled.
     pub unknown: usize,
     /// Faults that a native run has shown, and that rest on no guess about inputs.
@@ -52,6 +54,11 @@ impl Report {
         &self.notes
     }
 
+    /// One for each objective that a test covers although it was proved uncoverable. They are stored.
+    pub fn warnings(&self) -> Vec<String> {
+        chaski_report::warnings(&self.results).iter().map(chaski_report::printable).collect()
+    }
+
     /// Adds up all units.
     pub fn counts(&self) -> Counts {
         let units = &self.results.units;
@@ -59,6 +66,7 @@ impl Report {
         let faults = || units.iter().flat_map(|unit| &unit.faults);
         Counts {
             covered: tally.covered,
+            uncoverable: tally.uncoverable,
             unknown: tally.unknown,
             certain_faults: faults().filter(|fault| fault.certain).count(),
             conditional_faults: faults().filter(|fault| !fault.certain).count(),

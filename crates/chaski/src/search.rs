@@ -1,6 +1,5 @@
 //! The way of one unit through the linker, the engines and the test writer.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,11 +7,10 @@ use chaski_engines::Settings;
 use chaski_exec::Program;
 use chaski_front::Analysed;
 use chaski_model::findings::{self, Findings};
-use chaski_model::objective::{LabelId, Objective};
+use chaski_model::objective::{Location, Objective};
 use chaski_model::record::{Outcome, Runnable, Suite, UnitRecord};
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
-use chaski_solve::Backend;
 use chaski_store::Recipe;
 use chaski_suite::{Native, ObjectCache, Plan, Published};
 
@@ -20,14 +18,14 @@ use crate::budget::Share;
 use crate::compiler::{Compiler, source_line};
 use crate::ledger::HeadStart;
 use crate::progress::{Progress, UnitProgress};
+use crate::solver::Found;
 use crate::{Error, Options, build_files, layout};
 
 pub(crate) struct Searcher<'a> {
     pub options: &'a Options,
     pub compiler: &'a Compiler,
     pub progress: &'a Progress,
-    /// With its version.
-    pub solver: Option<(Backend, String)>,
+    pub solver: &'a Found,
     pub objects: ObjectCache,
 }
 
@@ -45,12 +43,18 @@ pub(crate) struct Searched {
     pub record: UnitRecord,
     /// How many of its objectives, from the first, this run has asked for.
     pub asked: usize,
-    pub note: Option<String>,
+    pub remarks: Remarks,
     pub recipe: Recipe,
     pub program: Program,
     pub progress: findings::Progress,
     /// How much of the budget it took.
     pub time: Duration,
+}
+
+pub(crate) struct Remarks {
+    pub note: Option<String>,
+    /// The objectives that were proved uncoverable, and that a test then met.
+    pub contradictions: Vec<String>,
 }
 
 impl Job {
@@ -94,19 +98,25 @@ impl Searcher<'_> {
         };
         let mut native = Native::new(plan).map_err(Error::suite)?;
         options.go_on()?;
-        let settings =
-            self.settings(job.entries, start.replayed(program.unit()), start.progress, share);
-        let findings = self.find(&program, settings, &mut native, &progress)?;
+        let settings = Settings {
+            replayed: start.replayed(program.unit()),
+            earlier: start.progress,
+            ..options.settings(&job.entries, self.solver, share)
+        };
+        let mut findings = self.find(&program, settings, &mut native, &progress)?;
         let published = native.publish(&findings.tests).map_err(Error::suite)?;
         drop(native);
 
         let key = layout::key(&options.out, &files.unit.path);
         let suite = suite(job.subfolder, published);
         let recipe = build_files::recipe(&options.out, key.clone(), &files, &suite);
-        let mut provenance = compiler.provenance(&files, key, fingerprint);
-        provenance.tools.extend(self.solver.as_ref().map(|it| ("z3".into(), it.1.clone())));
+        let mut provenance = compiler.provenance(&files, key, fingerprint.clone());
+        provenance.tools.extend(self.solver.tool.clone());
+        files.respell_proofs(&mut findings.statuses);
         let mut record =
             UnitRecord::new(provenance, program.unit(), &findings, start.replays, source_line);
+        let premises = || files.premises(&fingerprint, program.unit(), &job.entries);
+        start.proofs.add_to(&mut record, premises);
         record.faults.iter_mut().for_each(|fault| files.respell(&mut fault.location));
         record.suite = Some(suite);
         for objective in &mut record.objectives[asked..] {
@@ -121,36 +131,20 @@ impl Searcher<'_> {
             files.unit.path.display(),
             Vec::from_iter(start.built_otherwise).join(", ")
         ));
+        let contradictions = findings.contradictions.iter().map(|id| {
+            let Objective { location: Location { file, line, column }, text, .. } =
+                &program.unit().objectives[*id];
+            format!("{}:{line}:{column}: {text}", file.display())
+        });
         Ok(Searched {
             record,
             asked,
-            note,
+            remarks: Remarks { note, contradictions: contradictions.collect() },
             recipe,
             program,
             progress: findings.progress,
             time: progress.search_time(),
         })
-    }
-
-    fn settings(
-        &self,
-        entries: Vec<FunctionId>,
-        replayed: BTreeSet<LabelId>,
-        earlier: findings::Progress,
-        share: Share,
-    ) -> Settings {
-        Settings {
-            entries,
-            replayed,
-            earlier,
-            budget: share.budget.for_engines(),
-            seed: self.options.seed,
-            jobs: share.cores,
-            engines: self.options.chosen_engines(),
-            public_only: self.options.public_only,
-            solver: self.solver.as_ref().map(|(backend, _)| backend.clone()),
-            cancel: self.options.cancel.clone(),
-        }
     }
 
     fn find(

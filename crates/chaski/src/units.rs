@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::{panic, thread};
 
 use chaski_front::Analysed;
 
 use crate::compiler::Compiler;
 use crate::layout::real_path;
+use crate::progress::Progress;
 use crate::scope::Selection;
 use crate::search::Job;
+use crate::solver::Found;
 use crate::{Error, ErrorKind, Options};
 
 /// The sources that could not be worked on, and why.
@@ -23,6 +26,30 @@ pub(crate) struct Units {
 }
 
 impl Units {
+    /// [`Self::prepare`], with the tools that a run needs.
+    pub fn with_tools(
+        options: &Options,
+        progress: &Progress,
+        solver: fn(&Options) -> Result<Found, Error>,
+    ) -> Result<(Compiler, Found, Self), Error> {
+        let mut compiler = Compiler::new(options)?;
+        // The tools are asked for their versions meanwhile, which takes a good part of a small run.
+        let (units, versions) = thread::scope(|scope| {
+            let toolchain = compiler.toolchain.clone();
+            let versions = scope.spawn(|| {
+                toolchain.version();
+                (solver(options), toolchain)
+            });
+            let _line = progress.compiling("sources");
+            (Self::prepare(&mut compiler, options), versions.join())
+        });
+        let (solver, toolchain) = versions.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        compiler.toolchain = toolchain;
+        let (solver, mut units) = (solver?, units?);
+        units.notes.extend(solver.note.clone());
+        Ok((compiler, solver, units))
+    }
+
     /// Analyses the sources, checks all that the user has named, and picks the entry points.
     pub fn prepare(compiler: &mut Compiler, options: &Options) -> Result<Self, Error> {
         let selection = Selection::new(options)?;

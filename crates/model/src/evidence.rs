@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::objective::Cause;
 use crate::outline::Outline;
-use crate::record::{ObjectiveRecord, Outcome, TestOrigin, TestRecord, UnitRecord};
+use crate::proof::Proof;
+use crate::record::{ObjectiveRecord, Outcome, Premises, TestOrigin, TestRecord, UnitRecord};
 
 /// One of the labels of an objective, and a test of each origin that fired it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,10 +90,39 @@ impl ObjectiveRecord {
             let mut seen = HashSet::new();
             tests.retain(|test| seen.insert(*test));
             let tests = tests.into_iter().cloned().collect();
+            let proof = self.take_proof();
             self.outcome = Outcome::Covered { tests, on_fault_path };
+            proof.into_iter().for_each(|proof| self.add_proof(proof));
         } else if matches!(self.outcome, Outcome::Covered { .. }) && !self.ways.is_empty() {
             self.reset("the replay that covered it has been forgotten");
+            self.overturned.take().into_iter().for_each(|proof| self.add_proof(proof));
         }
+    }
+
+    /// Its proof, whether or not a test has overturned it.
+    pub fn proof(&self) -> Option<&Proof> {
+        match &self.outcome {
+            Outcome::Uncoverable(proof) => Some(proof),
+            _ => self.overturned.as_ref(),
+        }
+    }
+
+    /// A native run outweighs a proof. One that ends in a fault is no news, as proofs leave those out.
+    pub fn add_proof(&mut self, proof: Proof) {
+        match self.outcome {
+            Outcome::Covered { on_fault_path: true, .. } => {}
+            Outcome::Covered { .. } => self.overturned = Some(proof),
+            _ => self.outcome = Outcome::Uncoverable(proof),
+        }
+    }
+
+    fn take_proof(&mut self) -> Option<Proof> {
+        let proof = self.proof().cloned();
+        if let Outcome::Uncoverable(_) = self.outcome {
+            self.reset("its proof was for other code, flags or entry points; run `chaski prove`");
+        }
+        self.overturned = None;
+        proof
     }
 
     fn reset(&mut self, reason: &str) {
@@ -121,12 +151,21 @@ impl UnitRecord {
         }
     }
 
+    /// Forgets its proofs, unless they hold for `premises`.
+    pub fn keep_proofs_for(&mut self, premises: Option<&Premises>) {
+        if self.premises.take_if(|it| Some(&*it) != premises).is_some() {
+            self.objectives.iter_mut().for_each(|objective| drop(objective.take_proof()));
+        }
+    }
+
     /// Makes this a record of the code that `now` outlines: it loses what the edits since can
     /// affect. Gives the functions that they can.
     pub fn follow_edits(&mut self, now: &Outline) -> BTreeSet<String> {
         if !self.outline.is_outdated_by(now) {
             return BTreeSet::new();
         }
+        // A proof rests on all of the unit: a new function may call any other.
+        self.keep_proofs_for(None);
         let before = std::mem::replace(&mut self.outline, now.clone());
         let edited = before.edited(now);
         let affected = &before.affected_by(&edited) | &now.affected_by(&edited);
@@ -144,9 +183,7 @@ impl UnitRecord {
         }
         for objective in &mut self.objectives {
             before.move_line(now, &objective.function, &mut objective.location.line);
-            // A proof rests on all of the unit: a new function may call any other.
-            let is_proved = matches!(objective.outcome, Outcome::Uncoverable { .. });
-            if is_proved || affected.contains(&objective.function) {
+            if affected.contains(&objective.function) {
                 objective.parts.iter_mut().for_each(|part| part.generated = None);
                 objective.interpreted = false;
                 objective.reset("an edit may have affected it; run `chaski gen`");

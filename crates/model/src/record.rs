@@ -12,6 +12,7 @@ use crate::objective::{
     Cause, ConstantCondition, LabelId, Location, Objective, ObjectiveId, Status,
 };
 use crate::outline::Outline;
+use crate::proof::Proof;
 use crate::test::Test;
 use crate::unit::Unit;
 
@@ -46,7 +47,20 @@ pub struct UnitRecord {
     pub outline: Outline,
     /// They may be about more objectives than the last run asked for.
     pub replays: Vec<Replay>,
+    /// What its proofs hold for, if it has any. Its tests may be for other flags.
+    pub premises: Option<Premises>,
     pub stats: Stats,
+}
+
+/// All that a proof depends on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Premises {
+    /// Of the preprocessed text, the flags and the preconditions.
+    pub fingerprint: String,
+    pub flags: Vec<String>,
+    pub entries: Vec<String>,
+    /// A hash of the code of each linked file.
+    pub linked: Vec<String>,
 }
 
 /// The code, flags and tools that results hold for.
@@ -89,6 +103,9 @@ pub struct ObjectiveRecord {
     pub location: Location,
     pub text: String,
     pub outcome: Outcome,
+    /// It is covered in spite of this.
+    #[serde(skip)]
+    pub overturned: Option<Proof>,
     /// The interpreter met it while running `main`. No native run confirms that.
     pub interpreted: bool,
     pub parts: Vec<Part>,
@@ -98,9 +115,17 @@ pub struct ObjectiveRecord {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
-    Covered { tests: Vec<String>, on_fault_path: bool },
-    Uncoverable { reason: String, behind_fault: bool },
-    Unknown { cause: Cause, reason: String },
+    Covered {
+        tests: Vec<String>,
+        on_fault_path: bool,
+    },
+    /// Only manifests serialise outcomes, and they hold no proofs.
+    #[serde(skip)]
+    Uncoverable(Proof),
+    Unknown {
+        cause: Cause,
+        reason: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -170,6 +195,7 @@ impl UnitRecord {
             constant_conditions: unit.constant_conditions.clone(),
             outline: unit.outline.clone(),
             replays,
+            premises: None,
             stats: findings.stats,
         };
         record.settle();
@@ -207,6 +233,7 @@ impl ObjectiveRecord {
             location: objective.location.clone(),
             text: objective.text.clone(),
             outcome,
+            overturned: None,
             interpreted: false,
             parts: labels.iter().map(part).collect(),
             ways: objective.met_by.iter().map(|set| set.iter().map(place).collect()).collect(),
@@ -218,6 +245,7 @@ impl From<&Status> for Outcome {
     fn from(status: &Status) -> Self {
         match status.clone() {
             Status::Covered => Self::Covered { tests: Vec::new(), on_fault_path: false },
+            Status::Uncoverable(proof) => Self::Uncoverable(proof),
             Status::Unknown { cause, reason } => Self::Unknown { cause, reason },
         }
     }

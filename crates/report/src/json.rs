@@ -8,19 +8,24 @@ use chaski_model::fault::FaultKind;
 use chaski_model::findings::Stats;
 use chaski_model::objective::{Cause, ConstantCondition};
 use chaski_model::record::{
-    FaultRecord, ObjectiveRecord, Outcome, Results, TestOrigin, TestRecord, UnitRecord,
+    FaultRecord, ObjectiveRecord, Outcome, Premises, Results, TestOrigin, TestRecord, UnitRecord,
 };
 use serde::Serialize;
 
 use crate::independence;
 use crate::printable::steers_terminal;
-use crate::tally::Tally;
+use crate::proofs::{ProofJson, warnings};
+use crate::tally::{Tally, share};
 
 const FORMAT: u32 = 1;
 
 /// One document, with a final line break.
 pub fn json(results: &Results) -> String {
-    let text = serde_json::to_string_pretty(&Document::new(results))
+    safe_to_print(&Document::new(results))
+}
+
+pub(crate) fn safe_to_print(document: &impl Serialize) -> String {
+    let text = serde_json::to_string_pretty(document)
         .expect("every map in the document has strings for keys");
     // JSON lets the controls from U+007F on through unescaped. They can only be inside strings.
     let mut safe = String::with_capacity(text.len() + 1);
@@ -46,6 +51,7 @@ struct Document<'a> {
     guesses: Vec<OfUnit<'a, Guess<'a>>>,
     dropped: Vec<OfUnit<'a, Dropped<'a>>>,
     skipped: Vec<Skipped<'a>>,
+    warnings: Vec<String>,
     units: Vec<Unit<'a>>,
     stats: Totals,
 }
@@ -69,6 +75,8 @@ struct Objective<'a> {
     text: &'a str,
     #[serde(flatten)]
     status: Status<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    overturned_proof: Option<ProofJson<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pair: Vec<Vector<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -91,17 +99,25 @@ struct Constant<'a> {
     value: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Coverage<'a> {
-    all: Tally,
-    criteria: BTreeMap<&'a str, Tally>,
+    all: Shares,
+    criteria: BTreeMap<&'a str, Shares>,
+}
+
+#[derive(Serialize)]
+struct Shares {
+    #[serde(flatten)]
+    tally: Tally,
+    percent_of_all: f64,
+    percent_of_coverable: f64,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 enum Status<'a> {
     Covered { tests: &'a [String], on_fault_path: bool },
-    Uncoverable { reason: &'a str, behind_fault: bool },
+    Uncoverable(ProofJson<'a>),
     Unknown { cause: Cause, reason: &'a str, interpreted: bool },
 }
 
@@ -152,6 +168,7 @@ struct Unit<'a> {
     test_command: Option<&'a str>,
     faults_file: Option<Cow<'a, str>>,
     faults_command: Option<&'a str>,
+    proofs_hold_for: Option<&'a Premises>,
 }
 
 #[derive(Serialize)]
@@ -190,6 +207,7 @@ impl<'a> Document<'a> {
             ),
             dropped: gather(units, |unit| &unit.dropped, |reason| Dropped { reason }),
             skipped: skipped.collect(),
+            warnings: warnings(results),
             units: units.iter().map(unit).collect(),
             stats: totals(units),
         }
@@ -215,12 +233,18 @@ fn gather<'a, Record: 'a, T>(
 }
 
 fn coverage(units: &[UnitRecord]) -> Coverage<'_> {
-    let mut coverage = Coverage::default();
+    let (mut all, mut criteria) = (Tally::default(), BTreeMap::<&str, Tally>::new());
     for objective in units.iter().flat_map(|unit| &unit.objectives) {
-        coverage.all.add(objective);
-        coverage.criteria.entry(&objective.criterion).or_default().add(objective);
+        all.add(objective);
+        criteria.entry(&objective.criterion).or_default().add(objective);
     }
-    coverage
+    let shares = |tally: Tally| Shares {
+        tally,
+        percent_of_all: share(tally.covered, tally.all()),
+        percent_of_coverable: share(tally.covered, tally.coverable()),
+    };
+    let criteria = criteria.into_iter().map(|(name, tally)| (name, shares(tally))).collect();
+    Coverage { all: shares(all), criteria }
 }
 
 fn constant(
@@ -234,9 +258,7 @@ fn objective<'a>(record: &'a ObjectiveRecord, pair: Vec<&'a Part>) -> Objective<
     let vector = |part: &'a Part| Vector { vector: &part.vector, test: part.any_test() };
     let status = match record.outcome {
         Outcome::Covered { ref tests, on_fault_path } => Status::Covered { tests, on_fault_path },
-        Outcome::Uncoverable { ref reason, behind_fault } => {
-            Status::Uncoverable { reason, behind_fault }
-        }
+        Outcome::Uncoverable(ref proof) => Status::Uncoverable(proof.into()),
         Outcome::Unknown { cause, ref reason } => {
             Status::Unknown { cause, reason, interpreted: record.interpreted }
         }
@@ -250,6 +272,7 @@ fn objective<'a>(record: &'a ObjectiveRecord, pair: Vec<&'a Part>) -> Objective<
         column: record.location.column,
         text: &record.text,
         status,
+        overturned_proof: record.overturned.as_ref().map(Into::into),
         pair: pair.into_iter().map(vector).collect(),
         missing: independence::missing(record),
     }
@@ -271,7 +294,7 @@ fn fault(record: &FaultRecord) -> Fault<'_> {
     }
 }
 
-fn unit(UnitRecord { provenance, suite, .. }: &UnitRecord) -> Unit<'_> {
+fn unit(UnitRecord { provenance, suite, premises, .. }: &UnitRecord) -> Unit<'_> {
     let tests = suite.as_ref().map(|suite| &suite.tests);
     let faults = suite.as_ref().and_then(|suite| suite.faults.as_ref());
     Unit {
@@ -284,6 +307,7 @@ fn unit(UnitRecord { provenance, suite, .. }: &UnitRecord) -> Unit<'_> {
         test_command: tests.map(|tests| tests.command.as_str()),
         faults_file: faults.map(|faults| faults.file.to_string_lossy()),
         faults_command: faults.map(|faults| faults.command.as_str()),
+        proofs_hold_for: premises.as_ref(),
     }
 }
 

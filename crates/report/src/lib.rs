@@ -3,6 +3,7 @@
 mod independence;
 mod json;
 mod printable;
+mod proofs;
 mod snippet;
 mod tally;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod text;
 
 pub use json::json;
 pub use printable::{printable, printable_lines};
+pub use proofs::warnings;
 pub use snippet::snippet;
 pub use tally::Tally;
-pub use text::{Commands, summary, text};
+pub use text::{Commands, proof_summary, summary, text};

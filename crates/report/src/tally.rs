@@ -24,7 +24,7 @@ impl Tally {
         self.generated += usize::from(objective.is_met_by(TestOrigin::Generated));
         match objective.outcome {
             Outcome::Covered { .. } => self.covered += 1,
-            Outcome::Uncoverable { .. } => self.uncoverable += 1,
+            Outcome::Uncoverable(_) => self.uncoverable += 1,
             Outcome::Unknown { .. } => {
                 self.unknown += 1;
                 self.interpreted += usize::from(objective.interpreted);
@@ -37,17 +37,22 @@ impl Tally {
         self.covered + self.unknown
     }
 
+    pub(crate) fn all(&self) -> usize {
+        self.coverable() + self.uncoverable
+    }
+
     pub(crate) fn percentage(&self) -> String {
         percentage(self.covered, self.coverable())
     }
 }
 
-/// Rounded down, so that 100% means all.
+/// In percent, rounded down to a tenth, so that 100 means all.
+pub(crate) fn share(part: usize, whole: usize) -> f64 {
+    (1000 * part).checked_div(whole).unwrap_or(1000) as f64 / 10.0
+}
+
 pub(crate) fn percentage(part: usize, whole: usize) -> String {
-    match (1000 * part).checked_div(whole) {
-        None | Some(1000) => "100%".into(),
-        Some(tenths) => format!("{}.{}%", tenths / 10, tenths % 10),
-    }
+    if part == whole { "100%".into() } else { format!("{:.1}%", share(part, whole)) }
 }
 
 impl<'a> FromIterator<&'a ObjectiveRecord> for Tally {
@@ -65,7 +70,8 @@ impl fmt::Display for Tally {
             write!(out, ", {} interpreted", self.interpreted)?;
         }
         if self.uncoverable > 0 {
-            write!(out, ", {} more uncoverable", self.uncoverable)?;
+            let (all, raw) = (self.all(), percentage(self.covered, self.all()));
+            write!(out, ", {} more uncoverable ({raw} of all {all} covered)", self.uncoverable)?;
         }
         Ok(())
     }

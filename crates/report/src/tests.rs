@@ -1,9 +1,10 @@
 //! Every report of one sample, held against the files in `expected/`.
 
 use chaski_model::evidence::{Part, Replay};
-use chaski_model::fault::FaultKind;
+use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::findings::{Guess, Stats};
 use chaski_model::objective::{Cause, ConstantCondition, Location};
+use chaski_model::proof::{Method, Proof};
 use chaski_model::record::*;
 use expect_test::expect_file;
 
@@ -18,6 +19,12 @@ fn sample(word: &str) -> Results {
         generated: generated.map(named),
         replayed: replayed.map(named),
     };
+    let proof = |fault: Option<FaultKind>| Proof {
+        reason: named(" is 0"),
+        method: Method::AbstractInterpretation,
+        behind_fault: fault.map(|kind| Fault { kind, location: at(3, 14) }),
+        assumptions: vec![named("_low requires n > 0")],
+    };
     let objective = |line: u32, criterion: &str, outcome| ObjectiveRecord {
         id: named(&line.to_string()),
         criterion: criterion.into(),
@@ -25,6 +32,7 @@ fn sample(word: &str) -> Results {
         location: at(line, 9),
         text: named(" > 0 is true"),
         outcome,
+        overturned: (line == 1).then(|| proof(None)),
         interpreted: line == 6,
         parts: match line {
             1 => vec![part("", Some("_test"), Some("_own"))],
@@ -68,11 +76,8 @@ fn sample(word: &str) -> Results {
         objectives: vec![
             objective(1, "function", covered("_test", false)),
             objective(2, "branch", covered("_fault", true)),
-            objective(
-                4,
-                "branch",
-                Outcome::Uncoverable { reason: named(" is 0"), behind_fault: true },
-            ),
+            objective(4, "branch", Outcome::Uncoverable(proof(Some(FaultKind::DivisionByZero)))),
+            objective(4, "branch", Outcome::Uncoverable(proof(None))),
             objective(5, "mcdc-unique", unknown(Cause::ObjectCreation)),
             objective(6, "branch", unknown(Cause::Budget)),
             objective(7, "mcdc-unique", covered("_test", false)),
@@ -92,6 +97,7 @@ fn sample(word: &str) -> Results {
         }],
         outline: Default::default(),
         replays: vec![Replay { name: named("_own"), ..Replay::default() }],
+        premises: Some(Premises { entries: vec![named("_low")], ..Premises::default() }),
         stats: Stats { runs: 12, paths: 4, solver_queries: 5, smt_queries: 1, seconds: 0.40004 },
     };
     let skipped =
@@ -112,7 +118,12 @@ fn reports_read_as_expected() {
 fn control_characters_never_come_out_raw() {
     let word = "\x1b[2J\x07\r\0\x7f\u{9b}\u{202e}";
     let results = sample(word);
-    for shown in [json(&results), text(&results), summary(&results, &commands(word))] {
+    for shown in [
+        json(&results),
+        text(&results),
+        summary(&results, &commands(word)),
+        proof_summary(&results),
+    ] {
         assert_eq!(shown.chars().find(|&c| c != '\n' && !matches!(c, ' '..='~')), None, "{shown}");
     }
     let parsed: serde_json::Value = serde_json::from_str(&json(&results)).unwrap();

@@ -37,3 +37,21 @@ CREATE TABLE progress (
     key      BLOB NOT NULL PRIMARY KEY, -- As in `units`.
     document BLOB NOT NULL
 ) STRICT;
+
+-- For an objective that is uncoverable, or that a test covers in spite of a proof.
+CREATE TABLE proofs (
+    objective   INTEGER PRIMARY KEY REFERENCES objectives ON DELETE CASCADE,
+    reason      TEXT NOT NULL,
+    method      TEXT NOT NULL,
+    assumptions TEXT NOT NULL, -- A JSON array.
+    fault       TEXT,          -- The kind of the fault that it is behind, if any, and its place.
+    file        BLOB,
+    line        INTEGER,
+    col         INTEGER
+) STRICT;
+
+-- What the proofs of a unit hold for.
+CREATE TABLE premises (
+    unit     INTEGER PRIMARY KEY REFERENCES units ON DELETE CASCADE,
+    document BLOB NOT NULL
+) STRICT;

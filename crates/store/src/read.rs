@@ -5,14 +5,16 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use chaski_model::evidence::Part;
+use chaski_model::fault::Fault;
 use chaski_model::findings::{Guess, Stats};
 use chaski_model::objective::{ConstantCondition, Location};
+use chaski_model::proof::Proof;
 use chaski_model::record::{
     FaultRecord, ObjectiveRecord, Outcome, Provenance, Results, Runnable, Skipped, Suite,
     TestRecord, UnitRecord,
 };
 use rusqlite::types::FromSqlError;
-use rusqlite::{Connection, Result, Row, Statement};
+use rusqlite::{Connection, OptionalExtension, Result, Row, Statement};
 use serde::de::DeserializeOwned;
 
 use crate::document;
@@ -47,11 +49,13 @@ fn unit(database: &Connection, row: &Row) -> Result<UnitRecord> {
     let mut coverage =
         database.prepare("SELECT test FROM coverage WHERE objective = ? ORDER BY rowid")?;
     let mut parts = database.prepare("SELECT * FROM parts WHERE objective = ? ORDER BY rowid")?;
+    let mut proofs = database.prepare("SELECT * FROM proofs WHERE objective = ?")?;
     let guess = |row: &Row| Ok(Guess { owner: row.get("owner")?, text: row.get("text")? });
     Ok(UnitRecord {
         provenance: provenance(&tables, row)?,
         suite: tables.all("suites", suite)?.pop(),
-        objectives: tables.all("objectives", |row| objective(row, &mut coverage, &mut parts))?,
+        objectives: tables
+            .all("objectives", |row| objective(row, &mut coverage, &mut parts, &mut proofs))?,
         tests: tables.all("tests", test)?,
         faults: tables.all("faults", fault)?,
         guesses: tables.all("guesses", guess)?,
@@ -59,6 +63,7 @@ fn unit(database: &Connection, row: &Row) -> Result<UnitRecord> {
         constant_conditions: tables.all("constant_conditions", constant_condition)?,
         outline: tables.all("outlines", document::unpack)?.pop().unwrap_or_default(),
         replays: tables.all("replays", document::unpack)?,
+        premises: tables.all("premises", document::unpack)?.pop(),
         stats: stats(row)?,
     })
 }
@@ -98,17 +103,16 @@ fn objective(
     row: &Row,
     coverage: &mut Statement,
     parts: &mut Statement,
+    proofs: &mut Statement,
 ) -> Result<ObjectiveRecord> {
+    let mut proof = proofs.query_row([row.get::<_, i64>("objective")?], proof).optional()?;
     let outcome = match row.get::<_, String>("status")?.as_str() {
         "covered" => {
             let tests = coverage.query_map([row.get::<_, i64>("objective")?], |row| row.get(0))?;
             let on_fault_path = row.get("on_fault_path")?;
             Outcome::Covered { tests: tests.collect::<Result<_>>()?, on_fault_path }
         }
-        "uncoverable" => {
-            let behind_fault = row.get("behind_fault")?;
-            Outcome::Uncoverable { reason: row.get("reason")?, behind_fault }
-        }
+        "uncoverable" => Outcome::Uncoverable(proof.take().ok_or(FromSqlError::InvalidType)?),
         _ => Outcome::Unknown { cause: variant(row, "cause")?, reason: row.get("reason")? },
     };
     Ok(ObjectiveRecord {
@@ -118,9 +122,22 @@ fn objective(
         location: location(row)?,
         text: row.get("text")?,
         outcome,
+        overturned: proof,
         interpreted: row.get("interpreted")?,
         parts: parts.query_map([row.get::<_, i64>("objective")?], part)?.collect::<Result<_>>()?,
         ways: document::parse(row.get::<_, String>("ways")?.as_bytes())?,
+    })
+}
+
+fn proof(row: &Row) -> Result<Proof> {
+    let fault = |_: String| -> Result<_> {
+        Ok(Fault { kind: variant(row, "fault")?, location: location(row)? })
+    };
+    Ok(Proof {
+        reason: row.get("reason")?,
+        method: variant(row, "method")?,
+        behind_fault: row.get::<_, Option<_>>("fault")?.map(fault).transpose()?,
+        assumptions: document::parse(row.get::<_, String>("assumptions")?.as_bytes())?,
     })
 }
 

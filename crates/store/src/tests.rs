@@ -4,14 +4,25 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 
 use chaski_model::evidence::{Part, Replay};
-use chaski_model::fault::FaultKind;
+use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::findings::{Guess, Stats};
 use chaski_model::objective::{Cause, ConstantCondition, Location};
 use chaski_model::outline::{FunctionOutline, Outline};
+use chaski_model::proof::{Method, Proof};
 use chaski_model::record::*;
 use tempfile::{TempDir, tempdir};
 
 use super::*;
+
+fn proof(fault: Option<FaultKind>) -> Proof {
+    let location = Location { file: "b.h".into(), line: 3, column: 5 };
+    Proof {
+        reason: "x <= 0".into(),
+        method: Method::Induction,
+        behind_fault: fault.map(|kind| Fault { kind, location }),
+        assumptions: vec!["`f` requires `c != '\"'`".into()],
+    }
+}
 
 fn objective(id: &str, outcome: Outcome) -> ObjectiveRecord {
     ObjectiveRecord {
@@ -21,6 +32,7 @@ fn objective(id: &str, outcome: Outcome) -> ObjectiveRecord {
         location: Location { file: "a.c".into(), line: 7, column: 9 },
         text: "c == '\\''); DROP TABLE units; --".into(),
         interpreted: matches!(outcome, Outcome::Unknown { .. }),
+        overturned: matches!(outcome, Outcome::Covered { .. }).then(|| proof(None)),
         outcome,
         parts: vec![
             Part { vector: "a is true".into(), generated: Some("z".into()), replayed: None },
@@ -68,7 +80,7 @@ fn unit(key: &str) -> UnitRecord {
                 "c",
                 Outcome::Covered { tests: vec!["z".into(), "y".into()], on_fault_path: true },
             ),
-            objective("b", Outcome::Uncoverable { reason: "x <= 0".into(), behind_fault: true }),
+            objective("b", Outcome::Uncoverable(proof(Some(FaultKind::SignedOverflow)))),
             objective("a", Outcome::Unknown { cause: Cause::ObjectCreation, reason: "why".into() }),
         ],
         tests: vec![
@@ -93,6 +105,12 @@ fn unit(key: &str) -> UnitRecord {
             fired: [("f".into(), [("c".into(), 1)].into())].into(),
             builds: [7].into(),
         }],
+        premises: Some(Premises {
+            fingerprint: "4567".into(),
+            flags: vec!["-DY".into()],
+            entries: vec!["f".into()],
+            linked: vec!["89".into()],
+        }),
         stats: Stats { runs: 1 << 40, paths: 2, solver_queries: 3, smt_queries: 4, seconds: 0.5 },
     }
 }

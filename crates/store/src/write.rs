@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use chaski_model::objective::{ConstantCondition, Location};
+use chaski_model::proof::Proof;
 use chaski_model::record::{FaultRecord, ObjectiveRecord, Outcome, Skipped, Suite, UnitRecord};
 use rusqlite::{Connection, Result, params};
 use serde::Serialize;
@@ -43,6 +44,10 @@ pub(crate) fn unit(database: &Connection, record: &UnitRecord) -> Result<()> {
     }
     for replay in &record.replays {
         database.execute("INSERT INTO replays VALUES (?, ?)", (unit, document::pack(replay)?))?;
+    }
+    if let Some(premises) = &record.premises {
+        database
+            .execute("INSERT INTO premises VALUES (?, ?)", (unit, document::pack(premises)?))?;
     }
     database
         .execute("INSERT INTO outlines VALUES (?, ?)", (unit, document::pack(&record.outline)?))?;
@@ -114,8 +119,8 @@ fn objectives(database: &Connection, unit: i64, objectives: &[ObjectiveRecord]) 
             Outcome::Covered { on_fault_path, .. } => {
                 ("covered", Some(on_fault_path), None, None, None)
             }
-            Outcome::Uncoverable { reason, behind_fault } => {
-                ("uncoverable", None, Some(behind_fault), None, Some(reason))
+            Outcome::Uncoverable(Proof { reason, behind_fault, .. }) => {
+                ("uncoverable", None, Some(behind_fault.is_some()), None, Some(reason))
             }
             Outcome::Unknown { cause, reason } => {
                 ("unknown", None, None, Some(name(cause)?), Some(reason))
@@ -138,6 +143,7 @@ fn objectives(database: &Connection, unit: i64, objectives: &[ObjectiveRecord]) 
             reason,
             document::json(&objective.ways)?,
         ])?;
+        objective.proof().map_or(Ok(()), |it| proof(database, row, it))?;
         for part in &objective.parts {
             add_part.execute((row, &part.vector, &part.generated, &part.replayed))?;
         }
@@ -146,6 +152,21 @@ fn objectives(database: &Connection, unit: i64, objectives: &[ObjectiveRecord]) 
         }
     }
     Ok(())
+}
+
+fn proof(database: &Connection, objective: i64, proof: &Proof) -> Result<()> {
+    let fault = proof.behind_fault.as_ref();
+    let row = params![
+        objective,
+        proof.reason,
+        name(&proof.method)?,
+        document::json(&proof.assumptions)?,
+        fault.map(|fault| name(&fault.kind)).transpose()?,
+        fault.map(|fault| bytes(&fault.location.file)),
+        fault.map(|fault| fault.location.line),
+        fault.map(|fault| fault.location.column),
+    ];
+    database.execute("INSERT INTO proofs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row).map(drop)
 }
 
 fn faults(database: &Connection, unit: i64, faults: &[FaultRecord]) -> Result<()> {

@@ -8,7 +8,7 @@ use clap::{Args, Parser, ValueEnum};
 
 use crate::config::{self, Config};
 use crate::options::DEFAULT_OUT;
-use crate::{Budget, Engine, Error, Options};
+use crate::{Budget, Engine, Error, Options, Solver};
 
 /// Writes tests for C code, with no harness, and finds faults on the way.
 #[derive(Parser)]
@@ -16,6 +16,8 @@ use crate::{Budget, Engine, Error, Options};
 pub(super) enum Command {
     /// Write tests that cover the sources, and reproducers for the faults found
     Gen(Gen),
+    /// Mark the objectives that no test can cover, each with its reason
+    Prove(Work),
     /// Run a suite that was built with chaski-cc, and record what it covers
     Replay(Replay),
     /// Print the results that an output folder holds
@@ -104,34 +106,26 @@ pub(super) struct Sources {
     build: Build,
 }
 
+/// What `gen`, `prove` and `check` have in common.
 #[derive(Args)]
-pub(super) struct Gen {
+pub(super) struct Work {
     #[command(flatten)]
     sources: Sources,
     /// A precondition, in C, of the functions that -f names; repeatable
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     requires: Vec<String>,
-    /// Write no test that calls a static function or sets private state
-    #[arg(long)]
-    public_only: bool,
-    /// Start from nothing: use neither the inputs of earlier runs nor what replays have covered
-    #[arg(long)]
-    fresh: bool,
-    /// How long to search, in all; it ends early when nothing is unknown [default: 60]
+    /// How long to work, in all; it ends early when nothing is unknown [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time: Option<Budget>,
-    /// A budget in work instead of time, which gives the same tests on every run
+    /// A budget in work instead of time, which gives the same results on every run
     #[arg(long, value_name = "N")]
     steps: Option<NonZeroU64>,
-    /// The seed of all random choices [default: 0]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
     /// Cores to use [default: all]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// How to search: fuzz, concolic [default: both]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    engines: Vec<Engine>,
+    /// The SMT solver: z3, or none [default: z3]
+    #[arg(long, value_name = "NAME")]
+    solver: Option<Solver>,
     /// The folder for the tests and the status database [default: chaski-out]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -140,6 +134,24 @@ pub(super) struct Gen {
     pub format: Format,
     #[command(flatten)]
     config: ConfigChoice,
+}
+
+#[derive(Args)]
+pub(super) struct Gen {
+    #[command(flatten)]
+    pub work: Work,
+    /// Write no test that calls a static function or sets private state
+    #[arg(long)]
+    public_only: bool,
+    /// Start from nothing: use neither the inputs of earlier runs nor what replays have covered
+    #[arg(long)]
+    fresh: bool,
+    /// The seed of all random choices [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How to settle objectives: prove, fuzz, concolic [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    engines: Vec<Engine>,
 }
 
 #[derive(Args)]
@@ -239,20 +251,30 @@ impl Sources {
     }
 }
 
-impl Gen {
+impl Work {
     pub fn into_options(self) -> Result<Options, Error> {
         let base = self.sources.over(self.config.options()?);
         let steps = self.steps.map(|steps| Budget::Steps(steps.get()));
         Ok(Options {
             requires: self.requires,
             budget: steps.or(self.time).unwrap_or(base.budget),
-            seed: self.seed.unwrap_or(base.seed),
             jobs: self.jobs,
+            solver: self.solver.unwrap_or(base.solver),
+            out: self.out.unwrap_or(base.out),
+            show_progress: true,
+            ..base
+        })
+    }
+}
+
+impl Gen {
+    pub fn into_options(self) -> Result<Options, Error> {
+        let base = self.work.into_options()?;
+        Ok(Options {
+            seed: self.seed.unwrap_or(base.seed),
             engines: or(self.engines, base.engines),
             public_only: self.public_only || base.public_only,
             fresh: self.fresh,
-            out: self.out.unwrap_or(base.out),
-            show_progress: true,
             ..base
         })
     }

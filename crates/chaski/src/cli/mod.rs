@@ -18,9 +18,10 @@ use clap::Parser;
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
+use crate::generate::generate_in_spite_of_defects;
 use crate::options::DEFAULT_OUT;
-use crate::{Error, ErrorKind, Options, Report, STACK_SIZE};
-use arguments::{Command, Format, Gen};
+use crate::{Engine, Error, ErrorKind, Options, Report, STACK_SIZE};
+use arguments::{Command, Format};
 
 const DONE: u8 = 0;
 const GATE_FAILED: u8 = 1;
@@ -77,7 +78,13 @@ fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
 
 fn execute(command: Command) -> Result<u8, Error> {
     let text = match command {
-        Command::Gen(arguments) => generate(arguments)?,
+        Command::Gen(arguments) => return settle(arguments.work.format, arguments.into_options()?),
+        Command::Prove(work) => {
+            return settle(
+                work.format,
+                Options { engines: vec![Engine::Prove], ..work.into_options()? },
+            );
+        }
         Command::Report { out, format, config } => {
             let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
             tell_notes(&report);
@@ -103,18 +110,23 @@ fn execute(command: Command) -> Result<u8, Error> {
     print(text).map(|()| DONE)
 }
 
-fn generate(arguments: Gen) -> Result<String, Error> {
-    let (format, options) = (arguments.format, arguments.into_options()?);
+/// `gen`, or `prove` if that is the only engine.
+fn settle(format: Format, options: Options) -> Result<u8, Error> {
     stop_on_interrupt(&options)?;
-    let report = crate::generate(&options)?;
+    let (report, defect) = generate_in_spite_of_defects(&options)?;
     tell_notes(&report);
+    tell_warnings(&report);
     if options.is_cancelled() {
         complain("Interrupted: these are the results so far.");
     }
-    Ok(match format {
-        Format::Text => chaski_report::summary(&report.results, &commands(&options.out)),
+    print(match format {
+        Format::Text if options.searches() => {
+            chaski_report::summary(&report.results, &commands(&options.out))
+        }
+        Format::Text => chaski_report::proof_summary(&report.results),
         Format::Json => report.to_json(),
-    })
+    })?;
+    defect.map_or(Ok(DONE), Err)
 }
 
 fn stop_on_interrupt(options: &Options) -> Result<(), Error> {
@@ -127,6 +139,10 @@ fn stop_on_interrupt(options: &Options) -> Result<(), Error> {
 
 fn tell_notes(report: &Report) {
     report.notes().iter().for_each(|note| complain(format_args!("note: {note}")));
+}
+
+fn tell_warnings(report: &Report) {
+    report.warnings().iter().for_each(|warning| complain(format_args!("warning: {warning}")));
 }
 
 fn commands(out: &Path) -> Commands {

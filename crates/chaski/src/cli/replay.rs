@@ -4,7 +4,7 @@ use std::io;
 use std::process::Command;
 
 use super::arguments::{self, Format};
-use super::{DONE, GATE_FAILED, commands, complain, print, stop_on_interrupt};
+use super::{DONE, GATE_FAILED, commands, complain, print, stop_on_interrupt, tell_warnings};
 use crate::replay::{Replay, Replayed, environment};
 use crate::{Error, Options};
 
@@ -39,6 +39,7 @@ pub(super) fn replay(arguments: arguments::Replay) -> Result<u8, Error> {
     let replay = Replay { command, options, out, config: config_path };
     let Replayed { report, out, status } =
         replay.run(|note| complain(format_args!("note: {note}")))?;
+    tell_warnings(&report);
     print(match format {
         Format::Text => chaski_report::summary(&report.results, &commands(&out)),
         Format::Json => report.to_json(),

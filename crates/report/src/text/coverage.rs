@@ -1,5 +1,7 @@
 //! Coverage by unit, file, criterion and function.
 
+use std::fmt::Display;
+
 use chaski_model::record::{ObjectiveRecord, UnitRecord};
 use indexmap::IndexMap;
 
@@ -13,6 +15,21 @@ pub(super) fn by_unit(units: &[UnitRecord]) -> String {
         printable(headline(unit) + &parts) + &by_origin(std::slice::from_ref(unit))
     });
     lines.chain(total(units)).collect::<Vec<_>>().join("\n")
+}
+
+/// How much is uncoverable in each unit, and in them all.
+pub(super) fn proved(units: &[UnitRecord]) -> String {
+    let line = |name: &dyn Display, units: &[UnitRecord]| {
+        let tally = Tally::from_iter(units.iter().flat_map(|unit| &unit.objectives));
+        let Tally { covered, uncoverable, unknown, .. } = tally;
+        let all = tally.all();
+        printable(format_args!(
+            "{name}: {uncoverable} of {all} uncoverable, {covered} covered, {unknown} unknown"
+        ))
+    };
+    let lines = units.chunks(1).map(|unit| line(&unit[0].provenance.source.display(), unit));
+    let total = (units.len() > 1).then(|| line(&"In all", units));
+    lines.chain(total).collect::<Vec<_>>().join("\n")
 }
 
 /// Nothing if there is only one criterion.

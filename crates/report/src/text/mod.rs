@@ -7,6 +7,7 @@ mod objectives;
 use chaski_model::record::{Results, TestOrigin, TestRecord, UnitRecord};
 
 use crate::printable::{printable, printable_lines};
+use crate::proofs::warnings;
 
 /// How many entries of a list the summary shows.
 const SUMMARY_LIMIT: usize = 5;
@@ -20,7 +21,9 @@ pub fn text(results: &Results) -> String {
         faults::conditional(units),
         objectives::unknown(units, usize::MAX),
         objectives::interpreted(units),
-        objectives::uncoverable(units),
+        objectives::uncoverable(units, false, usize::MAX),
+        objectives::uncoverable(units, true, usize::MAX),
+        list("Warnings", warnings(results).iter().map(printable), usize::MAX),
         objectives::on_fault_paths(units),
         objectives::constant_conditions(units),
         objectives::independence_pairs(units),
@@ -48,6 +51,8 @@ pub fn summary(results: &Results, commands: &Commands) -> String {
         faults::certain(units, SUMMARY_LIMIT),
         faults::conditional_briefly(units, SUMMARY_LIMIT),
         objectives::unknown(units, SUMMARY_LIMIT),
+        objectives::uncoverable(units, false, SUMMARY_LIMIT),
+        objectives::uncoverable(units, true, SUMMARY_LIMIT),
         dropped(units, SUMMARY_LIMIT),
         skipped(results),
         if units.len() > 1 { all_suites(units, &commands.make) } else { suites(units) },
@@ -55,6 +60,17 @@ pub fn summary(results: &Results, commands: &Commands) -> String {
             "For every detail, and the guesses about inputs:\n  {}",
             printable(&commands.report)
         ),
+    ])
+}
+
+/// What was proved, and why.
+pub fn proof_summary(results: &Results) -> String {
+    let units = &results.units;
+    join([
+        coverage::proved(units),
+        objectives::uncoverable(units, false, usize::MAX),
+        objectives::uncoverable(units, true, usize::MAX),
+        skipped(results),
     ])
 }
 

@@ -4,7 +4,7 @@ use chaski_model::objective::{Cause, Location};
 use chaski_model::record::{ObjectiveRecord, Outcome, UnitRecord};
 
 use super::{explained, list};
-use crate::independence;
+use crate::{independence, proofs};
 
 pub(super) fn unknown(units: &[UnitRecord], limit: usize) -> String {
     let entries = entries(units, |objective| match &objective.outcome {
@@ -26,13 +26,17 @@ pub(super) fn interpreted(units: &[UnitRecord]) -> String {
     list("Interpreted by `chaski run`, but confirmed by no native run", entries, usize::MAX)
 }
 
-pub(super) fn uncoverable(units: &[UnitRecord]) -> String {
+/// Apart are those that undefined behaviour alone cuts off, since a real program may get there.
+pub(super) fn uncoverable(units: &[UnitRecord], behind_fault: bool, limit: usize) -> String {
     let entries = entries(units, |objective| match &objective.outcome {
-        Outcome::Uncoverable { reason, behind_fault: false } => Some(reason.clone()),
-        Outcome::Uncoverable { reason, .. } => Some(format!("behind a fault: {reason}")),
+        Outcome::Uncoverable(proof) if proof.behind_fault.is_some() == behind_fault => {
+            Some(proofs::explanation(proof))
+        }
         _ => None,
     });
-    list("Uncoverable", entries, usize::MAX)
+    let heading =
+        if behind_fault { "Uncoverable without undefined behaviour" } else { "Uncoverable" };
+    list(heading, entries, limit)
 }
 
 pub(super) fn on_fault_paths(units: &[UnitRecord]) -> String {
