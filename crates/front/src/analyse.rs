@@ -1,5 +1,6 @@
 //! From a source file to its description and its IR, with probes, markers and glue in it.
 
+use std::collections::BTreeMap;
 use std::thread;
 
 use chaski_ir::{Linkage, Module, Origin};
@@ -9,9 +10,11 @@ use chaski_model::unit::{FunctionId, Unit};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::caveats::Survey;
 use crate::directions::{self, BuiltinTypes, Direction, Effect, Marks, NamedTypes};
 use crate::glue::Glue;
 use crate::libclang::Parsed;
+use crate::llvm::Notes;
 use crate::objectives::Objectives;
 use crate::original::Original;
 use crate::preprocessed::Preprocessed;
@@ -19,6 +22,7 @@ use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
 use crate::syntax::Body;
 use crate::unit::{self, Declarations, TypeTable};
+use crate::wording::Describer;
 use crate::{Criteria, Error, Source, Toolchain, clang, markers, probes};
 
 #[derive(Debug)]
@@ -42,6 +46,7 @@ struct Described {
     glue: Glue,
     effects: Vec<Effect>,
     marks: Marks,
+    survey: Survey,
 }
 
 pub fn analyse(
@@ -72,8 +77,11 @@ pub fn analyse_directed(
         let fingerprint = fingerprint(source, &reading.text, &described);
         // Large syntax trees make way for the IR.
         drop((reading, original));
-        let module = compile(toolchain, source, &mut described)?;
-        let Described { mut unit, glue, effects, marks, .. } = described;
+        let (module, notes) = compile(toolchain, source, &mut described)?;
+        let Described { mut unit, glue, effects, marks, survey, .. } = described;
+        let required = glue.guards().filter_map(|guard| guard.precondition(&unit));
+        unit.caveats.preconditions = required.chain(marks.preconditions()).collect();
+        survey.conclude(&mut unit, &module, &notes);
         glue.record_in(&mut unit);
         let mut assertion_handlers = Vec::from_iter(unit.functions.indices());
         assertion_handlers.retain(|id| marks.is_handler(&unit.functions[*id].name));
@@ -103,12 +111,15 @@ fn describe(
 
     let mut objectives = Objectives::new(text, &original);
     let mut rewrite = Rewrite::default();
+    let mut survey = Survey::new(parsed, text, functions.iter());
+    let describer = Describer { text, original: &original };
     for definition in unit::measured_functions(parsed, text) {
         let id = ids[&definition.name()];
         let function = &mut functions[id];
         let written = original.function(&function.name);
         let body = Body::read(text, definition, written);
         let labels = objectives.add(id, function, &body, criteria);
+        survey.examine(describer, function, &body, &labels);
         marks.insert(&body, &text.text, &mut rewrite);
         probes::insert(&labels, &body.tree, &text.text, &mut rewrite);
         markers::insert(&body, &mut types, &mut rewrite);
@@ -117,11 +128,14 @@ fn describe(
                 unit::constants(written, definition.span().start, &original, &text.macros);
         }
     }
-    let in_headers = entities.iter().filter(|entity| entity.home(text) == Home::Header);
-    for definition in in_headers.filter_map(unit::Entity::definition) {
-        let body = Body::read(text, definition, None);
-        marks.insert(&body, &text.text, &mut rewrite);
-        markers::insert(&body, &mut types, &mut rewrite);
+    for (entity, function) in entities.iter().zip(&functions) {
+        let in_header = entity.definition().filter(|_| function.home != Home::Source);
+        let Some(body) = in_header.map(|it| Body::read(text, it, None)) else { continue };
+        survey.examine(describer, function, &body, &BTreeMap::new());
+        if function.home == Home::Header {
+            marks.insert(&body, &text.text, &mut rewrite);
+            markers::insert(&body, &mut types, &mut rewrite);
+        }
     }
     let named_types = NamedTypes::intern(directions, parsed, &builtin_types, &mut types);
 
@@ -138,6 +152,7 @@ fn describe(
         objectives: objectives.all,
         constant_conditions: objectives.constant_conditions,
         outline,
+        caveats: Default::default(),
         adapters: Default::default(),
         hints: Default::default(),
         names,
@@ -148,14 +163,15 @@ fn describe(
     let guards = directions::guards(toolchain, source, &unit, &entities, directions, &effects)?;
     directions::guard_main(&mut unit).into_iter().chain(guards).for_each(|it| glue.add_guard(it));
     let declarations = [probes::DECLARATIONS, markers::DECLARATIONS, Marks::DECLARATIONS].concat();
-    Ok(Described { unit, text: rewrite.apply(&text.text, &declarations), glue, effects, marks })
+    let text = rewrite.apply(&text.text, &declarations);
+    Ok(Described { unit, text, glue, effects, marks, survey })
 }
 
 fn compile(
     toolchain: &Toolchain,
     source: &Source,
     Described { unit, text, glue, effects, .. }: &mut Described,
-) -> Result<Module, Error> {
+) -> Result<(Module, Notes), Error> {
     let ir = loop {
         match clang::compile_text(toolchain, source, &[text, glue.text().as_bytes()].concat())? {
             Ok(ir) => break ir,
@@ -166,7 +182,7 @@ fn compile(
             }
         }
     };
-    let mut module = clang::lower(&ir, Origin::Unit, &source.path)?;
+    let (mut module, notes) = clang::lower_with_notes(&ir, Origin::Unit, &source.path)?;
     // The glue made these external, but a linked file may hold the real external definition.
     for function in unit.functions.iter().filter(|function| function.is_inline_only) {
         let emitted = module.functions.iter_mut().find(|emitted| emitted.name == function.symbol);
@@ -174,7 +190,7 @@ fn compile(
             emitted.linkage = Linkage::Internal;
         }
     }
-    Ok(module)
+    Ok((module, notes))
 }
 
 fn fingerprint(source: &Source, text: &Preprocessed, described: &Described) -> String {
@@ -193,6 +209,9 @@ fn fingerprint(source: &Source, text: &Preprocessed, described: &Described) -> S
     }
     for (span, ending) in described.marks.conditions() {
         hasher.update(format!("{span:?}{ending}").as_bytes());
+    }
+    for handler in &described.unit.caveats.interrupt_handlers {
+        hasher.update(format!("interrupt {handler};").as_bytes());
     }
     format!("{:032x}", hasher.digest128())
 }

@@ -9,7 +9,7 @@ use std::thread;
 
 use chaski_ir::{Module, Origin};
 
-use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS, ReadError};
+use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS, Notes, ReadError};
 use crate::{Error, Source, Toolchain};
 
 /// What clang printed: its output, or its complaints if it failed.
@@ -53,7 +53,15 @@ pub fn blame(toolchain: &Toolchain, source: &Source, problem: String) -> Error {
 }
 
 pub fn lower(text: &[u8], origin: Origin, path: &Path) -> Result<Module, Error> {
-    llvm::lower(text, origin).map_err(|error| {
+    lower_with_notes(text, origin, path).map(|(module, _)| module)
+}
+
+pub fn lower_with_notes(
+    text: &[u8],
+    origin: Origin,
+    path: &Path,
+) -> Result<(Module, Notes), Error> {
+    llvm::lower_with_notes(text, origin).map_err(|error| {
         let (path, problem) = (path.to_owned(), error.to_string());
         match error {
             ReadError::Target(_) => Error::Unsupported { path, problem },

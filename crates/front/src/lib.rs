@@ -3,6 +3,7 @@
 #![allow(non_upper_case_globals)]
 
 mod analyse;
+mod caveats;
 mod clang;
 mod criteria;
 mod directions;

@@ -166,6 +166,7 @@ impl Translation<'_> {
         all.probe_count = first_label + objectives.labels.len();
         let own = Source { path: path.into(), ..source.clone() };
         let unit = Unit {
+            caveats: Default::default(),
             outline: outline::outline(&own, text, parsed, original),
             source: own.path,
             dialect: unit::dialect(&text.macros),

@@ -79,6 +79,7 @@ impl<'a> Objectives<'a> {
                     text: format!("{subject} {}{context}", goal.claim),
                     subject: subject.clone(),
                     met_by: met_by.collect(),
+                    is_cut_short: goal.is_cut_short,
                     shows_vectors: criterion.has_vectors(),
                 });
             }

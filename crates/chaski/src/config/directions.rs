@@ -12,7 +12,7 @@ use toml::Spanned;
 use super::Config;
 use super::schema::{Bound, Failure, Member, Text};
 use crate::compiler::Compiler;
-use crate::scope::{Selection, suggestion};
+use crate::scope::{Selection, pattern, suggestion};
 use crate::{Error, Options};
 
 #[derive(Default)]
@@ -54,6 +54,11 @@ impl Directions {
         let (document, plain) = (&config.document, |text: &Text| text.get_ref().clone());
         for name in &document.project.set_up {
             self.add(name, Direction::SetUp(plain(name)));
+        }
+        let globs = &document.project.interrupts;
+        for (glob, pattern) in globs.iter().zip(config.each(globs, pattern)?) {
+            let matches = Arc::new(move |name: &str| pattern.matches(name));
+            self.add(glob, Direction::Interrupts { glob: plain(glob), matches });
         }
         for (name, assertion) in &document.assertions {
             let argument = assertion.argument.map_or(0, |number| number.get() as usize - 1);
@@ -134,6 +139,12 @@ impl Directions {
         let problem = verdicts.iter().find_map(|(at, effect)| match effect {
             Effect::Applied => None,
             Effect::Wrong(problem) | Effect::Misfit(problem) => Some((*at, problem.clone())),
+            // Only a plain name can be looked for in the sources that are left out.
+            Effect::Absent { kind: NameKind::Handler, name }
+                if !others.is_empty() && name.contains(['*', '?', '[']) =>
+            {
+                None
+            }
             Effect::Absent { kind, name } => {
                 nowhere.contains(&last_word(name)).then(|| (*at, unknown(*kind, name, units)))
             }
@@ -218,6 +229,7 @@ fn unknown(kind: NameKind, name: &str, units: &[&Analysed]) -> String {
         NameKind::Definition => {
             return format!("no source defines `{name}`, so it can have no labels");
         }
+        NameKind::Handler => return format!("no source defines a function that matches `{name}`"),
         NameKind::Type => {
             let types = units.flat_map(|it| &it.types.types).filter(|it| it.size > 0);
             ("type", types.filter_map(|it| it.name.as_deref()).collect())

@@ -46,6 +46,7 @@ pub(super) struct Project {
     pub seed: u64,
     pub out: Option<String>,
     pub set_up: Vec<Text>,
+    pub interrupts: Vec<Text>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -21,6 +21,7 @@ const PROJECT: &str = r#"
 #   exclude = ["vendor/*"]       # Files or functions not to measure.
 #   stubs = ["tests/fakes.c"]    # Your own stubs, linked with every unit.
 #   set-up = ["library_init"]    # Every test starts by calling these.
+#   interrupts = ["*_isr"]       # These may run at any moment, which proofs heed.
 
 [assertions]
 # Your assertion macros. A failure is the caller's mistake ("precondition"), or a "fault".

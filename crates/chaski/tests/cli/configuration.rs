@@ -190,6 +190,8 @@ fn each_mistake_points_at_its_line() {
         ("project.criteria = ['mcd']", "unknown criterion"),
         ("project.link = ['gone*.c']", "no file matches"),
         ("project.set-up = ['copy']", "takes arguments"),
+        ("project.interrupts = ['*_isr']", "no source defines a function that matches `*_isr`"),
+        ("project.interrupts = ['[']", "is not a glob"),
         ("functions.cpoy = {}", "did you mean `copy`?"),
         ("functions.copy.parameters.from = {}", "it has to, size, any"),
         ("functions.copy.parameters.to = { length = 'any' }", "must be an integer"),

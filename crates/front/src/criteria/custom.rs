@@ -19,7 +19,10 @@ impl Criterion for Custom {
         let goals = labels.enumerate().map(|(ordinal, (at, name))| {
             let name = if name.is_empty() { String::new() } else { format!(" at label {name}") };
             let event = Event::Written { ordinal, at };
-            Goal::new(Subject::UserLabel(at), &format!("holds{name}"), Tree::BODY, event)
+            // The label is false where its arithmetic overflows, which `-fwrapv` would allow.
+            let is_cut_short = tree.labels[at].code.contains("_overflow(__chaski_a");
+            let claim = format!("holds{name}");
+            Goal { is_cut_short, ..Goal::new(Subject::UserLabel(at), &claim, Tree::BODY, event) }
         });
         goals.collect()
     }

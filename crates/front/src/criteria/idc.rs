@@ -32,7 +32,8 @@ impl Criterion for InputDomains {
             }
             Some(_) => {
                 let claim = format!("has more than {MOST_COMBINATIONS} combinations of inputs");
-                let excess = Goal { subject: Subject::Function, claim, met_by: Vec::new() };
+                let excess =
+                    Goal { subject: Subject::Function, ..Goal::beyond_limit(Tree::BODY, claim) };
                 partitions.iter().flatten().map(|class| goal(&[class])).chain([excess]).collect()
             }
         }

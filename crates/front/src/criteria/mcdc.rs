@@ -38,11 +38,7 @@ impl Criterion for Masking {
                         }
                     };
                     let claim = format!("is {value} and decides the outcome");
-                    Goal {
-                        subject: Subject::Expression(condition),
-                        claim,
-                        met_by: vec![vec![probe]],
-                    }
+                    Goal::of_probe(Subject::Expression(condition), claim, probe)
                 }));
             });
         }

@@ -42,7 +42,8 @@ impl Criterion for UniqueCause {
 fn goal(decision: &Decision, condition: NodeId, steps: &[Step]) -> Goal {
     let mut sets = Vec::from_iter(pairs(condition, steps).into_iter().map(Vec::from));
     let mut claim = "alone changes the outcome".to_owned();
-    if sets.len() > MOST_PAIRS {
+    let is_cut_short = sets.len() > MOST_PAIRS;
+    if is_cut_short {
         sets.truncate(MOST_PAIRS);
         claim += &format!(", by one of its first {MOST_PAIRS} pairs");
         if !decision.is_harmless {
@@ -54,7 +55,7 @@ fn goal(decision: &Decision, condition: NodeId, steps: &[Step]) -> Goal {
         _ => Probe { node: decision.node, event: Event::Values(vector) },
     };
     let met_by = sets.into_iter().map(|set| set.into_iter().map(probe).collect()).collect();
-    Goal { subject: Subject::Expression(condition), claim, met_by }
+    Goal { subject: Subject::Expression(condition), claim, met_by, is_cut_short }
 }
 
 /// Every start of the ways of a pair. They fire whenever the pair does, so they ask no more than it,

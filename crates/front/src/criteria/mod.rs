@@ -83,6 +83,8 @@ pub(crate) struct Goal {
     pub claim: String,
     /// Any one of these sets meets it. Criteria that name the same probe share its label.
     pub met_by: Vec<Vec<Probe>>,
+    /// There are other ways to meet it, so it may be possible although these are not.
+    pub is_cut_short: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -159,22 +161,25 @@ pub(crate) enum Event {
 }
 
 impl Probe {
-    fn outcome(node: NodeId, value: bool) -> Self {
+    pub fn outcome(node: NodeId, value: bool) -> Self {
         Self { node, event: if value { Event::True } else { Event::False } }
     }
 }
 
 impl Goal {
     fn new(subject: Subject, claim: &str, node: NodeId, event: Event) -> Self {
-        Self { subject, claim: claim.to_owned(), met_by: vec![vec![Probe { node, event }]] }
+        Self::of_probe(subject, claim.to_owned(), Probe { node, event })
+    }
+
+    fn of_probe(subject: Subject, claim: String, probe: Probe) -> Self {
+        Self { subject, claim, met_by: vec![vec![probe]], is_cut_short: false }
     }
 
     /// That `node` is true, and that it is false.
     fn outcomes(node: NodeId, remark: &str) -> [Self; 2] {
-        [true, false].map(|value| Self {
-            subject: Subject::Expression(node),
-            claim: format!("is {value}{remark}"),
-            met_by: vec![vec![Probe::outcome(node, value)]],
+        [true, false].map(|value| {
+            let claim = format!("is {value}{remark}");
+            Self::of_probe(Subject::Expression(node), claim, Probe::outcome(node, value))
         })
     }
 
@@ -190,6 +195,6 @@ impl Goal {
 
     /// Stands for goals that are too many to list. Nothing meets it, so it is never overlooked.
     fn beyond_limit(node: NodeId, claim: String) -> Self {
-        Self { subject: Subject::Expression(node), claim, met_by: Vec::new() }
+        Self { subject: Subject::Expression(node), claim, met_by: Vec::new(), is_cut_short: true }
     }
 }

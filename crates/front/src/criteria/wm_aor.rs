@@ -19,7 +19,15 @@ impl Criterion for Arithmetic {
                 Operator::Divide | Operator::Remainder => divisor != Some(0),
                 _ => true,
             });
-            goals.extend(Goal::mutants(&operation, mutants));
+            let divides = |it| matches!(it, Operator::Divide | Operator::Remainder);
+            let may_trap =
+                divisor.is_none() && !operation.number.is_float() && !divides(operation.operator);
+            for mutant in mutants {
+                // Dividing by zero would give a mutant away too, but its label asks for a value.
+                let is_cut_short = may_trap && divides(mutant);
+                let goal = Goal::mutants(&operation, std::iter::once(mutant)).pop();
+                goals.extend(goal.map(|goal| Goal { is_cut_short, ..goal }));
+            }
         }
         goals
     }

@@ -34,5 +34,5 @@ fn goal(tree: &Tree, decision: &Decision, junction: &Junction) -> Goal {
     };
     let (sign, mutant) = if settling { ("||", "&&") } else { ("&&", "||") };
     let claim = format!("differs with {mutant} for {sign}{order}");
-    Goal { subject: Subject::Expression(node), claim, met_by: vec![vec![probe]] }
+    Goal::of_probe(Subject::Expression(node), claim, probe)
 }

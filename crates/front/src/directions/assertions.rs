@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use chaski_ir::{Module, Origin};
+use chaski_model::proof::Precondition;
 use clang_sys::CXCursor_FunctionDecl;
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,8 @@ use crate::{Error, Source, Toolchain, clang, compile_linked, tokens};
 
 const FAULT: &str = "__chaski_assertion_failed";
 const REJECT: &str = "__chaski_reject";
+/// Keeps the name of a macro, which follows the opening mark, from being expanded.
+const NAME_PREFIX: &str = "__chaski_of_";
 const END: &str = "__chaski_end";
 
 /// The conditions of a text's assertions.
@@ -28,6 +31,8 @@ pub struct Marks {
     macros: FxHashMap<String, Result<(), String>>,
     /// The function to call if the condition in that place is false.
     conditions: FxHashMap<Span, &'static str>,
+    /// The macros that state a precondition somewhere.
+    rejecting: BTreeSet<String>,
     /// The names in the bodies seen so far: those used on the way to a fault, and the others.
     after_failure: BTreeSet<Vec<u8>>,
     elsewhere: BTreeSet<Vec<u8>>,
@@ -68,17 +73,46 @@ impl Marks {
             }
         }
         let marked = preprocess_again(toolchain, source, &marked)?;
-        marks.conditions = locate(&marked, &text.text).ok_or_else(|| Error::Unsupported {
+        marks.locate(&marked, &text.text).ok_or_else(|| Error::Unsupported {
             path: source.path.clone(),
             problem: "the conditions of its assertion macros cannot be traced".to_owned(),
         })?;
         Ok(marks)
     }
 
+    /// Notes the spans of `plain` that `marked` has marks around. None if the texts differ in more.
+    fn locate(&mut self, marked: &[u8], plain: &[u8]) -> Option<()> {
+        let (mut spans, mut marked) = (tokens::spans(plain).peekable(), tokens::tokens(marked));
+        let (mut open, mut end) = (Vec::new(), 0);
+        while let Some(token) = marked.next() {
+            if let Some(ending) = [FAULT, REJECT].into_iter().find(|it| it.as_bytes() == token) {
+                let name = marked.next()?.strip_prefix(NAME_PREFIX.as_bytes())?;
+                open.push((spans.peek()?.start, ending, name));
+            } else if token == END.as_bytes() {
+                // Where one assertion macro is made of another, the one that the code names decides.
+                let (start, ending, name) = open.pop()?;
+                self.conditions.entry(start..end).or_insert_with(|| {
+                    let name = String::from_utf8_lossy(name).into_owned();
+                    self.rejecting.extend((ending == REJECT).then_some(name));
+                    ending
+                });
+            } else {
+                end = spans.next()?.end;
+            }
+        }
+        spans.next().is_none().then_some(())
+    }
+
     /// Whether the file defines the macro, with the argument that is said to be its condition.
     pub fn fit(&self, Assertion { name, .. }: &Assertion) -> Result<(), Effect> {
         let fit = self.macros.get(name).ok_or_else(|| Effect::absent(NameKind::Macro, name))?;
         fit.clone().map_err(Effect::Misfit)
+    }
+
+    pub fn preconditions(&self) -> impl Iterator<Item = Precondition> {
+        let texts =
+            self.rejecting.iter().map(|name| format!("the condition of each `{name}` holds"));
+        texts.map(|text| Precondition { function: None, text })
     }
 
     /// In the order of the text, each with the function that is called if it is false.
@@ -177,6 +211,7 @@ fn mark(line: &[u8], assertion: &Assertion) -> Result<Vec<u8>, String> {
             || line[span.end..].trim_ascii_start().starts_with(b"##");
         if line[span.clone()] == *parameter && !is_pasted {
             let opening = if *is_fault { FAULT } else { REJECT };
+            let opening = format!("{opening} {NAME_PREFIX}{name}");
             let parts = [&line[copied..span.start], opening.as_bytes(), parameter, END.as_bytes()];
             marked.extend(parts.join(&b' '));
             copied = span.end;
@@ -184,24 +219,6 @@ fn mark(line: &[u8], assertion: &Assertion) -> Result<Vec<u8>, String> {
     }
     marked.extend(&line[copied..]);
     Ok(marked)
-}
-
-/// The spans of `plain` that `marked` has marks around. None if the texts differ in more.
-fn locate(marked: &[u8], plain: &[u8]) -> Option<FxHashMap<Span, &'static str>> {
-    let mut spans = tokens::spans(plain).peekable();
-    let (mut conditions, mut open, mut end) = (FxHashMap::default(), Vec::new(), 0);
-    for token in tokens::tokens(marked) {
-        if let Some(ending) = [FAULT, REJECT].into_iter().find(|it| it.as_bytes() == token) {
-            open.push((spans.peek()?.start, ending));
-        } else if token == END.as_bytes() {
-            // Where one assertion macro is made of another, the one that the code names decides.
-            let (start, ending) = open.pop()?;
-            conditions.entry(start..end).or_insert(ending);
-        } else {
-            end = spans.next()?.end;
-        }
-    }
-    spans.next().is_none().then_some(conditions)
 }
 
 /// Climbs from a condition through what only restates it. Tells whether that has negated it.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use chaski_model::proof::Precondition;
 use chaski_model::unit::{Function, FunctionId, Unit};
 
 use super::{Direction, Effect, Fact, Owner, lines, macro_lines, preprocess_again};
@@ -22,11 +23,21 @@ pub struct Guard {
     is_of_entries: bool,
     /// A block on one line.
     pub code: String,
+    /// As the user wrote it.
+    condition: String,
 }
 
 impl Guard {
     pub(super) fn built_in(function: FunctionId, code: &str) -> Self {
-        Self { function, direction: None, is_of_entries: false, code: code.to_owned() }
+        let (code, condition) = (code.to_owned(), String::new());
+        Self { function, direction: None, is_of_entries: false, code, condition }
+    }
+
+    /// There is none if the user did not ask for the guard.
+    pub fn precondition(&self, unit: &Unit) -> Option<Precondition> {
+        let condition = tokens::normalise(self.condition.as_bytes());
+        let text = format!("`{}` requires `{condition}`", unit.functions[self.function].name);
+        self.direction.map(|_| Precondition { function: Some(self.function), text })
     }
 
     /// Notes that the condition does not compile. Tells whether tests may call the function all the
@@ -62,14 +73,15 @@ pub fn guards(
                 function,
                 direction: Some(direction),
                 is_of_entries,
-                code: condition(said, declared)?,
+                code: String::new(),
+                condition: condition(said, declared)?,
             })
         }));
     }
     if guards.is_empty() {
         return Ok(guards);
     }
-    let conditions: Vec<_> = guards.iter().map(|guard| guard.code.as_str()).collect();
+    let conditions: Vec<_> = guards.iter().map(|guard| guard.condition.as_str()).collect();
     for (expanded, guard) in expand(toolchain, source, &conditions)?.into_iter().zip(&mut guards) {
         let (function, entity) =
             (&unit.functions[guard.function], &entities[guard.function.index()]);

@@ -21,6 +21,7 @@ struct Resolver<'a> {
     named: &'a NamedTypes,
     marks: &'a Marks,
     hints: Hints,
+    handlers: Vec<String>,
 }
 
 /// Gives an effect for each direction. Conditions are yet to be compiled.
@@ -30,10 +31,13 @@ pub fn add_hints(
     marks: &Marks,
     directions: &[Direction],
 ) -> Vec<Effect> {
-    let mut resolver = Resolver { unit, types: &unit.types, named, marks, hints: Hints::default() };
+    let (hints, handlers) = Default::default();
+    let mut resolver = Resolver { unit, types: &unit.types, named, marks, hints, handlers };
     let effects = directions.iter().map(|it| resolver.apply(it).err().unwrap_or(Effect::Applied));
     let effects = effects.collect();
-    unit.hints = resolver.hints;
+    let Resolver { hints, handlers, .. } = resolver;
+    unit.hints = hints;
+    unit.caveats.interrupt_handlers.extend(handlers);
     effects
 }
 
@@ -56,6 +60,14 @@ impl<'a> Resolver<'a> {
             Direction::Factory { ty, function } => self.add_factory(ty, function),
             Direction::SetUp(name) => self.add_set_up(name),
             Direction::Assertion(assertion) => self.marks.fit(assertion),
+            Direction::Interrupts { glob, matches } => {
+                let known = self.handlers.len();
+                let found =
+                    self.unit.functions.iter().filter(|it| it.is_defined && matches(&it.name));
+                self.handlers.extend(found.map(|it| it.symbol.clone()));
+                let is_found = self.handlers.len() > known;
+                is_found.then_some(()).ok_or_else(|| Effect::absent(NameKind::Handler, glob))
+            }
         }
     }
 

@@ -45,6 +45,11 @@ pub enum Direction {
     },
     SetUp(String),
     Assertion(Assertion),
+    /// The functions whose names `matches` accepts, as it does for `glob`, may run at any moment.
+    Interrupts {
+        glob: String,
+        matches: Arc<dyn Fn(&str) -> bool + Send + Sync>,
+    },
 }
 
 /// What has parameters or fields.
@@ -100,6 +105,8 @@ pub enum NameKind {
     Function,
     /// Of a function, in a source file.
     Definition,
+    /// A glob for functions with a body.
+    Handler,
     Type,
     Macro,
 }

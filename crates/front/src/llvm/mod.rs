@@ -5,6 +5,7 @@
 
 mod flags;
 mod lower;
+mod notes;
 mod positions;
 mod read;
 mod syntax;
@@ -13,6 +14,7 @@ mod types;
 use chaski_ir::{Module, Origin, VerifyError, verify};
 
 pub use flags::{CHECK_FLAGS, IR_FLAGS};
+pub(crate) use notes::Notes;
 
 /// A result, or a phrase that names what is not supported.
 type Attempt<T> = Result<T, String>;
@@ -29,7 +31,15 @@ pub enum ReadError {
 
 /// Reads the output of clang run with [`IR_FLAGS`], and gives it as simplified SSA.
 pub fn lower(text: &[u8], origin: Origin) -> Result<Module, ReadError> {
-    let (mut module, hints) = lower::lower(&read::read(&String::from_utf8_lossy(text))?, origin);
+    lower_with_notes(text, origin).map(|(module, _)| module)
+}
+
+pub(crate) fn lower_with_notes(text: &[u8], origin: Origin) -> Result<(Module, Notes), ReadError> {
+    let ((mut module, hints), notes) = {
+        let text = String::from_utf8_lossy(text);
+        let source = read::read(&text)?;
+        (lower::lower(&source, origin), Notes::of(&source))
+    };
     // The passes rely on well-formed input.
     verify(&module)?;
     for (id, hints) in hints {
@@ -39,5 +49,5 @@ pub fn lower(text: &[u8], origin: Origin) -> Result<Module, ReadError> {
     if cfg!(debug_assertions) {
         verify(&module)?;
     }
-    Ok(module)
+    Ok((module, notes))
 }

@@ -9,6 +9,7 @@ mod harmless;
 mod parameters;
 mod properties;
 mod read;
+mod shape;
 
 use std::ops::{Index, Range};
 
@@ -19,6 +20,7 @@ pub use flow::Jumps;
 pub use form::{Form, Number, Operator};
 pub use parameters::{Domain, Parameter};
 pub use read::{Body, walk};
+pub use shape::{Shape, Way};
 
 use crate::labels::UserLabel;
 
@@ -46,6 +48,7 @@ pub struct Tree {
 pub struct Node {
     pub kind: Kind,
     pub form: Form,
+    pub shape: Shape,
     /// In the preprocessed text. That of a statement may stop short of its semicolon.
     pub span: Span,
     pub parent: Option<NodeId>,
@@ -59,7 +62,9 @@ pub struct Node {
     pub is_constant: bool,
     /// That value, as the parent sees it, if it is an integer.
     pub value: Option<i128>,
-    /// Whether that value, of any type, is other than zero.
+    /// That of a `case`, or of an end of its range.
+    pub case_value: Option<i128>,
+    /// Whether `value`, of any type, is other than zero.
     pub truth: Option<bool>,
     /// A comparison or `!` that varies, and is all that is assigned or initialised with.
     pub is_assigned_truth: bool,

@@ -4,7 +4,7 @@ use chaski_model::IndexVec;
 use clang_sys::*;
 
 use super::properties::{self, is_constant};
-use super::{Form, Kind, Node, NodeId, Parameter, Span, Tree, form};
+use super::{Form, Kind, Node, NodeId, Parameter, Shape, Span, Tree, form};
 use crate::libclang::{Cursor, Type};
 use crate::preprocessed::Preprocessed;
 use crate::tokens;
@@ -130,7 +130,8 @@ impl<'a> Reader<'a, '_> {
         for (position, child) in children.iter().enumerate() {
             let is_last = position + 1 == children.len();
             if kind == Kind::Case && !is_last {
-                self.push(child, Kind::Other, Some(id));
+                let value = self.push(child, Kind::Other, Some(id));
+                self.body.tree.nodes[value].case_value = child.cursor.integer_value();
                 continue;
             }
             let (child_id, inner) = self.add(child, Some(id));
@@ -162,6 +163,7 @@ impl<'a> Reader<'a, '_> {
         let children = Vec::from_iter(children.iter().map(|child| child.cursor));
         let node = &mut self.body.tree.nodes[id];
         node.form = Form::of(twin.cursor, &children, self.text);
+        node.shape = Shape::of(twin.cursor, &children, twin.span.start, self.text);
         node.is_signed = node.kind == Kind::Operand && form::is_signed(twin.cursor.ty());
         // A type name may define a type or evaluate a bound, and probes are UTF-8.
         node.can_be_copied = matches!(node.form, Form::Literal | Form::SafeCast)
@@ -186,6 +188,7 @@ impl<'a> Reader<'a, '_> {
         let id = nodes.push(Node {
             kind,
             form: Form::Other,
+            shape: Shape::Other,
             span,
             parent,
             children: Vec::new(),
@@ -193,6 +196,7 @@ impl<'a> Reader<'a, '_> {
             step: None,
             is_constant: false,
             value: None,
+            case_value: None,
             truth: None,
             is_assigned_truth: false,
             is_read: false,

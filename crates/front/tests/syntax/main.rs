@@ -1,6 +1,7 @@
 //! Tests of the syntax side, through the public interface. Most are the C files in `cases`.
 
 mod annotated;
+mod caveats;
 mod criteria;
 mod decisions;
 mod definitions;

@@ -1,4 +1,4 @@
-//! Lowers stack allocation, addresses, loads and stores. With one thread, atomics are plain.
+//! Lowers stack allocation, addresses, loads and stores. Atomic accesses count as volatile.
 
 use chaski_ir::{Instruction, Kind, Ty, Value};
 use chaski_model::scalar::{Operator, mask, signed};

@@ -196,7 +196,9 @@ impl<'a> Parser<'a, '_> {
 
     fn access(&mut self, opcode: &str) -> Attempt<Operation<'a>> {
         let flags = self.flags()?;
-        let volatile = flags.contains(&Token::Word("volatile"));
+        // Another thread may have written what an atomic operation reads.
+        let volatile = matches!(opcode, "cmpxchg" | "atomicrmw")
+            || flags.iter().any(|flag| matches!(flag, Token::Word("volatile" | "atomic")));
         let access = Access { align: self.trailing_align().unwrap_or(1), volatile };
         Ok(match (opcode, flags) {
             ("load", _) => {
