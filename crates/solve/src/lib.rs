@@ -4,6 +4,7 @@ mod assignment;
 mod cache;
 mod chain;
 mod concrete;
+pub mod domain;
 mod query;
 mod shrink;
 mod simplify;
