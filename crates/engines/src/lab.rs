@@ -323,9 +323,15 @@ impl<'a> Lab<'a> {
         }
         let again = self.runner.replay(case, 2 * run.steps + QUICK_STEPS, Variation::Perturbed);
         self.spent += again.work;
-        if again.outcome != run.outcome || can_cover && self.runner.labels() != labels {
+        let fired_again = if can_cover { self.runner.labels() } else { &[] };
+        let agreed = self.program.agreed_labels(&labels, fired_again);
+        let Some(labels) = agreed.filter(|agreed| {
+            again.outcome == run.outcome
+                && (is_best_reproducer
+                    || agreed.iter().any(|label| rank.improves_on(standings.labels[*label])))
+        }) else {
             return false;
-        }
+        };
         let mut is_progress = false;
         for &label in &labels {
             let best = &mut standings.labels[label];

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use chaski_ir::{Contents, DataId, FuncId, Linkage, Module, Origin, Symbol};
 use chaski_model::IndexVec;
 use chaski_model::case::{Form, ObjectId, Pointer, TestCase};
-use chaski_model::objective::Location;
+use chaski_model::objective::{LabelId, Location};
 use chaski_model::types::TypeId;
 use chaski_model::unit::{FunctionId, GlobalId, Unit};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{self, Code, Edge, EdgeId, Site};
 use crate::image::Image;
@@ -50,6 +50,8 @@ pub struct Program {
     /// The defined functions, in the order of their code.
     by_site: Vec<FuncId>,
     linked_allocations_can_fail: bool,
+    /// The labels that ask how large a number is, and say nothing about the path.
+    magnitudes: FxHashSet<LabelId>,
 }
 
 impl Program {
@@ -101,6 +103,12 @@ impl Program {
                 .filter(|id| module.functions[*id].is_defined())
                 .collect(),
             linked_allocations_can_fail: links_with_standard_allocator(&module),
+            magnitudes: unit
+                .objectives
+                .iter()
+                .filter(|objective| matches!(objective.criterion.as_str(), "boundary" | "wm-aor"))
+                .flat_map(|objective| objective.labels())
+                .collect(),
             image,
             bodies,
             declarations,
@@ -119,6 +127,16 @@ impl Program {
 
     pub fn shapes(&self) -> &Shapes {
         &self.shapes
+    }
+
+    /// The labels that two runs of one input both fired, or `None` if they took different paths.
+    /// They may disagree on the size of a number that C leaves open, such as what `strcmp` returns.
+    pub fn agreed_labels(&self, ours: &[LabelId], theirs: &[LabelId]) -> Option<Vec<LabelId>> {
+        let marks_path = |label: &&LabelId| !self.magnitudes.contains(label);
+        ours.iter().filter(marks_path).eq(theirs.iter().filter(marks_path)).then(|| {
+            let theirs = FxHashSet::from_iter(theirs);
+            ours.iter().filter(|label| theirs.contains(label)).copied().collect()
+        })
     }
 
     pub fn edges(&self) -> &IndexVec<EdgeId, Edge> {

@@ -230,7 +230,8 @@ impl<'a> Finisher<'a> {
                 // The sanitizers may notice a fault later than the interpreter does.
                 let went_as_far =
                     test.labels.iter().all(|label| labels.binary_search(label).is_ok());
-                if went_as_far && (labels.len() == test.labels.len() || test.fault().is_some()) {
+                let agrees = self.program.agreed_labels(&test.labels, &labels).is_some();
+                if went_as_far && (agrees || test.fault().is_some()) {
                     return Some(name);
                 }
                 "its native run took another path than the interpreter".to_owned()
@@ -279,6 +280,7 @@ impl<'a> Finisher<'a> {
             tests,
             guesses: guesses.into_iter().collect(),
             dropped: self.dropped,
+            contradictions: Vec::new(),
             stats: self.search.stats,
         }
     }

@@ -43,11 +43,10 @@ impl Runner<'_> {
     pub fn observe(&mut self, case: &TestCase, max_steps: u64) -> Option<Observation> {
         let mut usual = self.observe_once(case, max_steps, Variation::Usual);
         let other = self.observe_once(case, max_steps, Variation::Perturbed);
-        if (&usual.outcome, &usual.labels, &usual.stub_calls)
-            != (&other.outcome, &other.labels, &other.stub_calls)
-        {
+        if (&usual.outcome, &usual.stub_calls) != (&other.outcome, &other.stub_calls) {
             return None;
         }
+        usual.labels = self.state.program.agreed_labels(&usual.labels, &other.labels)?;
         usual.checks.retain_mut(|check| {
             let twin = other
                 .checks
