@@ -10,6 +10,8 @@ mod image;
 mod interval;
 mod known_bits;
 mod points_to;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use differences::Differences;

@@ -3,13 +3,12 @@
 use chaski_model::scalar::Operator::{self, *};
 use chaski_model::scalar::{mask, signed};
 
-use super::{Reading, Values};
+use super::comparisons::compared;
+use super::{Pair, Reading, Values};
 use crate::domain::image::arithmetic_of;
 use crate::domain::interval::Interval;
 use crate::domain::known_bits::KnownBits;
 use crate::domain::{low_mask, quotient, signed_limits};
-
-type Pair = (Values, Values);
 
 impl Values {
     /// Keeps at least every pair of operands whose result is in `result`; `None` only if there is
@@ -54,6 +53,9 @@ impl Values {
             }
             UnsignedRem | SignedRem => {
                 shaved(operator, result, &a.dividend(operator, result, b)?, b)
+            }
+            UnsignedDiv | SignedDiv => {
+                shaved(operator, result, &a.before_division(operator, result, b)?, b)
             }
             ShiftLeft | ShiftRightLogical | ShiftRightArithmetic => {
                 shaved(operator, result, &a.before_shift(operator, result, b)?, b)
@@ -169,6 +171,29 @@ impl Values {
             .with_congruence(remainder.congruence_as(reading).up_to_multiples_of(divisor), reading)
     }
 
+    /// Finds at once, for a positive constant divisor, the bounds that bisection would.
+    fn before_division(&self, operator: Operator, result: &Self, divisor: &Self) -> Option<Self> {
+        let (width, (min, max)) = (self.width, signed_limits(self.width));
+        let (divisor @ 1.., true) = (divisor.signed().0, divisor.as_constant().is_some()) else {
+            return Some(*self);
+        };
+        if operator == UnsignedDiv {
+            let ((low, high), divisor) = (result.unsigned(), divisor as u128);
+            let high = high.saturating_mul(divisor).saturating_add(divisor - 1).min(mask(width));
+            return self.in_interval(&Interval::unsigned_range(
+                low.saturating_mul(divisor),
+                high,
+                width,
+            ));
+        }
+        let (low, high) = result.signed();
+        let low =
+            low.saturating_mul(divisor).saturating_sub(if low <= 0 { divisor - 1 } else { 0 });
+        let high =
+            high.saturating_mul(divisor).saturating_add(if high >= 0 { divisor - 1 } else { 0 });
+        self.in_interval(&Interval::integers(low.max(min), high.min(max), width))
+    }
+
     fn before_shift(&self, operator: Operator, result: &Self, amount: &Self) -> Option<Self> {
         let Some(amount) = amount.as_constant().filter(|&amount| amount < self.width.into()) else {
             return Some(*self);
@@ -190,46 +215,6 @@ impl Values {
             None => Some(shaved(operator, result, &self.with_bits(&result.bits)?, self)?.0),
         }
     }
-}
-
-fn compared(operator: Operator, holds: bool, a: &Values, b: &Values) -> Option<Pair> {
-    if matches!(operator, Equal | NotEqual) {
-        if holds == (operator == Equal) {
-            return a.meet(b).map(|both| (both, both));
-        }
-        let apart =
-            |x: &Values, y: &Values| y.as_constant().map_or(Some(*x), |bits| x.without(bits));
-        let a = apart(a, b)?;
-        return Some((a, apart(b, &a)?));
-    }
-    let is_signed = matches!(operator, SignedLess | SignedLessOrEqual);
-    let is_strict = matches!(operator, SignedLess | UnsignedLess);
-    if holds {
-        ordered(is_signed, is_strict, a, b)
-    } else {
-        ordered(is_signed, !is_strict, b, a).map(|(b, a)| (a, b))
-    }
-}
-
-fn ordered(is_signed: bool, is_strict: bool, lesser: &Values, greater: &Values) -> Option<Pair> {
-    let width = lesser.width;
-    let (below, above) = if is_signed {
-        let (min, max) = signed_limits(width);
-        (
-            Interval::integers(min, greater.signed().1.checked_sub(is_strict.into())?, width),
-            Interval::integers(lesser.signed().0.checked_add(is_strict.into())?, max, width),
-        )
-    } else {
-        (
-            Interval::unsigned_range(0, greater.unsigned().1.checked_sub(is_strict.into())?, width),
-            Interval::unsigned_range(
-                lesser.unsigned().0.checked_add(is_strict.into())?,
-                mask(width),
-                width,
-            ),
-        )
-    };
-    Some((lesser.in_interval(&below)?, greater.in_interval(&above)?))
 }
 
 /// Cuts from both operands the ends whose results all miss the interval of `result`.

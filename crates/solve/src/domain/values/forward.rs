@@ -20,6 +20,7 @@ impl Values {
             return Self::exactly(operator.apply(a.width, to, x, y), to);
         }
         match operator {
+            _ if !operator.is_unary() && a.is_any() && b.is_any() => return Self::any(to),
             _ if operator.is_predicate() => return Self::decide(operator, to, a, b),
             Resize | SignExtend if to == a.width => return *a,
             Add | Sub | Xor if a.is_any() || b.is_any() => return Self::any(to),
@@ -78,9 +79,10 @@ impl Values {
             b.as_constant().filter(|divisor| divisor.is_power_of_two()).map(u128::trailing_zeros)
         };
         match operator {
-            ShiftLeft | ShiftRightLogical | ShiftRightArithmetic => {
-                a.bits.shifted_within(operator, to, &b.bits, b.unsigned())
-            }
+            ShiftLeft | ShiftRightLogical | ShiftRightArithmetic => match b.as_constant() {
+                Some(amount) => a.bits.shifted(operator, to, amount),
+                None => a.bits.shifted_within(operator, to, &b.bits, b.unsigned()),
+            },
             UnsignedDiv => {
                 power().map_or(KnownBits::ANY, |amount| shift(ShiftRightLogical, amount))
             }

@@ -1,6 +1,7 @@
 //! The reduced product of intervals, known bits, congruences and float ranges.
 
 mod backward;
+mod comparisons;
 mod floats;
 mod forward;
 mod lattice;
@@ -27,6 +28,8 @@ pub struct Values {
     numbers: Ranks,
     width: u8,
 }
+
+type Pair = (Values, Values);
 
 const ALL_RANKS: Ranks = (i64::MIN, i64::MAX);
 
@@ -55,7 +58,11 @@ impl Values {
 
     /// The patterns `low..=high`, wrapped. If there are none, any value.
     pub fn unsigned_range(low: u128, high: u128, width: u8) -> Self {
-        Self::within(Interval::arc(low, high.checked_sub(low).unwrap_or(u128::MAX), width), width)
+        Self::within(
+            high.checked_sub(low)
+                .map_or(Interval::EMPTY, |length| Interval::arc(low, length, width)),
+            width,
+        )
     }
 
     fn within(interval: Interval, width: u8) -> Self {
