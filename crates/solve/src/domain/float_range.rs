@@ -109,22 +109,14 @@ impl FloatRange {
         let numbers = a.numbers.flat_map(|a| {
             b.numbers.flat_map(|b| {
                 let mut ranks = NO_RANKS;
-                let mut gives_number = |x, y| {
+                // Only zeros and infinities make a NaN, and they are ends. Along an edge from such a
+                // corner the result is constant, so the other corners still have the extremes.
+                for (x, y) in [(a.0, b.0), (a.0, b.1), (a.1, b.0), (a.1, b.1)] {
                     let result = operator.apply(width, width, x, y);
-                    if !is_nan(result, width) {
+                    if is_nan(result, width) {
+                        may_be_nan = true;
+                    } else {
                         ranks = rank_hull(ranks, (rank(result, width), rank(result, width)));
-                    }
-                    !is_nan(result, width)
-                };
-                // Only zeros and infinities make a NaN, and they are ends. The extreme result is
-                // then next to that corner.
-                for (x, next_to_x) in ends(a) {
-                    for (y, next_to_y) in ends(b) {
-                        if !gives_number(x, y) {
-                            may_be_nan = true;
-                            gives_number(next_to_x, y);
-                            gives_number(x, next_to_y);
-                        }
                     }
                 }
                 numbers_between(ranks, width)
@@ -206,10 +198,4 @@ pub(super) fn sign_mask(operator: Operator, width: u8) -> u128 {
 /// Takes in the other zero, which compares as equal, where a bound is a zero.
 pub(super) fn with_both_zeros((low, high): Ranks) -> Ranks {
     (if low == 0 { -1 } else { low }, if high == -1 { 0 } else { high })
-}
-
-/// Each end of a span, with its neighbour inside.
-fn ends((low, high): Span) -> [(u128, u128); 2] {
-    let step = u128::from(low < high);
-    [(low, low + step), (high, high - step)]
 }
