@@ -28,6 +28,7 @@ pub(crate) struct Compiler {
 }
 
 /// A unit and the files that are linked with it.
+#[derive(Clone)]
 pub(crate) struct Files {
     pub unit: Source,
     pub linked: Vec<Source>,
@@ -90,7 +91,11 @@ impl Compiler {
 
     /// Adds the linked code, and then the models that it and the unit need.
     pub fn link(&self, unit: &Unit, module: Module) -> Result<(Module, Files), Error> {
-        let (mut module, files) = self.link_files(unit, module)?;
+        let (module, files) = self.link_files(unit, module)?;
+        Ok((self.add_models(module)?, files))
+    }
+
+    pub fn add_models(&self, mut module: Module) -> Result<Module, Error> {
         if let Some(text) = library::source_for(&module.undefined_symbols()) {
             let models =
                 chaski_front::compile_model(&self.toolchain, &text).map_err(Error::front)?;
@@ -98,7 +103,7 @@ impl Compiler {
                 Error::internal(format_args!("cannot link the model of the C library: {error}"))
             })?;
         }
-        Ok((module, files))
+        Ok(module)
     }
 
     /// Whether the user has named a macro whose failure is a fault.

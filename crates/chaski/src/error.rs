@@ -46,6 +46,17 @@ impl Error {
         Self::new(ErrorKind::Cancelled, "interrupted before there was anything to write")
     }
 
+    /// For what was proved impossible and then happened in a test, if there is any.
+    pub(crate) fn contradicted(proved: &[String]) -> Option<Self> {
+        (!proved.is_empty()).then(|| {
+            Self::internal(format_args!(
+                "chaski has a defect, please report it: tests contradict its proofs for these. The \
+                 tests stand, but do not rely on the other proofs.\n  {}",
+                proved.join("\n  ")
+            ))
+        })
+    }
+
     // These are not `From` impls, which would make the inner crates part of the public API.
 
     pub(crate) fn front(error: chaski_front::Error) -> Self {

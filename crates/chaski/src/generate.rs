@@ -55,17 +55,10 @@ fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
     let contradictions = Vec::from_iter(remarks.into_iter().flat_map(|it| it.contradictions));
     let skipped = record_skipped(&options.out, &failures, &mut store).map_err(Error::input)?;
     notes.extend(build_files::write(&options.out, store.recipes().map_err(Error::input)?)?);
-    Ok((Report { results: Results { units, skipped }, notes }, defect(&contradictions)))
-}
-
-fn defect(contradictions: &[String]) -> Option<Error> {
-    (!contradictions.is_empty()).then(|| {
-        Error::internal(format_args!(
-            "chaski has a defect, please report it: it proved these objectives uncoverable, and then a \
-             test covered them. The tests stand, but do not rely on the proofs.\n  {}",
-            contradictions.join("\n  ")
-        ))
-    })
+    Ok((
+        Report { results: Results { units, skipped }, notes },
+        Error::contradicted(&contradictions),
+    ))
 }
 
 type Outcome = (PathBuf, Result<(UnitRecord, Remarks), Error>);
@@ -124,14 +117,10 @@ pub(crate) fn record_skipped(
     failures: &Failures,
     store: &mut Store,
 ) -> Result<Vec<Skipped>, chaski_store::Error> {
-    let skipped = failures.0.iter().map(|(path, error)| Skipped {
-        key: layout::key(out, path),
-        source: path.into(),
-        reason: error.to_string(),
-    });
+    let skipped = failures.skipped(out);
     let mut listed = store.skipped()?;
     listed.retain(|earlier| out.join(&earlier.key).exists());
     listed.extend(skipped.clone());
     store.save_skipped(&listed)?;
-    Ok(skipped.collect())
+    Ok(skipped)
 }

@@ -17,6 +17,7 @@
 mod budget;
 mod build_files;
 mod cc;
+mod check;
 mod cli;
 mod compiler;
 mod config;

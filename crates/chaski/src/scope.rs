@@ -127,7 +127,7 @@ impl Selection {
         Ok((entries, others))
     }
 
-    fn excludes(&self, function: &Function) -> bool {
+    pub fn excludes(&self, function: &Function) -> bool {
         self.excludes_name(&function.name) || self.excludes_file(&function.location.file)
     }
 

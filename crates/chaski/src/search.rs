@@ -15,7 +15,7 @@ use chaski_store::Recipe;
 use chaski_suite::{Native, ObjectCache, Plan, Published};
 
 use crate::budget::Share;
-use crate::compiler::{Compiler, source_line};
+use crate::compiler::{Compiler, Files, source_line};
 use crate::ledger::HeadStart;
 use crate::progress::{Progress, UnitProgress};
 use crate::solver::Found;
@@ -79,36 +79,21 @@ impl Searcher<'_> {
         options.go_on()?;
         let (module, files) = compiler.link(&unit, module)?;
         let program = Program::new(unit, module);
-        check_hinted_functions(&program)?;
-        let tests_folder: PathBuf = options.out.join(&job.subfolder).components().collect();
-        let plan = Plan {
-            toolchain: &compiler.toolchain,
-            source: &files.unit,
-            linked: &files.linked,
-            objects: &self.objects,
-            unit: program.unit(),
-            criteria: &compiler.criteria,
-            tests_folder: &tests_folder,
-            stubbed: &program.stubbed(),
-            undefined_globals: &program.undefined_globals(),
-            foreign_symbols: &program.foreign_symbols(),
-            assertion_handlers: compiler.has_fault_assertions().then_some(&assertion_handlers),
-            linked_allocations_can_fail: program.linked_allocations_can_fail(),
-            jobs: share.cores,
-        };
-        let mut native = Native::new(plan).map_err(Error::suite)?;
-        options.go_on()?;
         let settings = Settings {
             replayed: start.replayed(program.unit()),
             earlier: start.progress,
             ..options.settings(&job.entries, self.solver, share)
         };
-        let mut findings = self.find(&program, settings, &mut native, &progress)?;
-        let published = native.publish(&findings.tests).map_err(Error::suite)?;
-        drop(native);
+        let (mut findings, suite) = self.write_tests(
+            &program,
+            &files,
+            &assertion_handlers,
+            job.subfolder,
+            settings,
+            &progress,
+        )?;
 
         let key = layout::key(&options.out, &files.unit.path);
-        let suite = suite(job.subfolder, published);
         let recipe = build_files::recipe(&options.out, key.clone(), &files, &suite);
         let mut provenance = compiler.provenance(&files, key, fingerprint.clone());
         provenance.tools.extend(self.solver.tool.clone());
@@ -145,6 +130,41 @@ impl Searcher<'_> {
             progress: findings.progress,
             time: progress.search_time(),
         })
+    }
+
+    /// Searches, and puts the confirmed tests into this subfolder of the output folder.
+    pub fn write_tests(
+        &self,
+        program: &Program,
+        files: &Files,
+        assertion_handlers: &[FunctionId],
+        subfolder: PathBuf,
+        settings: Settings,
+        progress: &UnitProgress,
+    ) -> Result<(Findings, Suite), Error> {
+        let Self { options, compiler, .. } = self;
+        check_hinted_functions(program)?;
+        let tests_folder: PathBuf = options.out.join(&subfolder).components().collect();
+        let plan = Plan {
+            toolchain: &compiler.toolchain,
+            source: &files.unit,
+            linked: &files.linked,
+            objects: &self.objects,
+            unit: program.unit(),
+            criteria: &compiler.criteria,
+            tests_folder: &tests_folder,
+            stubbed: &program.stubbed(),
+            undefined_globals: &program.undefined_globals(),
+            foreign_symbols: &program.foreign_symbols(),
+            assertion_handlers: compiler.has_fault_assertions().then_some(assertion_handlers),
+            linked_allocations_can_fail: program.linked_allocations_can_fail(),
+            jobs: settings.jobs,
+        };
+        let mut native = Native::new(plan).map_err(Error::suite)?;
+        options.go_on()?;
+        let findings = self.find(program, settings, &mut native, progress)?;
+        let published = native.publish(&findings.tests).map_err(Error::suite)?;
+        Ok((findings, suite(subfolder, published)))
     }
 
     fn find(

@@ -1,13 +1,14 @@
 //! The first part of a run: which sources there are, and what each offers to search.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{panic, thread};
 
 use chaski_front::Analysed;
+use chaski_model::record::Skipped;
 
 use crate::compiler::Compiler;
-use crate::layout::real_path;
+use crate::layout::{self, real_path};
 use crate::progress::Progress;
 use crate::scope::Selection;
 use crate::search::Job;
@@ -167,6 +168,15 @@ impl Failures {
             }
         }
         if survivors.is_empty() { Err(self.as_one(None)) } else { Ok(survivors) }
+    }
+
+    pub fn skipped(&self, out: &Path) -> Vec<Skipped> {
+        let skipped = self.0.iter().map(|(path, error)| Skipped {
+            key: layout::key(out, path),
+            source: path.into(),
+            reason: error.to_string(),
+        });
+        skipped.collect()
     }
 
     fn as_one(&self, last: Option<Error>) -> Error {

@@ -8,7 +8,8 @@ use chaski_model::fault::FaultKind;
 use chaski_model::findings::Stats;
 use chaski_model::objective::{Cause, ConstantCondition};
 use chaski_model::record::{
-    FaultRecord, ObjectiveRecord, Outcome, Premises, Results, TestOrigin, TestRecord, UnitRecord,
+    self, FaultRecord, ObjectiveRecord, Outcome, Premises, Results, TestOrigin, TestRecord,
+    UnitRecord,
 };
 use serde::Serialize;
 
@@ -17,7 +18,7 @@ use crate::printable::steers_terminal;
 use crate::proofs::{ProofJson, warnings};
 use crate::tally::{Tally, share};
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// One document, with a final line break.
 pub fn json(results: &Results) -> String {
@@ -58,10 +59,10 @@ struct Document<'a> {
 
 /// Two units may use the same name for a test, or measure the same header.
 #[derive(Serialize)]
-struct OfUnit<'a, T> {
+pub(crate) struct OfUnit<'a, T> {
     #[serde(flatten)]
-    item: T,
-    unit: Cow<'a, str>,
+    pub item: T,
+    pub unit: Cow<'a, str>,
 }
 
 #[derive(Serialize)]
@@ -152,7 +153,7 @@ struct Dropped<'a> {
 }
 
 #[derive(Serialize)]
-struct Skipped<'a> {
+pub(crate) struct Skipped<'a> {
     file: Cow<'a, str>,
     reason: &'a str,
 }
@@ -172,7 +173,7 @@ struct Unit<'a> {
 }
 
 #[derive(Serialize)]
-struct Totals {
+pub(crate) struct Totals {
     runs: u64,
     paths: u64,
     solver_queries: u64,
@@ -183,10 +184,6 @@ struct Totals {
 impl<'a> Document<'a> {
     fn new(results: &'a Results) -> Self {
         let units = &results.units;
-        let skipped = results.skipped.iter().map(|skipped| Skipped {
-            file: skipped.source.to_string_lossy(),
-            reason: &skipped.reason,
-        });
         Self {
             format: FORMAT,
             objectives: units
@@ -206,10 +203,10 @@ impl<'a> Document<'a> {
                 |it| Guess { owner: &it.owner, text: &it.text },
             ),
             dropped: gather(units, |unit| &unit.dropped, |reason| Dropped { reason }),
-            skipped: skipped.collect(),
+            skipped: results.skipped.iter().map(Into::into).collect(),
             warnings: warnings(results),
             units: units.iter().map(unit).collect(),
-            stats: totals(units),
+            stats: units.iter().map(|unit| unit.stats).collect(),
         }
     }
 }
@@ -311,9 +308,17 @@ fn unit(UnitRecord { provenance, suite, premises, .. }: &UnitRecord) -> Unit<'_>
     }
 }
 
-fn totals(units: &[UnitRecord]) -> Totals {
-    let mut sum = Stats::default();
-    units.iter().for_each(|unit| sum += unit.stats);
-    let Stats { runs, paths, solver_queries, smt_queries, seconds } = sum;
-    Totals { runs, paths, solver_queries, smt_queries, seconds: (seconds * 1e3).round() / 1e3 }
+impl<'a> From<&'a record::Skipped> for Skipped<'a> {
+    fn from(skipped: &'a record::Skipped) -> Self {
+        Self { file: skipped.source.to_string_lossy(), reason: &skipped.reason }
+    }
+}
+
+impl FromIterator<Stats> for Totals {
+    fn from_iter<I: IntoIterator<Item = Stats>>(all: I) -> Self {
+        let mut sum = Stats::default();
+        all.into_iter().for_each(|stats| sum += stats);
+        let Stats { runs, paths, solver_queries, smt_queries, seconds } = sum;
+        Self { runs, paths, solver_queries, smt_queries, seconds: (seconds * 1e3).round() / 1e3 }
+    }
 }

@@ -4,6 +4,7 @@ mod independence;
 mod json;
 mod printable;
 mod proofs;
+mod properties;
 mod snippet;
 mod tally;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod text;
 pub use json::json;
 pub use printable::{printable, printable_lines};
 pub use proofs::warnings;
+pub use properties::{Checked, CheckedProperty, CheckedUnit, PropertyKind, Refutation, Verdict};
 pub use snippet::snippet;
 pub use tally::Tally;
 pub use text::{Commands, proof_summary, summary, text};

@@ -130,8 +130,8 @@ fn connect(file: &Path, flags: OpenFlags) -> Result<Connection, Error> {
     Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE).within(file)
 }
 
-/// The system lets go of the lock when the process ends, however it ends.
-fn lock(folder: &Path) -> Result<File, Error> {
+/// Makes the folder, and keeps other runs out of it until the file is closed or the process ends.
+pub fn lock(folder: &Path) -> Result<File, Error> {
     let attempt = || {
         fs::create_dir_all(folder)?;
         tempfile::tempfile_in(folder)?;

@@ -18,6 +18,14 @@ pub(super) enum Command {
     Gen(Gen),
     /// Mark the objectives that no test can cover, each with its reason
     Prove(Work),
+    /// Prove or refute assertions, postconditions and the absence of run-time errors
+    Check {
+        #[command(flatten)]
+        work: Work,
+        /// A postcondition, in C, over `result` and the parameters; repeatable
+        #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+        ensures: Vec<String>,
+    },
     /// Run a suite that was built with chaski-cc, and record what it covers
     Replay(Replay),
     /// Print the results that an output folder holds

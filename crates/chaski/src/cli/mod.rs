@@ -18,6 +18,7 @@ use clap::Parser;
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
+use crate::check::Outcome;
 use crate::generate::generate_in_spite_of_defects;
 use crate::options::DEFAULT_OUT;
 use crate::{Engine, Error, ErrorKind, Options, Report, STACK_SIZE};
@@ -85,9 +86,12 @@ fn execute(command: Command) -> Result<u8, Error> {
                 Options { engines: vec![Engine::Prove], ..work.into_options()? },
             );
         }
+        Command::Check { work, ensures } => {
+            return check(work.format, &work.into_options()?, &ensures);
+        }
         Command::Report { out, format, config } => {
             let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
-            tell_notes(&report);
+            tell_notes(report.notes());
             match format {
                 Format::Text => report.to_text(),
                 Format::Json => report.to_json(),
@@ -114,11 +118,9 @@ fn execute(command: Command) -> Result<u8, Error> {
 fn settle(format: Format, options: Options) -> Result<u8, Error> {
     stop_on_interrupt(&options)?;
     let (report, defect) = generate_in_spite_of_defects(&options)?;
-    tell_notes(&report);
+    tell_notes(report.notes());
     tell_warnings(&report);
-    if options.is_cancelled() {
-        complain("Interrupted: these are the results so far.");
-    }
+    tell_if_interrupted(&options);
     print(match format {
         Format::Text if options.searches() => {
             chaski_report::summary(&report.results, &commands(&options.out))
@@ -129,6 +131,18 @@ fn settle(format: Format, options: Options) -> Result<u8, Error> {
     defect.map_or(Ok(DONE), Err)
 }
 
+fn check(format: Format, options: &Options, ensures: &[String]) -> Result<u8, Error> {
+    stop_on_interrupt(options)?;
+    let Outcome { checked, notes, defect } = crate::check::check(options, ensures)?;
+    tell_notes(&notes);
+    tell_if_interrupted(options);
+    print(match format {
+        Format::Text => checked.to_text(),
+        Format::Json => checked.to_json(),
+    })?;
+    defect.map_or(Ok(if checked.is_all_proved() { DONE } else { GATE_FAILED }), Err)
+}
+
 fn stop_on_interrupt(options: &Options) -> Result<(), Error> {
     // In this order, the first Ctrl-C sets the flag, and the second finds it set and exits.
     flag::register_conditional_shutdown(SIGINT, INTERRUPTED.into(), options.cancel.clone())
@@ -137,8 +151,14 @@ fn stop_on_interrupt(options: &Options) -> Result<(), Error> {
     Ok(())
 }
 
-fn tell_notes(report: &Report) {
-    report.notes().iter().for_each(|note| complain(format_args!("note: {note}")));
+fn tell_if_interrupted(options: &Options) {
+    if options.is_cancelled() {
+        complain("Interrupted: these are the results so far.");
+    }
+}
+
+fn tell_notes(notes: &[String]) {
+    notes.iter().for_each(|note| complain(format_args!("note: {note}")));
 }
 
 fn tell_warnings(report: &Report) {

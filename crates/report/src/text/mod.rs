@@ -4,7 +4,7 @@ mod coverage;
 mod faults;
 mod objectives;
 
-use chaski_model::record::{Results, TestOrigin, TestRecord, UnitRecord};
+use chaski_model::record::{Results, Skipped, TestOrigin, TestRecord, UnitRecord};
 
 use crate::printable::{printable, printable_lines};
 use crate::proofs::warnings;
@@ -29,7 +29,7 @@ pub fn text(results: &Results) -> String {
         objectives::independence_pairs(units),
         guesses(units),
         dropped(units, usize::MAX),
-        skipped(results),
+        skipped(&results.skipped),
         suites(units),
     ])
 }
@@ -54,7 +54,7 @@ pub fn summary(results: &Results, commands: &Commands) -> String {
         objectives::uncoverable(units, false, SUMMARY_LIMIT),
         objectives::uncoverable(units, true, SUMMARY_LIMIT),
         dropped(units, SUMMARY_LIMIT),
-        skipped(results),
+        skipped(&results.skipped),
         if units.len() > 1 { all_suites(units, &commands.make) } else { suites(units) },
         format!(
             "For every detail, and the guesses about inputs:\n  {}",
@@ -70,18 +70,18 @@ pub fn proof_summary(results: &Results) -> String {
         coverage::proved(units),
         objectives::uncoverable(units, false, usize::MAX),
         objectives::uncoverable(units, true, usize::MAX),
-        skipped(results),
+        skipped(&results.skipped),
     ])
 }
 
 /// Sections have no final line break, and are empty when they have nothing to say.
-fn join(sections: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn join(sections: impl IntoIterator<Item = String>) -> String {
     let sections: Vec<_> = sections.into_iter().filter(|section| !section.is_empty()).collect();
     sections.join("\n\n") + "\n"
 }
 
 /// A heading with a count, then at most `limit` entries, indented. The entries are safe to print.
-fn list(heading: &str, entries: impl Iterator<Item = String>, limit: usize) -> String {
+pub(crate) fn list(heading: &str, entries: impl Iterator<Item = String>, limit: usize) -> String {
     let entries: Vec<_> = entries.collect();
     if entries.is_empty() {
         return String::new();
@@ -97,7 +97,7 @@ fn list(heading: &str, entries: impl Iterator<Item = String>, limit: usize) -> S
 }
 
 /// An entry of one line, and an explanation of any length under it.
-fn explained(entry: &str, explanation: &str) -> String {
+pub(crate) fn explained(entry: &str, explanation: &str) -> String {
     let explanation = printable_lines(explanation);
     explanation.lines().fold(printable(entry), |text, line| text + "\n  " + line)
 }
@@ -120,10 +120,9 @@ fn dropped(units: &[UnitRecord], limit: usize) -> String {
     list("Tests dropped because their native run differed from the interpreter's", entries, limit)
 }
 
-fn skipped(results: &Results) -> String {
-    let entries = results.skipped.iter();
+pub(crate) fn skipped(sources: &[Skipped]) -> String {
     let entries =
-        entries.map(|skipped| explained(&skipped.source.to_string_lossy(), &skipped.reason));
+        sources.iter().map(|skipped| explained(&skipped.source.to_string_lossy(), &skipped.reason));
     list("Skipped", entries, usize::MAX)
 }
 
