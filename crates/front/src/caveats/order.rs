@@ -23,6 +23,10 @@ pub struct Order<'a> {
 struct Holds {
     call: bool,
     write: bool,
+    /// A write that a callee could see.
+    store: bool,
+    /// One in a statement expression, which may be beside a read without being undefined.
+    store_in_statement: bool,
     /// A jump, or a call that does not return.
     exit: bool,
 }
@@ -33,27 +37,24 @@ impl<'a> Order<'a> {
         probed: FxHashSet<NodeId>,
         never_returns: impl Fn(NodeId) -> bool,
     ) -> Self {
+        let addressed = addressed_variables(tree);
         let mut holds = IndexVec::from_vec(vec![Holds::default(); tree.nodes.len()]);
-        let mut under_address = Vec::new();
         for (id, node) in tree.nodes.iter_enumerated().rev() {
             let own = &mut holds[id];
             own.call |= node.shape == Shape::Call && !node.is_constant;
-            own.write |= matches!(node.form, Form::Assign | Form::Update);
+            if let Some(target) = target(tree, id) {
+                own.write = true;
+                own.store |= !matches!(target, Form::Variable { declared_at, .. } if !addressed.contains(&declared_at));
+            }
+            own.store_in_statement |= own.store && node.kind == Kind::Block;
             own.exit |= never_returns(id) || leaves_expression(tree, id);
             let own = *own;
             if let Some(outer) = node.parent.map(|parent| &mut holds[parent]) {
                 outer.call |= own.call;
                 outer.write |= own.write;
+                outer.store |= own.store;
+                outer.store_in_statement |= own.store_in_statement;
                 outer.exit |= own.exit;
-            }
-            under_address.extend(node.children.iter().filter(|_| node.form == Form::AddressOf));
-        }
-        let mut addressed = FxHashSet::default();
-        while let Some(node) = under_address.pop().map(|id: NodeId| &tree[id]) {
-            match (node.form, node.shape) {
-                (Form::Variable { declared_at, .. }, _) => drop(addressed.insert(declared_at)),
-                (_, Shape::Place { way: Way::Through, .. }) => {}
-                _ => under_address.extend(&node.children),
             }
         }
         Self { tree, addressed, probed, holds }
@@ -92,6 +93,8 @@ impl<'a> Order<'a> {
                 Some("an operand that may not return, beside one that may come first")
             } else if node.shape == Shape::List && self.races(id, |it| it.write)
                 || self.is_unsequenced_write(id)
+                || self.races(id, |it| it.store_in_statement)
+                || self.stores_beside_call(id)
             {
                 Some("an assignment whose order among other operands is open")
             } else {
@@ -116,16 +119,18 @@ impl<'a> Order<'a> {
         })
     }
 
+    fn stores_beside_call(&self, id: NodeId) -> bool {
+        let node = &self.tree[id];
+        let having =
+            |what: fn(Holds) -> bool| node.children.iter().filter(move |it| what(self.holds[**it]));
+        node.shape.has_unsequenced_operands()
+            && having(|it| it.store).any(|store| having(|it| it.call).any(|call| call != store))
+    }
+
     /// Whether this assigns to a variable that an operand beside it uses, as in `f(i++, i)`.
     fn is_unsequenced_write(&self, id: NodeId) -> bool {
         let tree = self.tree;
-        let (Form::Assign | Form::Update, Some(&target)) =
-            (tree[id].form, tree[id].children.first())
-        else {
-            return false;
-        };
-        let core = tree.layers(target, &[Kind::Parentheses]).last().unwrap_or(target);
-        let variable @ Form::Variable { .. } = tree[core].form else { return false };
+        let Some(variable @ Form::Variable { .. }) = target(tree, id) else { return false };
         let inner = std::iter::once(id).chain(tree.ancestors(id));
         inner.zip(tree.ancestors(id)).any(|(inner, outer)| {
             let outer = &tree[outer];
@@ -170,6 +175,29 @@ impl<'a> Order<'a> {
             _ => node.kind == Kind::Parentheses && all(Self::is_inert_place),
         }
     }
+}
+
+/// What an assignment, `++` or `--` changes.
+fn target(tree: &Tree, id: NodeId) -> Option<Form> {
+    let &first = tree[id]
+        .children
+        .first()
+        .filter(|_| matches!(tree[id].form, Form::Assign | Form::Update))?;
+    Some(tree[tree.layers(first, &[Kind::Parentheses]).last()?].form)
+}
+
+fn addressed_variables(tree: &Tree) -> FxHashSet<usize> {
+    let operators = tree.nodes.iter().filter(|node| node.form == Form::AddressOf);
+    let mut pending = Vec::from_iter(operators.flat_map(|node| &node.children));
+    let mut addressed = FxHashSet::default();
+    while let Some(node) = pending.pop().map(|id| &tree[*id]) {
+        match (node.form, node.shape) {
+            (Form::Variable { declared_at, .. }, _) => addressed.extend([declared_at]),
+            (_, Shape::Place { way: Way::Through, .. }) => {}
+            _ => pending.extend(&node.children),
+        }
+    }
+    addressed
 }
 
 /// Whether this is a jump that may leave a statement expression. One that stays within its own loop

@@ -15,6 +15,9 @@ int copies(volatile struct pair *p) { struct pair c = *p; return c.a; } //= expo
 void leaves(int x) { use((stop(), 1), x + 1); } //= exposed; opaque: an operand that may not return, beside one that may come first; unordered
 int lists(int x) { int a[] = {x++, x++}; return a[0]; } //= exposed; opaque: an assignment whose order among other operands is open
 void races(int x) { use(x++, x); } //= exposed; opaque: an assignment whose order among other operands is open
+int look(void);
+void stores(int *p) { use(*p = 1, look()); } //= exposed; opaque: an assignment whose order among other operands is open; unordered
+int statement(int *p) { return ({ *p = 1; 0; }) + *p; } //= exposed; opaque: an assignment whose order among other operands is open
 int jumps(void) { void *to = &&end; goto *to; end: return 0; } //= exposed; opaque: the address of a label
 void *caller(void) { return __builtin_return_address(0); } //= exposed; opaque: the intrinsic `llvm.returnaddress`
 int clear(int x, int *p) { int y; if (x) y = 1; p[x++] = y; x = x + 1; if (x) stop(); return x; }
