@@ -96,6 +96,10 @@ fn check_unit(
     };
     let (properties, mut stats) =
         chaski_engines::prove::properties(&unit, &module, &settings(for_proofs));
+    // An interrupted prover may list nothing, which must not pass for all being proved.
+    if properties.is_empty() {
+        options.go_on()?;
+    }
     let selection = Selection::new(options)?;
     let mut verdicts = Verdicts::new(&unit, &spellings, wrapped.as_ref(), &selection, properties);
     drop(line);

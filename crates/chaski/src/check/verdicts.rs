@@ -230,12 +230,7 @@ impl<'a> Verdicts<'a> {
 
 /// The kind under which the prover lists it.
 fn general(kind: FaultKind) -> FaultKind {
-    use FaultKind::{MisalignedAccess, NullDereference, OutOfBounds, WriteToConstant};
-    if matches!(kind, NullDereference | MisalignedAccess | WriteToConstant) {
-        OutOfBounds
-    } else {
-        kind
-    }
+    if kind == FaultKind::NullDereference { FaultKind::OutOfBounds } else { kind }
 }
 
 /// Whether it needs more than callers can do. A static function that `-f` names is theirs to call.

@@ -17,6 +17,7 @@ macro_rules! trials {
 mod annotations;
 mod bad_input;
 mod cases;
+mod checking;
 mod compile_commands;
 mod configuration;
 mod csmith;
@@ -26,6 +27,7 @@ mod labels;
 mod process;
 mod programs;
 mod project;
+mod proving;
 mod replay;
 mod resuming;
 mod run;
@@ -43,6 +45,7 @@ fn main() -> std::process::ExitCode {
     let topics = [
         bad_input::trials(),
         cases::trials(),
+        checking::trials(),
         compile_commands::trials(),
         configuration::trials(),
         csmith::trials(),
@@ -51,6 +54,7 @@ fn main() -> std::process::ExitCode {
         labels::trials(),
         process::trials(),
         programs::trials(),
+        proving::trials(),
         replay::trials(),
         resuming::trials(),
         run::trials(),

@@ -35,12 +35,12 @@ fn shell(project: &Project, script: &str) -> Ran {
 
 /// It must succeed, and say nothing.
 #[track_caller]
-fn build(project: &Project, script: &str) {
+pub fn build(project: &Project, script: &str) {
     let ran = shell(project, script);
     assert_eq!((ran.status, ran.errors.as_str()), (0, ""), "{}", ran.output);
 }
 
-fn replay(project: &Project, arguments: &str) -> Ran {
+pub fn replay(project: &Project, arguments: &str) -> Ran {
     shell(project, &format!("chaski replay --format json {arguments}"))
 }
 
