@@ -8,7 +8,10 @@ use chaski_model::IndexVec;
 use chaski_model::case::TestCase;
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
+use chaski_model::proof::Proof;
 use chaski_model::unit::FunctionId;
+
+use crate::prove::is_improvable;
 
 /// Spare inputs for a label or a fault, in case a native run rejects the best.
 const WITNESSES_KEPT: usize = 3;
@@ -65,14 +68,22 @@ pub struct Witness {
     pub steps: u64,
 }
 
+impl Witness {
+    pub fn is_impossible(&self, program: &Program, standings: &Standings) -> bool {
+        standings.is_impossible(program, &self.case, &self.outcome, &self.labels)
+    }
+}
+
 /// What a task needs to know of the others. It works on a copy, so that its result depends only on
 /// what it was given.
 #[derive(Clone)]
 pub struct Standings {
     pub labels: IndexVec<LabelId, Option<Rank>>,
     /// For a label that is only one of several ways to meet its objectives, the grade at which they
-    /// are all met.
+    /// are all met. It is the best one if the label, or every way that it is part of, is ruled out.
     excused: Arc<BTreeMap<LabelId, Grade>>,
+    /// Of the labels that cannot fire.
+    pub proofs: Arc<BTreeMap<LabelId, Proof>>,
     pub faults: BTreeMap<(FaultKind, Site), Rank>,
     /// Inputs that end with a call of each function, for others to start from.
     pub examples: Arc<IndexVec<FunctionId, Arc<Vec<Arc<TestCase>>>>>,
@@ -88,6 +99,30 @@ impl Standings {
     /// Whether a label still lacks a passing test.
     pub fn is_open(&self, label: LabelId) -> bool {
         self.grade(label).is_none_or(|grade| grade >= Grade::Fragile)
+    }
+
+    /// Whether it is worth looking for a proof that a label cannot fire, or for a better one.
+    pub fn wants_proof(&self, label: LabelId) -> bool {
+        match self.proofs.get(&label) {
+            Some(proof) => is_improvable(proof),
+            None => self.grade(label).is_none_or(|grade| grade >= Grade::WhiteBox),
+        }
+    }
+
+    /// Whether a run has fired a label that cannot fire, by starting from a state that no caller can
+    /// bring about. Any other run that does so contradicts the proof.
+    pub fn is_impossible(
+        &self,
+        program: &Program,
+        case: &TestCase,
+        outcome: &Outcome,
+        labels: &[LabelId],
+    ) -> bool {
+        let mut proofs = labels.iter().filter_map(|label| self.proofs.get(label)).peekable();
+        proofs.peek().is_some()
+            && (!outcome.is_clean()
+                || program.shapes().is_white_box(case)
+                || proofs.any(|it| !it.assumptions.is_empty()))
     }
 
     /// How many objectives have an input that meets them.
@@ -123,6 +158,7 @@ pub struct Finds {
     pub edges: Vec<EdgeId>,
     pub obstacles: Vec<(EdgeId, Obstacle)>,
     pub unsupported: Vec<(Site, String)>,
+    pub proofs: Vec<(LabelId, Proof)>,
 }
 
 pub struct Board {
@@ -137,7 +173,7 @@ pub struct Board {
     /// The labels that the user's own tests fire.
     pub replayed: BTreeSet<LabelId>,
     examples_offered: usize,
-    /// The sets of labels of each objective that has more than one.
+    /// The sets of labels of each objective that has more than one label.
     alternatives: Vec<Vec<Vec<LabelId>>>,
     /// Whether some objective cannot do without the label.
     is_required: IndexVec<LabelId, bool>,
@@ -149,7 +185,8 @@ impl Board {
         let unit = program.unit();
         let examples = Arc::new(unit.functions.iter().map(|_| Arc::default()).collect());
         let ways = unit.objectives.iter().map(|objective| &objective.met_by);
-        let (alternatives, plain): (Vec<_>, Vec<_>) = ways.cloned().partition(|it| it.len() > 1);
+        let (alternatives, plain): (Vec<_>, Vec<_>) =
+            ways.cloned().partition(|it| it.iter().flatten().count() > 1);
         let mut is_required: IndexVec<LabelId, _> = unit.labels.iter().map(|_| false).collect();
         plain.iter().flatten().flatten().for_each(|label| is_required[*label] = true);
         let mut board = Self {
@@ -160,6 +197,7 @@ impl Board {
                     .map(|it| replayed.contains(&it).then_some(UNBEATABLE))
                     .collect(),
                 excused: Arc::default(),
+                proofs: Arc::default(),
                 faults: BTreeMap::new(),
                 examples,
             },
@@ -177,11 +215,19 @@ impl Board {
         board
     }
 
-    /// Takes in what a search from `entry` found, and gives the labels whose grade improved, each
+    /// Takes in what a search from `entry` found, and gives the labels whose grade changed, each
     /// with the grade that it had.
-    pub fn absorb(&mut self, entry: FunctionId, finds: Finds) -> Vec<(LabelId, Option<Grade>)> {
-        let mut improved = Vec::new();
+    pub fn absorb(
+        &mut self,
+        program: &Program,
+        entry: FunctionId,
+        finds: Finds,
+    ) -> Vec<(LabelId, Option<Grade>)> {
+        let mut improved = self.add_proofs(program, finds.proofs);
         for witness in finds.witnesses {
+            if witness.is_impossible(program, &self.standings) {
+                continue;
+            }
             for &label in &witness.labels {
                 let best = &mut self.standings.labels[label];
                 if witness.rank.improves_on(*best) {
@@ -212,16 +258,56 @@ impl Board {
         improved
     }
 
+    /// Drops the inputs that the proofs show to be impossible. Gives labels as [`Self::absorb`] does.
+    pub fn add_proofs(
+        &mut self,
+        program: &Program,
+        mut proofs: Vec<(LabelId, Proof)>,
+    ) -> Vec<(LabelId, Option<Grade>)> {
+        proofs.retain(|(label, _)| !self.replayed.contains(label));
+        let mut changed =
+            Vec::from_iter(proofs.iter().map(|(label, _)| (*label, self.standings.grade(*label))));
+        if changed.is_empty() {
+            return changed;
+        }
+        let has_fired = proofs.iter().any(|(label, _)| self.standings.labels[*label].is_some());
+        Arc::make_mut(&mut self.standings.proofs).extend(proofs);
+        for (label, witnesses) in
+            self.witnesses.iter_mut_enumerated().filter(|it| has_fired && !it.1.is_empty())
+        {
+            witnesses.retain(|witness| !witness.is_impossible(program, &self.standings));
+            let best = witnesses.last().map(|witness| witness.rank);
+            let old = std::mem::replace(&mut self.standings.labels[label], best);
+            changed.extend((old != best).then_some((label, old.map(|rank| rank.grade))));
+        }
+        self.reproducers.retain(|fault, witnesses| {
+            witnesses.retain(|witness| !witness.is_impossible(program, &self.standings));
+            match witnesses.last() {
+                Some(best) => self.standings.faults.insert(*fault, best.rank),
+                None => self.standings.faults.remove(fault),
+            };
+            !witnesses.is_empty()
+        });
+        self.excuse_labels();
+        changed
+    }
+
     fn excuse_labels(&mut self) {
         let mut grades: BTreeMap<LabelId, Option<Grade>> = BTreeMap::new();
         for sets in &self.alternatives {
             let grade_of = |label: LabelId| Some(self.standings.labels[label]?.grade);
             let met = sets.iter().filter_map(|set| worst_grade(set, grade_of)).min();
-            for label in sets.iter().flatten().filter(|label| !self.is_required[**label]) {
-                let worst = grades.entry(*label).or_insert(met);
-                *worst = worst.zip(met).map(|(worst, met)| worst.max(met));
+            for set in sets {
+                let is_ruled_out =
+                    set.iter().any(|label| self.standings.proofs.contains_key(label));
+                let met = if is_ruled_out { Some(Grade::Public) } else { met };
+                for label in set.iter().filter(|label| !self.is_required[**label]) {
+                    let worst = grades.entry(*label).or_insert(met);
+                    *worst = worst.zip(met).map(|(worst, met)| worst.max(met));
+                }
             }
         }
+        grades.extend(self.standings.proofs.keys().map(|label| (*label, Some(Grade::Public))));
         let excused = grades.into_iter().filter_map(|(label, grade)| Some((label, grade?)));
         self.standings.excused = Arc::new(excused.collect());
     }

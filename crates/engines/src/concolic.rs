@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use chaski_exec::input::Pair;
 use chaski_exec::symbolic::{self, Aim, Fork, Symbolic};
@@ -16,7 +15,7 @@ use chaski_exec::{EdgeId, Outcome, Site};
 use chaski_model::case::TestCase;
 use chaski_model::fault::FaultKind;
 use chaski_model::unit::FunctionId;
-use chaski_solve::{Answer, Effort, Query, Terms};
+use chaski_solve::{Answer, Terms};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::board::{Grade, Obstacle};
@@ -36,7 +35,6 @@ const MAX_EFFORT: u8 = 3;
 
 /// What a query that uses up the least effort costs.
 const STEPS_AT_LEAST_EFFORT: u64 = 3_000_000;
-const TIME_AT_LEAST_EFFORT: Duration = Duration::from_millis(120);
 
 /// How many bytes a buffer is lengthened by, to show the solver what would be read next.
 const PADDING: usize = 4;
@@ -141,7 +139,7 @@ impl Concolic {
         let is_new_path = self
             .paths
             .insert(lab.trace.path_hash ^ FxBuildHasher.hash_one(trial.run.outcome.is_clean()));
-        lab.stats.paths += u64::from(is_new_path);
+        lab.desk.stats.paths += u64::from(is_new_path);
         let counts = !matches!(trial.run.outcome, Outcome::Invalid);
         self.is_complete &= is_whole_path(&trial.run.outcome);
         let priority = match trial.novelty {
@@ -163,7 +161,7 @@ impl Concolic {
     fn look_at(&mut self, lab: &mut Lab, symbolic: &mut Symbolic, priority: Priority, seed: Seed) {
         if symbolic.terms.len() > MAX_TERMS {
             symbolic.terms = Terms::new();
-            lab.forget_terms();
+            lab.desk.forget_terms();
         }
         let mut case = (*seed.case).clone();
         let run = lab.shadow_case(&mut case, &mut self.seen, seed.max_steps, symbolic).run;
@@ -194,8 +192,8 @@ impl Concolic {
             let is_routine = matches!(fork.aim, Aim::Edge(_) | Aim::Avoid | Aim::Elsewhere)
                 && fork.prefix >= turn.seed.inherited;
             if solved >= FORKS_PER_TURN
-                || lab.is_out_of_time()
-                || solved > 0 && lab.spent > 4 * lab.allowance.steps
+                || lab.desk.is_out_of_time()
+                || solved > 0 && lab.desk.spent > 4 * lab.desk.allowance.steps
             {
                 is_unfinished |= is_wanted || is_routine;
                 continue;
@@ -268,21 +266,12 @@ impl Concolic {
     }
 
     /// The solver's budget for a goal grows with each defeat, but only as the search as a whole does.
-    fn effort(&self, lab: &Lab, fork: &Fork) -> Effort {
+    fn effort(&self, lab: &Lab, fork: &Fork) -> u8 {
         let earned = self.defeats.get(&(fork.aim, fork.site, fork.context)).copied().unwrap_or(0);
-        let affordable = ((self.spent + lab.spent) / STEPS_AT_LEAST_EFFORT).max(1).ilog(4) as u8
+        let affordable = ((self.spent + lab.desk.spent) / STEPS_AT_LEAST_EFFORT).max(1).ilog(4)
+            as u8
             + u8::from(is_direct(lab, fork));
-        let level =
-            if earned > 2 * MAX_EFFORT { 0 } else { earned.min(affordable).min(MAX_EFFORT) };
-        // The solver's own count of its work misses some, so a budget in time also gets a clock.
-        let patience = TIME_AT_LEAST_EFFORT * 4u32.pow(level.into());
-        Effort {
-            level,
-            deadline: lab
-                .allowance
-                .deadline
-                .map(|deadline| deadline.min(Instant::now() + patience)),
-        }
+        if earned > 2 * MAX_EFFORT { 0 } else { earned.min(affordable).min(MAX_EFFORT) }
     }
 
     /// Solves a fork under the last `conditions` of the path to it.
@@ -290,9 +279,7 @@ impl Concolic {
         let Symbolic { terms, path, .. } = turn.symbolic;
         let effort = self.effort(lab, fork);
         let kept = fork.prefix.saturating_sub(conditions) as usize..fork.prefix as usize;
-        let query =
-            Query { path: &path.conditions[kept], goal: fork.goal, current: &path.inputs, effort };
-        lab.solve(terms, &query)
+        lab.desk.solve(terms, &path.conditions[kept], fork.goal, &path.inputs, effort)
     }
 
     /// Solves a fork and runs the result. Tells whether the solver reached a verdict.
@@ -492,15 +479,15 @@ impl Searcher for Concolic {
         self.is_complete = was_complete;
         lab.finds.shared.clear();
         lab.finds.examples.clear();
-        lab.forget_terms();
+        lab.desk.forget_terms();
         let mut symbolic = Symbolic::new(lab.program);
         while let Some(((priority, _), seed)) = self.queue.pop_first() {
             self.look_at(lab, &mut symbolic, priority, seed);
-            if !lab.has_allowance() {
+            if !lab.desk.has_allowance() {
                 break;
             }
         }
-        self.spent += lab.spent;
+        self.spent += lab.desk.spent;
         match self.queue.first_key_value() {
             Some(((Priority::Routine, _), _)) if !self.suspects_overrun(lab) => Prospect::Routine,
             Some(_) => Prospect::Leads,

@@ -1,21 +1,19 @@
 //! Where every engine tries its inputs: it runs them, and keeps those that are worth keeping.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use chaski_exec::input::{PointerSlot, compact};
 use chaski_exec::symbolic::Symbolic;
 use chaski_exec::{Outcome, Program, Run, Runner, Shadow, Variation};
 use chaski_model::case::{Pointer, TestCase};
 use chaski_model::fault::FaultKind;
-use chaski_model::findings::Stats;
 use chaski_model::objective::LabelId;
-use chaski_solve::{Answer, Chain, Query, Terms};
 
 use crate::board::{Finds, Grade, Rank, Standings, Witness};
 use crate::catalogue::Catalogue;
 use crate::coverage::{Novelty, Recorder, Seen, Trace};
+use crate::prove::Prover;
+use crate::solving::Desk;
 
 /// No run may take more steps. This is what bounds endless loops.
 pub const MAX_STEPS: u64 = 4_000_000;
@@ -26,17 +24,8 @@ pub const QUICK_STEPS: u64 = 20_000;
 /// What preparing and judging a run costs, in steps.
 const RUN_OVERHEAD: u64 = 60;
 
-pub const STEPS_PER_MICROSECOND: u64 = 60;
-
 /// A longer sequence makes a poor start for another.
 const MAX_EXAMPLE_CALLS: usize = 5;
-
-/// When a task must end.
-#[derive(Clone, Copy)]
-pub struct Allowance {
-    pub steps: u64,
-    pub deadline: Option<Instant>,
-}
 
 /// Keeps runs that go on and on from taking over a search.
 #[derive(Clone, Default)]
@@ -76,17 +65,11 @@ pub struct Lab<'a> {
     pub catalogue: &'a Catalogue<'a>,
     pub runner: Runner<'a>,
     pub trace: Trace,
-    chain: Chain,
-    cancel: &'a AtomicBool,
+    pub desk: Desk<'a>,
+    pub prover: Option<&'a Prover<'a>>,
     public_only: bool,
-
     pub standings: Standings,
     pub finds: Finds,
-    pub stats: Stats,
-    pub allowance: Allowance,
-    pub spent: u64,
-    /// The clock is read only when `spent` passes this.
-    next_look_at_clock: u64,
 }
 
 impl<'a> Lab<'a> {
@@ -94,54 +77,20 @@ impl<'a> Lab<'a> {
         program: &'a Program,
         catalogue: &'a Catalogue<'a>,
         settings: &'a crate::Settings,
+        prover: Option<&'a Prover<'a>>,
         standings: Standings,
     ) -> Self {
-        let cancel = Arc::clone(&settings.cancel);
         Self {
             program,
             catalogue,
             runner: Runner::new(program),
             trace: Trace::new(&catalogue.edges),
-            chain: match &settings.solver {
-                Some(backend) => Chain::new(backend, cancel),
-                None => Chain::without_smt(cancel),
-            },
-            cancel: &settings.cancel,
+            desk: Desk::new(settings),
+            prover,
             public_only: settings.public_only,
             standings,
             finds: Finds::default(),
-            stats: Stats::default(),
-            allowance: Allowance { steps: 0, deadline: None },
-            spent: 0,
-            next_look_at_clock: 0,
         }
-    }
-
-    pub fn begin_task(&mut self, standings: Standings, allowance: Allowance) {
-        (self.standings, self.allowance) = (standings, allowance);
-        (self.spent, self.next_look_at_clock) = (0, 0);
-        self.stats = Stats::default();
-    }
-
-    /// Whether the task may go on.
-    pub fn has_allowance(&mut self) -> bool {
-        const STEPS_BETWEEN_LOOKS: u64 = 50_000;
-        if self.spent >= self.next_look_at_clock {
-            self.next_look_at_clock = self.spent + STEPS_BETWEEN_LOOKS;
-            if self.is_out_of_time() {
-                self.allowance.steps = 0;
-            }
-        }
-        self.spent < self.allowance.steps
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.cancel.load(Ordering::Relaxed)
-    }
-
-    pub fn is_out_of_time(&self) -> bool {
-        self.is_cancelled()
-            || self.allowance.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// Runs and judges a normalised input, which grows as the code asks.
@@ -178,7 +127,7 @@ impl<'a> Lab<'a> {
         const STEPS_PER_TERM: u64 = 12;
         let terms = symbolic.terms.len();
         let run = self.run(case, seen, max_steps, symbolic);
-        self.spent += SLOWDOWN * run.work
+        self.desk.spent += SLOWDOWN * run.work
             + STEPS_PER_TERM * (symbolic.terms.len() - terms) as u64
             + self.program.sites() as u64 / 32;
         self.judge(&mut case.clone(), seen, run)
@@ -193,8 +142,8 @@ impl<'a> Lab<'a> {
     ) -> Run {
         let mut recorder = Recorder { trace: &mut self.trace, edges: &self.catalogue.edges, seen };
         let run = self.runner.explore(case, max_steps, &mut recorder, shadow);
-        self.spent += run.work + RUN_OVERHEAD;
-        self.stats.runs += 1;
+        self.desk.spent += run.work + RUN_OVERHEAD;
+        self.desk.stats.runs += 1;
         run
     }
 
@@ -226,7 +175,7 @@ impl<'a> Lab<'a> {
             return Trial { run, novelty };
         }
         compact(case);
-        if !self.may_use(case) {
+        if !self.may_use(case, &run.outcome) {
             return Trial { run, novelty: Novelty::None };
         }
         let labels = self.runner.labels().to_vec();
@@ -249,8 +198,10 @@ impl<'a> Lab<'a> {
         Trial { run, novelty }
     }
 
-    fn may_use(&self, case: &TestCase) -> bool {
-        self.catalogue.is_allowed(case)
+    /// Of the case that has just run.
+    fn may_use(&self, case: &TestCase, outcome: &Outcome) -> bool {
+        !self.standings.is_impossible(self.program, case, outcome, self.runner.labels())
+            && self.catalogue.is_allowed(case)
             && !(self.public_only && self.program.shapes().is_white_box(case))
     }
 
@@ -259,7 +210,7 @@ impl<'a> Lab<'a> {
         let run = self.run(&mut case, seen, MAX_STEPS, &mut ());
         compact(&mut case);
         let has_ended = run.outcome.is_clean() || matches!(run.outcome, Outcome::Fault(..));
-        (has_ended && self.may_use(&case)).then(|| {
+        (has_ended && self.may_use(&case, &run.outcome)).then(|| {
             let (labels, rank) = (self.runner.labels().to_vec(), self.rank(&case, &run));
             Arc::new(Witness { case, outcome: run.outcome, labels, rank, steps: run.steps })
         })
@@ -322,7 +273,7 @@ impl<'a> Lab<'a> {
             return false;
         }
         let again = self.runner.replay(case, 2 * run.steps + QUICK_STEPS, Variation::Perturbed);
-        self.spent += again.work;
+        self.desk.spent += again.work;
         let fired_again = if can_cover { self.runner.labels() } else { &[] };
         let agreed = self.program.agreed_labels(&labels, fired_again);
         let Some(labels) = agreed.filter(|agreed| {
@@ -351,20 +302,5 @@ impl<'a> Lab<'a> {
         };
         self.finds.witnesses.push(Arc::new(witness));
         is_progress
-    }
-
-    pub fn solve(&mut self, terms: &mut Terms, query: &Query) -> Answer {
-        let before = self.chain.counts();
-        let answer = self.chain.solve(terms, query);
-        let after = self.chain.counts();
-        self.spent += STEPS_PER_MICROSECOND * (after.work - before.work);
-        self.stats.solver_queries += after.queries - before.queries;
-        self.stats.smt_queries += after.smt_queries - before.smt_queries;
-        answer
-    }
-
-    /// Readies the solver for other terms.
-    pub fn forget_terms(&mut self) {
-        self.chain.forget();
     }
 }

@@ -4,16 +4,22 @@ mod board;
 mod catalogue;
 mod concolic;
 mod coverage;
+mod encode;
 mod finish;
+mod flow;
 mod fuzz;
 mod lab;
+mod parallel;
+pub mod prove;
+mod ranges;
 mod resume;
 mod scheduler;
 mod searcher;
+mod solving;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use chaski_exec::Program;
@@ -21,6 +27,7 @@ use chaski_model::findings::{Findings, Observer, Progress};
 use chaski_model::objective::LabelId;
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
+use prove::Prover;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -49,6 +56,7 @@ pub enum Budget {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
+    Prove,
     Fuzz,
     Concolic,
 }
@@ -62,12 +70,26 @@ pub fn generate<C: Confirm>(
 ) -> Result<Findings, C::Error> {
     let start = Instant::now();
     let catalogue = catalogue::Catalogue::new(program, &settings.entries);
-    let search = scheduler::search(program, &catalogue, settings, observer, start);
+    let prover = prover(program, settings, start);
+    let search = scheduler::search(program, &catalogue, settings, prover.as_ref(), observer, start);
+    drop(prover);
     let mut timed = Timed { confirm, spent: Duration::ZERO };
     let mut findings =
         finish::finish(program, &catalogue, settings, &search, &mut timed, observer)?;
     findings.stats.seconds = (start.elapsed() - timed.spent).as_secs_f64();
     Ok(findings)
+}
+
+/// A unit too large to analyse in its share of a time budget is searched without proofs.
+fn prover<'p>(program: &'p Program, settings: &Settings, start: Instant) -> Option<Prover<'p>> {
+    const SHARE: f64 = 0.12;
+    const LEAST_TIME: Duration = Duration::from_millis(500);
+    let must_stop = || {
+        settings.cancel.load(Ordering::Relaxed)
+            || matches!(settings.budget, Budget::Time(time) if start.elapsed() > time.mul_f64(SHARE).max(LEAST_TIME))
+    };
+    settings.engines.contains(&Engine::Prove).then_some(())?;
+    Prover::new(program.unit(), program.module(), &settings.entries, settings.jobs, &must_stop)
 }
 
 /// Keeps native builds and runs out of the time that counts against the budget.

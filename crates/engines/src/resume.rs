@@ -43,7 +43,7 @@ pub fn recall(lab: &mut Lab, inputs: &[(&TestCase, bool)]) -> (Finds, Vec<Arc<Wi
         let program = lab.program;
         let can_run = case.calls.iter().all(|call| program.can_enter(call.function))
             && case.globals.iter().all(|(global, _)| program.can_set(*global));
-        if can_run && !lab.is_cancelled() {
+        if can_run && !lab.desk.is_cancelled() {
             let mut case = case.clone();
             program.shapes().normalise(&mut case);
             lab.try_case(&mut case, &mut seen, if was_test { MAX_STEPS } else { QUICK_STEPS });

@@ -120,6 +120,7 @@ fn empty_unit() -> Unit {
         names: Default::default(),
         constant_conditions: Vec::new(),
         outline: Default::default(),
+        caveats: Default::default(),
         hints: Default::default(),
     }
 }

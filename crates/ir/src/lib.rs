@@ -11,6 +11,7 @@ mod module;
 mod operands;
 mod passes;
 mod print;
+mod references;
 mod symbols;
 mod variadic;
 mod verify;

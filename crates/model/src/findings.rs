@@ -21,6 +21,8 @@ pub struct Findings {
     pub guesses: Vec<Guess>,
     /// Why tests were dropped after their native run disagreed with the interpreter.
     pub dropped: Vec<String>,
+    /// The objectives that were proved uncoverable, and that a test then met. Each is a defect of ours.
+    pub contradictions: Vec<ObjectiveId>,
     pub stats: Stats,
     pub progress: Progress,
 }

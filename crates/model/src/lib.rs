@@ -7,6 +7,7 @@ pub mod findings;
 pub mod hints;
 pub mod objective;
 pub mod outline;
+pub mod proof;
 pub mod record;
 pub mod scalar;
 pub mod test;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::index_types;
+use crate::proof::Proof;
 use crate::unit::FunctionId;
 
 index_types! {
@@ -47,6 +48,8 @@ pub struct Objective {
     pub met_by: Vec<Vec<LabelId>>,
     /// Whether reports show the vectors of its labels, which other criteria may share.
     pub shows_vectors: bool,
+    /// There are more ways to meet it than `met_by` lists, so it cannot be proved uncoverable.
+    pub is_cut_short: bool,
 }
 
 /// A condition that has one value only, and so no objectives.
@@ -75,6 +78,7 @@ impl Objective {
 pub enum Status {
     /// Native runs have fired its labels.
     Covered,
+    Uncoverable(Proof),
     Unknown {
         cause: Cause,
         reason: String,

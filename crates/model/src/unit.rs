@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::hints::Hints;
 use crate::objective::{ConstantCondition, Label, LabelId, Location, Objective, ObjectiveId};
 use crate::outline::Outline;
+use crate::proof::Caveats;
 use crate::types::{Home, NamedConstant, TypeId, Types};
 use crate::{IndexVec, index_types};
 
@@ -33,6 +34,7 @@ pub struct Unit {
     pub objectives: IndexVec<ObjectiveId, Objective>,
     pub constant_conditions: Vec<ConstantCondition>,
     pub outline: Outline,
+    pub caveats: Caveats,
     /// For a function type, the IR function that stands in for a stub of that type. It calls
     /// `__chaski_answer(void **arguments, void *result)`, so that exec need not know the ABI.
     pub adapters: BTreeMap<TypeId, String>,

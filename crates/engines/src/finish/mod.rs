@@ -6,7 +6,6 @@ mod shrink;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use chaski_exec::{Outcome, Program, Runner};
@@ -19,8 +18,9 @@ use chaski_model::test::{Confirm, Ending, Test, Verdict};
 use crate::board::{Grade, Witness};
 use crate::catalogue::Catalogue;
 use crate::lab::QUICK_STEPS;
-use crate::scheduler::{STACK_BYTES, Search};
-use crate::{Budget, Settings, resume};
+use crate::prove::proof_of;
+use crate::scheduler::Search;
+use crate::{Budget, Engine, Settings, parallel, resume};
 use select::Choice;
 
 /// How often rejected tests are replaced by others. After that they are only dropped.
@@ -151,38 +151,22 @@ impl<'a> Finisher<'a> {
             }
             _ => steps_each,
         };
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let mut runner = Runner::new(self.program);
-            let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let mine = positions.map_while(|position| Some((position, choices.get(position)?)));
-            mine.map(|(position, choice)| {
-                let parts = shrink::split(self.catalogue, &mut runner, choice);
-                let tests = parts
-                    .iter()
-                    .filter_map(|part| self.make_test(&mut runner, part, steps_for(position)));
-                (position, tests.collect())
-            })
-            .collect::<Vec<_>>()
-        };
-        let made: BTreeMap<usize, Vec<Candidate>> = std::thread::scope(|scope| {
-            let spawn = |_| {
-                std::thread::Builder::new()
-                    .stack_size(STACK_BYTES)
-                    .spawn_scoped(scope, work)
-                    .expect("a worker thread starts")
-            };
-            let workers: Vec<_> =
-                (0..self.settings.jobs.max(1).min(choices.len())).map(spawn).collect();
-            workers
-                .into_iter()
-                .flat_map(|worker| {
-                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                })
-                .collect()
-        });
+        let numbered = Vec::from_iter(choices.iter().enumerate());
+        let made = parallel::map(
+            &numbered,
+            self.settings.jobs,
+            || Runner::new(self.program),
+            |runner, &(position, choice)| {
+                let parts = shrink::split(self.catalogue, runner, choice);
+                Vec::from_iter(
+                    parts
+                        .iter()
+                        .filter_map(|part| self.make_test(runner, part, steps_for(position))),
+                )
+            },
+        );
         self.time_left = time_left.map(|time| time.saturating_sub(start.elapsed()));
-        made.into_values().flatten().collect()
+        made.into_iter().flatten().collect()
     }
 
     fn make_test(&self, runner: &mut Runner<'a>, choice: &Choice, steps: u64) -> Option<Candidate> {
@@ -192,7 +176,9 @@ impl<'a> Finisher<'a> {
             .then(|| shrink::shrink(self.program, self.catalogue, runner, choice, steps));
         let (case, seen) = small.into_iter().chain([witness.case.clone()]).find_map(|case| {
             let seen = runner.observe(&case, max_steps)?;
-            Some((case, seen))
+            let standings = &self.search.board.standings;
+            (!standings.is_impossible(self.program, &case, &seen.outcome, &seen.labels))
+                .then_some((case, seen))
         })?;
         let shapes = self.program.shapes();
         let ending = match seen.outcome {
@@ -257,9 +243,19 @@ impl<'a> Finisher<'a> {
         let has_fired = |label: LabelId| {
             !by_label[label].is_empty() || self.search.board.replayed.contains(&label)
         };
+        let proof = |objective| {
+            proof_of(unit, objective, |label| self.search.board.standings.proofs.get(&label))
+        };
+        let proof = |objective| {
+            self.settings.engines.contains(&Engine::Prove).then(|| proof(objective)).flatten()
+        };
+        let contradictions = unit
+            .objectives
+            .iter_enumerated()
+            .filter(|(_, it)| it.witness(has_fired).is_some() && proof(it).is_some());
         let statuses = unit.objectives.iter().map(|objective| match objective.witness(has_fired) {
             Some(_) => Status::Covered,
-            None => causes.status(objective),
+            None => proof(objective).map_or_else(|| causes.status(objective), Status::Uncoverable),
         });
         let witnesses = unit.objectives.iter_enumerated().map(|(id, objective)| {
             let preference = |position: &usize| {
@@ -274,13 +270,14 @@ impl<'a> Finisher<'a> {
             entries.flat_map(|entry| self.program.shapes().guesses(*entry)).collect();
         Findings {
             statuses: statuses.collect(),
+            contradictions: contradictions.map(|it| it.0).collect(),
             witnesses: witnesses.collect(),
             progress: resume::hand_on(&self.settings.earlier, self.search, &tests),
             faults: self.faults(&tests),
             tests,
             guesses: guesses.into_iter().collect(),
             dropped: self.dropped,
-            contradictions: Vec::new(),
+
             stats: self.search.stats,
         }
     }

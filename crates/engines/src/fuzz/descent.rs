@@ -115,7 +115,7 @@ impl Fuzzer {
                 * if lab.standings.leads_to_open_label(lab.program, target.edge) { 1 } else { 8 }
         };
         let (position, target) = open.min_by_key(|(_, target)| load(target))?;
-        let (edge, steps, before) = (target.edge, target.steps, lab.spent);
+        let (edge, steps, before) = (target.edge, target.steps, lab.desk.spent);
         match self.rng.u8(..4) {
             // Mutants of the nearest input get off plateaus, and out of local minima.
             choice @ (0 | 1) => {
@@ -131,7 +131,7 @@ impl Fuzzer {
                     distance = f64::INFINITY;
                 }
                 for _ in 0..PROBES {
-                    if self.seen.has(edge.index()) || !lab.has_allowance() {
+                    if self.seen.has(edge.index()) || !lab.desk.has_allowance() {
                         break;
                     }
                     self.move_along_an_axis(
@@ -143,7 +143,7 @@ impl Fuzzer {
                 }
             }
         }
-        self.targets.targets[position].spent += lab.spent - before + 1;
+        self.targets.targets[position].spent += lab.desk.spent - before + 1;
         Some(())
     }
 
@@ -176,7 +176,7 @@ impl Fuzzer {
             let miss = lab.trace.near_miss(edge).filter(|_| trial.run.outcome != Outcome::Invalid);
             let reached = miss.map_or(f64::INFINITY, |miss| miss.distance);
             let to_zero = step * reached / (*distance - reached);
-            if self.seen.has(edge.index()) || !lab.has_allowance() {
+            if self.seen.has(edge.index()) || !lab.desk.has_allowance() {
                 break;
             } else if reached == *distance && reached.is_finite() {
                 // A plateau may end further on, but most mean that this scalar does not matter.

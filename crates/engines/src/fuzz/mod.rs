@@ -207,9 +207,9 @@ impl Fuzzer {
         let index = self.choose();
         let operands = self.operands_of(lab, index);
         let Member { ref case, max_steps, allocations, .. } = self.corpus[index];
-        let (parent, before) = (Arc::clone(case), lab.spent);
+        let (parent, before) = (Arc::clone(case), lab.desk.spent);
         self.mutate(lab, &parent, &operands, max_steps, allocations);
-        self.corpus[index].spent += lab.spent - before;
+        self.corpus[index].spent += lab.desk.spent - before;
     }
 
     fn mutate(
@@ -242,7 +242,7 @@ impl Fuzzer {
                 compact(&mut case);
             }
             self.try_case(lab, &mut case, max_steps);
-            if !lab.has_allowance() {
+            if !lab.desk.has_allowance() {
                 break;
             }
         }
@@ -261,7 +261,7 @@ impl Fuzzer {
             {
                 self.keep(lab, &case, &trial);
             }
-            if !self.corpus.is_empty() || !lab.has_allowance() {
+            if !self.corpus.is_empty() || !lab.desk.has_allowance() {
                 return;
             }
             if self.rng.u8(..4) == 0
@@ -312,7 +312,7 @@ impl Searcher for Fuzzer {
         if self.corpus.is_empty() {
             self.start(lab);
         }
-        while !self.corpus.is_empty() && lab.has_allowance() {
+        while !self.corpus.is_empty() && lab.desk.has_allowance() {
             if self.rng.u8(..4) != 0 || self.descend(lab).is_none() {
                 self.mutate_member(lab);
             }

@@ -128,7 +128,7 @@ impl Operands {
             redirections: Vec::new(),
         };
         let mut copy = case.clone();
-        lab.spent += 3 * lab.runner.explore(&mut copy, max_steps, &mut logger, &mut ()).work;
+        lab.desk.spent += 3 * lab.runner.explore(&mut copy, max_steps, &mut logger, &mut ()).work;
         let redirections = if copy == *case { logger.redirections } else { Vec::new() };
         Self {
             open_pairs: logger.open.len(),

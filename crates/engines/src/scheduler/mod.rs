@@ -18,12 +18,14 @@ use chaski_model::findings::Stats;
 use chaski_model::types::Home;
 use chaski_model::unit::FunctionId;
 
-pub use workers::{STACK_BYTES, search};
+pub use workers::search;
 
 use crate::board::{Board, Grade, Witness};
 use crate::catalogue::Catalogue;
-use crate::lab::{Allowance, Lab};
+use crate::lab::Lab;
+use crate::prove::Prover;
 use crate::searcher::{Prospect, Searcher};
+use crate::solving::Allowance;
 use crate::{Budget, Engine, Settings, resume};
 use workers::{Done, Task};
 
@@ -41,6 +43,9 @@ const WHITE_BOX_DELAY: u64 = 1_500_000;
 /// as long as the search has so far.
 const GRACE: u64 = 30_000_000;
 
+/// The solver gets the labels of a function once the search has had this long to take the easy ones.
+const PROOF_DELAY: u64 = 400_000;
+
 const MAX_INBOX: usize = 256;
 
 /// Why a function is searched.
@@ -51,6 +56,8 @@ enum Purpose {
     Partner,
     /// It is static, and an entry point can get to it.
     WhiteBox,
+    /// Its own labels may be dead.
+    Proof,
 }
 
 struct Station {
@@ -104,6 +111,7 @@ struct Wants {
     open: u32,
     /// Labels with no test that keeps to the public interface.
     not_public: u32,
+    unproved: u32,
 }
 
 /// The functions of the unit that the entry points can get to.
@@ -130,10 +138,11 @@ impl<'a> Scheduler<'a> {
         program: &'a Program,
         catalogue: &'a Catalogue<'a>,
         settings: &'a Settings,
+        prover: Option<&'a Prover<'a>>,
         start: Instant,
     ) -> Self {
         let reachable = reachable(program, catalogue, &settings.entries);
-        let search = Search {
+        let mut search = Search {
             board: Board::new(program, &settings.replayed),
             kept: Vec::new(),
             stats: Stats::default(),
@@ -141,6 +150,10 @@ impl<'a> Scheduler<'a> {
             exhausted: BTreeSet::new(),
             reachable,
         };
+        search.board.add_proofs(
+            program,
+            Vec::from_iter(prover.map(Prover::cheap_proofs).unwrap_or_default()),
+        );
         let deadline = match settings.budget {
             Budget::Time(time) => start.checked_add(time.mul_f64(SHARE_FOR_SEARCH)),
             Budget::Steps(_) => None,
@@ -169,6 +182,10 @@ impl<'a> Scheduler<'a> {
                 inboxes.remove(&function).unwrap_or_default(),
             );
         }
+        for function in scheduler.search.reachable.clone().into_iter().filter(|_| prover.is_some())
+        {
+            scheduler.add_station(function, Purpose::Proof, Engine::Prove, PROOF_DELAY, Vec::new());
+        }
         scheduler
     }
 
@@ -187,15 +204,16 @@ impl<'a> Scheduler<'a> {
                     self.program,
                     self.catalogue,
                     self.settings,
+                    None,
                     search.board.standings.clone(),
                 )
             });
             let (mut finds, tests) = resume::recall(lab, inputs);
             inboxes.insert(*function, std::mem::take(&mut finds.shared));
-            search.board.absorb(*function, finds);
+            search.board.absorb(self.program, *function, finds);
             search.kept.extend(tests);
         }
-        search.stats += lab.map(|lab| lab.stats).unwrap_or_default();
+        search.stats += lab.map(|lab| lab.desk.stats).unwrap_or_default();
         inboxes
     }
 
@@ -231,7 +249,9 @@ impl<'a> Scheduler<'a> {
             + if purpose == Purpose::WhiteBox { WHITE_BOX_DELAY } else { 0 };
         let spare_cores = match self.settings.budget {
             Budget::Time(_) => (self.settings.jobs / self.settings.entries.len().max(1))
-                .saturating_sub(self.settings.engines.len()),
+                .saturating_sub(
+                    self.settings.engines.iter().filter(|it| **it != Engine::Prove).count(),
+                ),
             Budget::Steps(_) => 0,
         };
         let extra_fuzzers = if purpose == Purpose::Entry { spare_cores } else { 0 };
@@ -240,24 +260,32 @@ impl<'a> Scheduler<'a> {
             .chain(std::iter::repeat_n(Engine::Fuzz, extra_fuzzers))
         {
             if self.settings.engines.contains(&engine) {
-                self.stations.push(Station {
-                    function,
-                    purpose,
-                    engine,
-                    searcher: None,
-                    is_busy: false,
-                    prospect: if engine == Engine::Concolic && purpose == Purpose::Entry {
-                        Prospect::Leads
-                    } else {
-                        Prospect::Routine
-                    },
-                    inbox: inbox.clone(),
-                    total: 0,
-                    idle: delay,
-                    weight: self.weight(function, purpose),
-                });
+                self.add_station(function, purpose, engine, delay, inbox.clone());
             }
         }
+    }
+
+    fn add_station(
+        &mut self,
+        function: FunctionId,
+        purpose: Purpose,
+        engine: Engine,
+        delay: u64,
+        inbox: Vec<Arc<TestCase>>,
+    ) {
+        let has_leads = engine == Engine::Concolic && purpose == Purpose::Entry;
+        self.stations.push(Station {
+            function,
+            purpose,
+            engine,
+            searcher: None,
+            is_busy: false,
+            prospect: if has_leads { Prospect::Leads } else { Prospect::Routine },
+            inbox,
+            total: 0,
+            idle: delay,
+            weight: self.weight(function, purpose),
+        });
     }
 
     fn count_wants(&mut self, function: FunctionId) {
@@ -278,6 +306,12 @@ impl<'a> Scheduler<'a> {
             unreached: count(&|grade| grade.is_none()),
             open: count(&|grade| grade.is_none_or(|grade| grade >= Grade::Fragile)),
             not_public: count(&|grade| grade != Some(Grade::Public)),
+            unproved: self
+                .program
+                .labels_in(body)
+                .iter()
+                .filter(|it| standings.wants_proof(**it))
+                .count() as u32,
         };
     }
 
@@ -285,6 +319,11 @@ impl<'a> Scheduler<'a> {
     fn weight(&self, function: FunctionId, purpose: Purpose) -> f64 {
         const FOR_A_BETTER_TEST: f64 = 0.1;
         const FOR_EXAMPLES_AND_FAULTS: f64 = 0.05;
+        const FOR_A_PROOF: f64 = 0.25;
+        if purpose == Purpose::Proof {
+            let unproved = self.program.body(function).map_or(0, |body| self.wants[body].unproved);
+            return (FOR_A_PROOF * f64::from(unproved)).sqrt();
+        }
         let functions = self.catalogue.reach(function).functions.iter().enumerate();
         let gains = functions.map(|(nearness, id)| {
             let Wants { open, not_public, .. } = self.wants[*id];
@@ -310,10 +349,11 @@ impl<'a> Scheduler<'a> {
 
     /// Whether a station has anything to do. When every label is reached, that is only to follow
     /// leads to faults, or to replace a test that is white-box or fails.
-    fn is_ready(&self, station: &Station, wants_better_tests: bool) -> bool {
+    fn is_ready(&self, station: &Station, wants_better_tests: bool, has_paths_left: bool) -> bool {
         let has_mail = !station.inbox.is_empty() && station.engine == Engine::Concolic;
         let is_useful = match station.prospect {
-            _ if self.search.exhausted.contains(&station.function) => false,
+            prospect if station.engine == Engine::Prove => prospect == Prospect::Routine,
+            _ if !has_paths_left || self.search.exhausted.contains(&station.function) => false,
             Prospect::Leads => {
                 self.all_reached_at.is_none()
                     || wants_better_tests
@@ -336,16 +376,16 @@ impl<'a> Scheduler<'a> {
     }
 
     fn plan(&mut self, number: usize) -> Option<Task> {
-        if self.is_over() || self.has_nothing_left() {
+        if self.is_over() {
             return None;
         }
+        let has_paths_left = !self.has_nothing_left();
         let wants_better_tests = self.wants.iter().any(|wants| wants.not_public > 0);
         let index = loop {
-            let ready = self
-                .stations
-                .iter()
-                .enumerate()
-                .filter(|(_, station)| self.is_ready(station, wants_better_tests));
+            let ready =
+                self.stations.iter().enumerate().filter(|(_, station)| {
+                    self.is_ready(station, wants_better_tests, has_paths_left)
+                });
             let load = |station: &Station| (station.idle + SHORTEST_TASK) as f64 / station.weight;
             let (index, station) = ready.min_by(|a, b| load(a.1).total_cmp(&load(b.1)))?;
             let (weight, stale) = (self.weight(station.function, station.purpose), station.weight);
@@ -376,7 +416,7 @@ impl<'a> Scheduler<'a> {
         let function = self.stations[done.station].function;
         let shared = std::mem::take(&mut done.finds.shared);
         let found_edges = !done.finds.edges.is_empty();
-        let improved = self.search.board.absorb(function, done.finds);
+        let improved = self.search.board.absorb(self.program, function, done.finds);
         let labels = &self.program.unit().labels;
         for owner in
             improved.iter().map(|(label, _)| labels[*label].function).collect::<BTreeSet<_>>()
@@ -385,15 +425,18 @@ impl<'a> Scheduler<'a> {
         }
         self.spent += done.cost;
         self.search.stats += done.stats;
-        *self.search.effort.entry(function).or_default() += done.cost;
+        if self.stations[done.station].engine != Engine::Prove {
+            *self.search.effort.entry(function).or_default() += done.cost;
+        }
         if done.prospect == Prospect::AllPathsTaken {
             self.search.exhausted.insert(function);
         }
-        if self.all_reached_at.is_none() && self.wants.iter().all(|wants| wants.unreached == 0) {
-            self.all_reached_at = Some(self.spent);
-        }
+        // A proof may take away the only input of another label.
+        let is_all_reached = self.wants.iter().all(|wants| wants.unreached == 0);
+        self.all_reached_at = is_all_reached.then(|| self.all_reached_at.unwrap_or(self.spent));
         for (index, other) in self.stations.iter_mut().enumerate() {
-            if other.function == function && index != done.station {
+            if other.function == function && index != done.station && other.engine != Engine::Prove
+            {
                 other.inbox.extend(shared.iter().cloned());
                 other.inbox.drain(..other.inbox.len().saturating_sub(MAX_INBOX));
             }

@@ -17,16 +17,16 @@ use crate::board::{Finds, Standings};
 use crate::catalogue::Catalogue;
 use crate::concolic::Concolic;
 use crate::fuzz::Fuzzer;
-use crate::lab::{Allowance, Lab, STEPS_PER_MICROSECOND};
+use crate::lab::Lab;
+use crate::parallel::STACK_BYTES;
+use crate::prove::{Deducer, Prover};
 use crate::searcher::{Prospect, Searcher};
+use crate::solving::{Allowance, STEPS_PER_MICROSECOND};
 use crate::{Budget, Engine, Settings};
 
 const TASKS_AHEAD: usize = 4;
 
 const STEPS_PER_SECOND: f64 = STEPS_PER_MICROSECOND as f64 * 1e6;
-
-/// Terms and tests are handled without deep recursion, but shapes can be long chains.
-pub const STACK_BYTES: usize = 64 << 20;
 
 pub(super) struct Task {
     pub number: usize,
@@ -53,10 +53,11 @@ pub fn search(
     program: &Program,
     catalogue: &Catalogue,
     settings: &Settings,
+    prover: Option<&Prover>,
     observer: &dyn Observer,
     start: Instant,
 ) -> Search {
-    let mut scheduler = Scheduler::new(program, catalogue, settings, start);
+    let mut scheduler = Scheduler::new(program, catalogue, settings, prover, start);
     let (to_workers, tasks) = mpsc::channel::<Task>();
     let (to_scheduler, results) = mpsc::channel::<Option<Done>>();
     let tasks = Mutex::new(tasks);
@@ -67,7 +68,9 @@ pub fn search(
             let (tasks, results) = (&tasks, Results(to_scheduler.clone()));
             let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
             worker
-                .spawn_scoped(scope, move || work(program, catalogue, settings, tasks, results))
+                .spawn_scoped(scope, move || {
+                    work(program, catalogue, settings, prover, tasks, results)
+                })
                 .expect("a worker thread starts");
         }
         drop(to_scheduler);
@@ -113,15 +116,18 @@ fn work(
     program: &Program,
     catalogue: &Catalogue,
     settings: &Settings,
+    prover: Option<&Prover>,
     tasks: &Mutex<mpsc::Receiver<Task>>,
     results: Results,
 ) {
     let mut lab = None;
     while let Some(task) = tasks.lock().ok().and_then(|tasks| tasks.recv().ok()) {
         let start = Instant::now();
-        let lab: &mut Lab = lab
-            .get_or_insert_with(|| Lab::new(program, catalogue, settings, task.standings.clone()));
-        lab.begin_task(task.standings, task.allowance);
+        let lab: &mut Lab = lab.get_or_insert_with(|| {
+            Lab::new(program, catalogue, settings, prover, task.standings.clone())
+        });
+        lab.standings = task.standings;
+        lab.desk.begin_task(task.allowance);
         let mut searcher = task.searcher.unwrap_or_else(|| match task.engine {
             Engine::Fuzz => Box::new(Fuzzer::new(
                 lab,
@@ -132,10 +138,11 @@ fn work(
                 )),
             )),
             Engine::Concolic => Box::new(Concolic::new(lab, task.function)),
+            Engine::Prove => Box::new(Deducer::new(lab, task.function)),
         });
         let prospect = searcher.work(lab, task.inbox);
         let cost = match settings.budget {
-            Budget::Steps(_) => lab.spent,
+            Budget::Steps(_) => lab.desk.spent,
             Budget::Time(_) => (start.elapsed().as_secs_f64() * STEPS_PER_SECOND) as u64,
         };
         let finds = std::mem::take(&mut lab.finds);
@@ -145,7 +152,7 @@ fn work(
             searcher,
             prospect,
             finds,
-            stats: lab.stats,
+            stats: lab.desk.stats,
             cost: cost.max(1),
         };
         if results.0.send(Some(done)).is_err() {

@@ -128,6 +128,15 @@ impl Operator {
         self >= Self::FloatAdd
     }
 
+    /// The predicate that tells whether a signed `Add`, `Sub` or `Mul` overflows.
+    pub fn overflow_test(self) -> Self {
+        match self {
+            Self::Add => Self::SignedAddOverflows,
+            Self::Sub => Self::SignedSubOverflows,
+            _ => Self::SignedMulOverflows,
+        }
+    }
+
     /// Computes a result of `to` bits from operands of `from` bits. Unary operators ignore `b`.
     pub fn apply(self, from: u8, to: u8, a: u128, b: u128) -> u128 {
         use Operator::*;

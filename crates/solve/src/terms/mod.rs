@@ -19,6 +19,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::Variable;
+use crate::domain::Values;
 use facts::{Facts, PackedFacts};
 
 /// How many rewrites may be under way at once. Beyond it, terms are stored as they come.
@@ -118,6 +119,43 @@ impl Terms {
 
     pub fn or(&mut self, a: Term, b: Term) -> Term {
         self.binary(Operator::Or, a, b)
+    }
+
+    pub fn all(&mut self, conditions: &[Term]) -> Term {
+        let always = self.constant(1, 1);
+        conditions.iter().rev().fold(always, |all, condition| self.and(*condition, all))
+    }
+
+    pub fn any(&mut self, conditions: &[Term]) -> Term {
+        let never = self.constant(0, 1);
+        conditions.iter().rev().fold(never, |any, condition| self.or(*condition, any))
+    }
+
+    /// A condition that holds if a term is among `values`, and perhaps for some more.
+    pub fn within(&mut self, term: Term, values: &Values) -> Term {
+        use Operator::*;
+        let (width, (zeros, ones)) = (values.width(), values.known_bits());
+        let (unsigned, (low, high)) = (values.unsigned(), values.signed());
+        let ranges = [
+            (unsigned.0, unsigned.1 - unsigned.0),
+            (low as u128 & mask(width), high.abs_diff(low)),
+        ];
+        let mut conditions = Vec::new();
+        for ((start, span), less) in
+            ranges.into_iter().zip([UnsignedLessOrEqual, SignedLessOrEqual])
+        {
+            let [first, last] =
+                [start, start.wrapping_add(span)].map(|bits| self.constant(bits, width));
+            if less == UnsignedLessOrEqual || ranges[0] != ranges[1] {
+                conditions.extend([self.binary(less, first, term), self.binary(less, term, last)]);
+            }
+        }
+        // The bits above those in which the bounds differ follow from them.
+        let known = (zeros | ones)
+            & u128::MAX.checked_shr((unsigned.0 ^ unsigned.1).leading_zeros()).unwrap_or(0);
+        let kept = self.with_constant(And, term, known);
+        conditions.push(self.with_constant(Equal, kept, ones & known));
+        self.all(&conditions)
     }
 
     pub fn width(&self, term: Term) -> u8 {

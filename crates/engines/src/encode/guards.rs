@@ -1,0 +1,102 @@
+//! The condition for getting to a point, as a chain of links that each know where they come from.
+
+use chaski_ir::{BlockId, FuncId};
+use chaski_solve::{Term, Terms};
+
+use crate::ranges::FaultSite;
+
+/// The last link of a chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Guard(usize);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Link {
+    pub term: Term,
+    pub origin: Origin,
+    /// It holds because this does not happen, among other reasons.
+    pub fault: Option<FaultSite>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Origin {
+    Edge {
+        function: FuncId,
+        from: BlockId,
+        to: BlockId,
+    },
+    /// One of several ways was taken. They part at the end of this block.
+    Ways {
+        function: FuncId,
+        from: BlockId,
+    },
+    /// A check has passed.
+    Check,
+    /// Abstract interpretation has found it.
+    Range,
+    /// It is an invariant of the loop with this head.
+    Invariant {
+        function: FuncId,
+        head: BlockId,
+    },
+}
+
+/// Chains share their starts, and a link comes after the one that it follows.
+#[derive(Default)]
+pub struct Guards(Vec<(Guard, Link)>);
+
+impl Guard {
+    pub const TRUE: Self = Self(0);
+}
+
+impl Guards {
+    /// `None` if the link is false.
+    pub fn push(&mut self, terms: &Terms, guard: Guard, link: Link) -> Option<Guard> {
+        match terms.as_constant(link.term) {
+            Some(truth) => (truth == 1).then_some(guard),
+            None => {
+                self.0.push((guard, link));
+                Some(Guard(self.0.len()))
+            }
+        }
+    }
+
+    /// Those after `start`, first to last.
+    pub fn links(&self, start: Guard, mut guard: Guard) -> Vec<Link> {
+        let mut links = Vec::new();
+        while guard > start {
+            links.push(self.0[guard.0 - 1].1);
+            guard = self.0[guard.0 - 1].0;
+        }
+        links.reverse();
+        links
+    }
+
+    pub fn common_start(&self, guards: &[Guard]) -> Guard {
+        let common = guards.iter().copied().reduce(|mut a, mut b| {
+            while a != b {
+                (a, b) = (self.0[a.max(b).0 - 1].0, a.min(b));
+            }
+            a
+        });
+        common.unwrap_or(Guard::TRUE)
+    }
+
+    /// The guard that holds if any of these does, and for each what tells it from the others.
+    pub fn merge(&mut self, terms: &mut Terms, guards: &[Guard]) -> Option<(Guard, Vec<Term>)> {
+        let start = self.common_start(guards);
+        let rests = Vec::from_iter(guards.iter().map(|guard| self.links(start, *guard)));
+        let choices = Vec::from_iter(
+            rests.iter().map(|rest| terms.all(&Vec::from_iter(rest.iter().map(|link| link.term)))),
+        );
+        let origin = rests.iter().flatten().find_map(|link| match link.origin {
+            Origin::Edge { function, from, .. } | Origin::Ways { function, from } => {
+                Some(Origin::Ways { function, from })
+            }
+            _ => None,
+        });
+        let fault = rests.iter().flatten().find_map(|link| link.fault);
+        let link =
+            Link { term: terms.any(&choices), origin: origin.unwrap_or(Origin::Range), fault };
+        Some((self.push(terms, start, link)?, choices))
+    }
+}

@@ -1,0 +1,338 @@
+//! Memory as its history of writes. A read looks back through that for what it may see.
+
+use std::sync::Arc;
+
+use chaski_ir::{Contents, DataId, FuncId, Kind, Symbol, Value};
+use chaski_model::case::read_bits;
+use chaski_model::scalar::Operator;
+use chaski_solve::Term;
+use chaski_solve::domain::PointsTo;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Encoder, Frame, Point};
+use crate::flow::{Effects, Object, Storage};
+
+/// A read looks through at most this many writes and joins, and all reads through so many.
+const MAX_DEPTH: u32 = 400;
+const MAX_LOOKUPS: usize = 200_000;
+
+/// A read from a larger constant table is only bounded.
+const MAX_TABLE: u64 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Memory(usize);
+
+/// An object, with the number of the frame if it is a local, and whether it has escaped.
+type Target = (Object, u32, bool);
+
+#[derive(Clone)]
+struct Pointer {
+    address: Term,
+    targets: Arc<PointsTo<Target>>,
+}
+
+#[derive(Clone)]
+enum Step {
+    Arbitrary,
+    Write {
+        before: Memory,
+        to: Pointer,
+        size: Term,
+        content: Content,
+    },
+    /// Of a call in the frame with this number, or of a loop there.
+    Forget {
+        before: Memory,
+        effects: Arc<Effects>,
+        frame: u32,
+    },
+    Choice(Term, Memory, Memory),
+}
+
+#[derive(Clone)]
+enum Content {
+    Scalar(Term),
+    Byte(Term),
+    Copy(Pointer),
+    Unknown,
+}
+
+#[derive(Default)]
+pub struct Memories {
+    steps: Vec<Step>,
+    reads: FxHashMap<(Memory, Term, u8), Term>,
+    symbols: FxHashMap<Symbol, Term>,
+    begun: FxHashSet<(u32, Value)>,
+}
+
+impl Memories {
+    fn push(&mut self, step: Step) -> Memory {
+        self.steps.push(step);
+        Memory(self.steps.len() - 1)
+    }
+
+    pub fn arbitrary(&mut self) -> Memory {
+        self.push(Step::Arbitrary)
+    }
+
+    pub fn choose(&mut self, condition: Term, if_true: Memory, if_false: Memory) -> Memory {
+        if if_true == if_false {
+            if_true
+        } else {
+            self.push(Step::Choice(condition, if_true, if_false))
+        }
+    }
+}
+
+fn is_touched(effects: &Effects, frame: u32, targets: &PointsTo<Target>) -> bool {
+    let is_written = |&(object, owner, is_escaped): &Target| {
+        effects.private.contains(&object) && [0, frame].contains(&owner)
+            || effects.shared && is_escaped
+            || effects.reenters && owner == 0
+    };
+    effects.shared && targets.may_be_elsewhere() || targets.objects().iter().any(is_written)
+}
+
+impl Encoder<'_> {
+    /// That of an object, which is anything but null.
+    pub(super) fn new_address(&mut self) -> Term {
+        let any = self.fresh(64);
+        let (is_null, instead) =
+            (self.with_constant(Operator::Equal, any, 0), self.terms.constant(1, 64));
+        self.terms.ite(is_null, instead, any)
+    }
+
+    pub(super) fn address_of(&mut self, symbol: Symbol) -> Term {
+        if let Some(address) = self.memories.symbols.get(&symbol) {
+            return *address;
+        }
+        let address = if self.world.is_weak(symbol) { self.fresh(64) } else { self.new_address() };
+        *self.memories.symbols.entry(symbol).or_insert(address)
+    }
+
+    /// For a pointer into one known object, its offset and the size of that.
+    pub(super) fn extent(
+        &mut self,
+        frame: &Frame,
+        pointer: Value,
+        address: Term,
+    ) -> Option<(Term, u64)> {
+        let object = frame.body.points_to[pointer].only()?;
+        let base = match object {
+            Object::Data(data) => self.address_of(Symbol::Data(data)),
+            Object::Local(local) => frame.values[local]?,
+        };
+        Some((self.binary(Operator::Sub, address, base), self.world.size_of(frame.id, object)?))
+    }
+
+    fn pointer(&mut self, frame: &Frame, pointer: Value) -> Pointer {
+        let own = &frame.body.points_to[pointer];
+        let mut targets =
+            if own.may_be_elsewhere() { PointsTo::elsewhere() } else { PointsTo::nothing() };
+        for &object in own.objects() {
+            targets.add(&PointsTo::object(self.target(frame.id, frame.number, object)));
+        }
+        Pointer { address: self.term(frame, pointer), targets: Arc::new(targets) }
+    }
+
+    fn target(&self, function: FuncId, frame: u32, object: Object) -> Target {
+        let owner = if matches!(object, Object::Local(_)) { frame } else { 0 };
+        (object, owner, self.world.is_escaped(function, object))
+    }
+
+    pub(super) fn forget(&mut self, frame: &Frame, point: &mut Point, effects: &Effects) {
+        if !effects.is_empty() {
+            let effects = Arc::new(effects.clone());
+            point.memory = self.memories.push(Step::Forget {
+                before: point.memory,
+                effects,
+                frame: frame.number,
+            });
+        }
+    }
+
+    /// A variable is arbitrary at first in any case, but must not keep what an earlier round left.
+    pub(super) fn begin_lifetime(&mut self, frame: &Frame, point: &mut Point, address: Value) {
+        if !self.memories.begun.insert((frame.number, address)) {
+            let effects = Effects::of_write(&frame.body.points_to[address], |it| {
+                self.world.is_escaped(frame.id, it)
+            });
+            self.forget(frame, point, &effects);
+        }
+    }
+
+    pub(super) fn store(
+        &mut self,
+        frame: &Frame,
+        before: Memory,
+        pointer: Value,
+        value: Value,
+    ) -> Memory {
+        let (to, content) =
+            (self.pointer(frame, pointer), Content::Scalar(self.term(frame, value)));
+        let size = self.terms.constant(frame.body.function.ty(value).bytes().into(), 64);
+        self.memories.push(Step::Write { before, to, size, content })
+    }
+
+    pub(super) fn write_block(
+        &mut self,
+        frame: &Frame,
+        before: Memory,
+        kind: &Kind,
+        to: Value,
+        size: Term,
+    ) -> Memory {
+        let content = match *kind {
+            Kind::Fill { byte, .. } => Content::Byte(self.term(frame, byte)),
+            Kind::Copy { from, .. } if self.world.is_stable(frame.id, from) => {
+                Content::Copy(self.pointer(frame, from))
+            }
+            _ => Content::Unknown,
+        };
+        let to = self.pointer(frame, to);
+        self.memories.push(Step::Write { before, to, size, content })
+    }
+
+    pub(super) fn load(
+        &mut self,
+        frame: &Frame,
+        memory: Memory,
+        pointer: Value,
+        width: u8,
+    ) -> Term {
+        let pointer = self.pointer(frame, pointer);
+        self.read(memory, &pointer, width, MAX_DEPTH)
+    }
+
+    fn read(&mut self, mut memory: Memory, from: &Pointer, width: u8, depth: u32) -> Term {
+        if let Some((Object::Data(data), ..)) = from.targets.only()
+            && self.world.storage[data] == Storage::Constant
+        {
+            return self.read_constant(data, from.address, width);
+        }
+        loop {
+            memory = match &self.memories.steps[memory.0] {
+                Step::Write { before, to, .. }
+                    if !to.targets.may_meet(&from.targets, |it| it.2) =>
+                {
+                    *before
+                }
+                Step::Forget { before, effects, frame }
+                    if !is_touched(effects, *frame, &from.targets) =>
+                {
+                    *before
+                }
+                _ => break,
+            };
+        }
+        let key = (memory, from.address, width);
+        if let Some(known) = self.memories.reads.get(&key) {
+            return *known;
+        }
+        let term = match self.memories.steps[memory.0].clone() {
+            _ if depth == 0 || self.memories.reads.len() > MAX_LOOKUPS => self.fresh(width),
+            Step::Choice(condition, if_true, if_false) => {
+                let [if_true, if_false] =
+                    [if_true, if_false].map(|it| self.read(it, from, width, depth - 1));
+                self.terms.ite(condition, if_true, if_false)
+            }
+            Step::Write { before, to, size, content } => {
+                self.read_after(before, (&to, size, &content), from, width, depth - 1)
+            }
+            Step::Arbitrary | Step::Forget { .. } => self.fresh(width),
+        };
+        self.memories.reads.insert(key, term);
+        term
+    }
+
+    /// A read that lies partly inside a write, and partly outside, gives anything.
+    fn read_after(
+        &mut self,
+        before: Memory,
+        (to, size, content): (&Pointer, Term, &Content),
+        from: &Pointer,
+        width: u8,
+        depth: u32,
+    ) -> Term {
+        use Operator::{Sub, UnsignedLessOrEqual};
+        let wanted = self.terms.constant(width.div_ceil(8).into(), 64);
+        let (offset, lead) = (
+            self.binary(Operator::Sub, from.address, to.address),
+            self.binary(Operator::Sub, to.address, from.address),
+        );
+        let apart =
+            [(size, offset), (wanted, lead)].map(|(a, b)| self.binary(UnsignedLessOrEqual, a, b));
+        let is_apart = self.terms.all(&apart);
+        if self.terms.as_constant(is_apart) == Some(1) {
+            return self.read(before, from, width, depth);
+        }
+        let slack = self.binary(Sub, size, wanted);
+        let inside =
+            [(wanted, size), (offset, slack)].map(|(a, b)| self.binary(UnsignedLessOrEqual, a, b));
+        let is_inside = self.terms.all(&inside);
+        let written = match content {
+            _ if self.terms.as_constant(is_inside) == Some(0) => self.fresh(width),
+            Content::Scalar(value) if self.terms.width(*value) >= width => {
+                let whole = self.terms.width(*value);
+                let offset = self.terms.apply(Operator::Resize, whole, offset, offset);
+                let bits = self.with_constant(Operator::Mul, offset, 8);
+                let shifted = if whole == width {
+                    *value
+                } else {
+                    self.binary(Operator::ShiftRightLogical, *value, bits)
+                };
+                self.terms.apply(Operator::Resize, width, shifted, shifted)
+            }
+            Content::Byte(byte) => {
+                let wide = self.terms.apply(Operator::Resize, width, *byte, *byte);
+                self.with_constant(Operator::Mul, wide, u128::MAX / 0xff)
+            }
+            Content::Copy(source) => {
+                let address = self.binary(Operator::Add, source.address, offset);
+                self.read(before, &Pointer { address, ..source.clone() }, width, depth)
+            }
+            _ => self.fresh(width),
+        };
+        if self.terms.as_constant(is_inside) == Some(1) {
+            return written;
+        }
+        let (older, mixed) = (self.read(before, from, width, depth), self.fresh(width));
+        let otherwise = self.terms.ite(is_apart, older, mixed);
+        self.terms.ite(is_inside, written, otherwise)
+    }
+
+    fn read_constant(&mut self, id: DataId, address: Term, width: u8) -> Term {
+        let key = (Memory(usize::MAX), address, width);
+        if let Some(known) = self.memories.reads.get(&key) {
+            return *known;
+        }
+        let (data, size) = (&self.world.module.data[id], u64::from(width.div_ceil(8)));
+        let base = self.address_of(Symbol::Data(id));
+        let offset = self.binary(Operator::Sub, address, base);
+        let ((low, high), (known_bits, residue)) =
+            (self.terms.bounds(offset), self.terms.known_low_bits(offset));
+        let stride = 1u64 << known_bits.min(32);
+        let last = high.min(data.size.saturating_sub(size).into()) as u64;
+        let first = (low.min(last.into()) as u64 & !(stride - 1)) + (residue as u64 & (stride - 1));
+        let mut term = self.fresh(width);
+        if let Contents::Defined { bytes, relocations } = &data.contents
+            && last.saturating_sub(first) / stride < MAX_TABLE
+            && size <= data.size
+        {
+            for at in (first..=last).step_by(stride as usize) {
+                if relocations.iter().all(|it| it.0 + 8 <= at || at + size <= it.0) {
+                    let image = Vec::from_iter(
+                        (at..at + size).map(|it| bytes.get(it as usize).copied().unwrap_or(0)),
+                    );
+                    let (is_here, entry) = (
+                        self.with_constant(Operator::Equal, offset, at.into()),
+                        self.terms.constant(read_bits(&image, 0, width), width),
+                    );
+                    term = self.terms.ite(is_here, entry, term);
+                }
+            }
+        }
+        self.memories.reads.insert(key, term);
+        term
+    }
+}
