@@ -169,6 +169,7 @@ struct Unit<'a> {
     test_command: Option<&'a str>,
     faults_file: Option<Cow<'a, str>>,
     faults_command: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     proofs_hold_for: Option<&'a Premises>,
 }
 

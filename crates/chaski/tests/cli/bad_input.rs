@@ -105,7 +105,9 @@ fn what_is_not_built() {
     let project = Project::new(&[("sign.c", SIGN), ("sign.cpp", SIGN)]);
     project.run("gen sign.cpp").assert_refused(&["C++"]);
     project.run("gen sign.c -c paths").assert_refused(&["`paths`", "branch, decision"]);
-    project.run("gen sign.c --engines fuzz,prove").assert_refused(&["`prove`", "fuzz, concolic"]);
+    project
+        .run("gen sign.c --engines fuzz,guess")
+        .assert_refused(&["`guess`", "prove, fuzz, concolic"]);
     project.run("report --format html").assert_refused(&["html", "text, json"]);
 }
 

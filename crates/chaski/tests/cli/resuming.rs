@@ -252,6 +252,9 @@ fn a_database_of_the_first_release_opens_whole() {
         "a reader writes nothing"
     );
 
+    let proved = crate::proving::prove(&project, "a.c");
+    assert_eq!([&proved["tests"], &proved["faults"]], [&released["tests"], &released["faults"]]);
+
     let joined = replay(&project, "function,branch", "share(4, 2)");
     assert_all_covered(&joined);
     assert_eq!(joined["faults"], released["faults"]);

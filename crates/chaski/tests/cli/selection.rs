@@ -122,7 +122,9 @@ fn public_only_forbids_white_box_tests() {
         Project::new(&[("a.c", &format!("static {SIGN}int one(void) {{ return sign(1); }}\n"))]);
     let result = project.generate("a.c --public-only");
     assert_eq!(distinct(&result, "tests", "white_box"), ["false"]);
-    assert_eq!(distinct(&result, "objectives", "status"), ["covered", "unknown"]);
+    assert_eq!(distinct(&result, "objectives", "status"), ["covered", "uncoverable"]);
+    let unproved = project.generate("a.c --public-only --engines fuzz,concolic --fresh");
+    assert_eq!(distinct(&unproved, "objectives", "status"), ["covered", "unknown"]);
 }
 
 fn a_unit_without_functions_gets_an_empty_suite() {
