@@ -102,8 +102,9 @@ impl Fact {
         Self { values, fault: self.fault.or(next.fault) }
     }
 
+    /// A fault counts as something more, so that a fixed point does not leave it out.
     pub fn includes(&self, other: &Self) -> bool {
-        self.values.includes(&other.values)
+        self.values.includes(&other.values) && (self.fault.is_some() || other.fault.is_none())
     }
 }
 

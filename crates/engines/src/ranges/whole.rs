@@ -231,8 +231,12 @@ impl Analyser<'_> {
     }
 
     fn cached(&self, id: FuncId, arguments: &[Fact]) -> Option<Rc<Outcome>> {
-        let is_same =
-            |known: &[Fact]| known.iter().zip(arguments).all(|(a, b)| a.values == b.values);
+        let is_same = |known: &[Fact]| {
+            known
+                .iter()
+                .zip(arguments)
+                .all(|(a, b)| a.values == b.values && a.fault.is_some() == b.fault.is_some())
+        };
         self.cache[id].iter().find(|it| is_same(&it.0)).map(|it| Rc::clone(&it.1))
     }
 
@@ -314,7 +318,10 @@ impl Analyser<'_> {
                 contexts[id].iter().map(|arguments| self.outcome(id, arguments)).collect();
             for (callee, arguments) in outcomes[id].iter().flat_map(|it| &it.notes.calls) {
                 let known = &mut contexts[*callee];
-                if known.iter().any(|context| all_include(context, arguments)) {
+                if known
+                    .iter()
+                    .any(|it| it.iter().zip(arguments).all(|(a, b)| a.values.includes(&b.values)))
+                {
                     continue;
                 }
                 known.retain(|context| {
