@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use clang_sys::{CXCursor_FunctionDecl, CXCursor_VarDecl};
+use clang_sys::{CXCursor_CompoundLiteralExpr, CXCursor_FunctionDecl, CXCursor_VarDecl};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::libclang::{Cursor, Parsed};
-use crate::syntax::Span;
+use crate::syntax::{Span, walk};
 use crate::tokens;
 use crate::unit::add_names;
 
@@ -16,6 +16,9 @@ const ASSEMBLY: [&[u8]; 3] = [b"asm", b"__asm", b"__asm__"];
 /// Another compiler, or another level of optimisation, gives these another value.
 const UNSTABLE: [&str; 3] =
     ["__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size"];
+
+/// clang folds what is read through a constant pointer to one, although it may have been written.
+const WRITABLE_LITERAL: &str = "a writable compound literal";
 
 /// These may fail although the values are equal.
 const WEAK_EXCHANGES: [&[u8]; 3] = [
@@ -53,7 +56,7 @@ struct Declaration {
     names: BTreeSet<String>,
     /// The function that it defines.
     function: Option<String>,
-    /// The builtin that its meaning depends on.
+    /// The builtin, or the kind of literal, that clang may have folded into it.
     unstable: Option<&'static str>,
 }
 
@@ -139,7 +142,11 @@ impl Mentions {
             }
         }
         self.opaque.extend(self.declarations.iter().filter_map(|it| {
-            Some((it.function.clone()?, format!("a value that comes from `{}`", it.unstable?)))
+            let source = match it.unstable? {
+                WRITABLE_LITERAL => WRITABLE_LITERAL.to_owned(),
+                builtin => format!("`{builtin}`"),
+            };
+            Some((it.function.clone()?, format!("a value that comes from {source}")))
         }));
     }
 
@@ -220,11 +227,25 @@ fn split(parsed: &Parsed, text: &[u8]) -> Vec<Declaration> {
             }
             _ => add_names(*cursor, &mut declaration.names),
         }
+        if is_constant_with_writable_literal(*cursor) {
+            declaration.unstable = Some(WRITABLE_LITERAL);
+        }
         if is_function(&cursor) {
             declaration.function = Some(cursor.name());
         }
     }
     declarations
+}
+
+fn is_constant_with_writable_literal(declaration: Cursor) -> bool {
+    let mut is_found = false;
+    if declaration.kind() == CXCursor_VarDecl && declaration.ty().is_const() {
+        walk(declaration, |part| {
+            is_found |= part.kind() == CXCursor_CompoundLiteralExpr && !part.ty().is_const();
+            !is_found
+        });
+    }
+    is_found
 }
 
 fn is_among(attribute: &[u8], names: &str) -> bool {

@@ -18,6 +18,8 @@ void races(int x) { use(x++, x); } //= exposed; opaque: an assignment whose orde
 int look(void);
 void stores(int *p) { use(*p = 1, look()); } //= exposed; opaque: an assignment whose order among other operands is open; unordered
 int statement(int *p) { return ({ *p = 1; 0; }) + *p; } //= exposed; opaque: an assignment whose order among other operands is open
+static int *const cell = &(int){0};
+int literal(void) { return *cell; } //= exposed; opaque: a value that comes from a writable compound literal
 int jumps(void) { void *to = &&end; goto *to; end: return 0; } //= exposed; opaque: the address of a label
 void *caller(void) { return __builtin_return_address(0); } //= exposed; opaque: the intrinsic `llvm.returnaddress`
 int clear(int x, int *p) { int y; if (x) y = 1; p[x++] = y; x = x + 1; if (x) stop(); return x; }
