@@ -1,12 +1,21 @@
-//! Runs `chaski gen` on each file under `cases/`, and holds the result against its comments.
+//! Runs `chaski gen` on each file under `cases/`, or `chaski prove` on one that has a `prove:`, and
+//! holds the result against its comments.
 //!
 //! | Comment | Meaning |
 //! |---|---|
 //! | `gen: ARGS` | More arguments, such as `-f name`, `--steps N` or `-- -DX` |
-//! | `expect: all covered` | Every objective is covered, but for those on an `unknown:` line |
+//! | `prove: ARGS` | The arguments of `chaski prove` |
+//! | `config: TOML` | A line of `chaski.toml` |
+//! | `expect: all covered` | No objective is unknown, but for those on an `unknown:` line |
 //! | `expect: no white-box` | No test is marked white-box |
 //! | `fault: KIND certain` or `conditional` | On this line. Any other certain fault is a failure |
 //! | `unknown: CAUSE` or `any` | An objective on this line is unknown |
+//! | `uncoverable: TEXT` or `any` | An objective on this line is proved, with this in its words or its reason, and not behind a fault. Any other proof is a failure |
+//! | `behind-fault: KIND` or `any` | One is proved, and rests on such a fault |
+//! | `may-be-proved: TEXT` | An objective with this in its words is dead, so a proof is right but not demanded |
+//! | `assumes: TEXT` | A proof on this line lists this precondition. Without it, none does |
+//! | `live: WHY` | This line has objectives, and none is proved |
+//! | `witness: FLAGS` | Built by gcc with these and `-DWITNESS`, the file runs and exits with 0, which shows that its live lines are |
 //! | `guess: TEXT` | Some guess about inputs has this text in it |
 //! | `test-contains: TEXT`, `test-lacks: TEXT` | Of the test file |
 //!
@@ -20,8 +29,23 @@ use serde_json::Value;
 use crate::annotations::{self, Annotated};
 use crate::project::{Ran, STEPS, assert_contains, column, rows};
 
-const KEYS: &[&str] =
-    &["gen", "expect", "fault", "unknown", "guess", "test-contains", "test-lacks"];
+const KEYS: &[&str] = &[
+    "gen",
+    "prove",
+    "config",
+    "expect",
+    "fault",
+    "unknown",
+    "uncoverable",
+    "behind-fault",
+    "may-be-proved",
+    "assumes",
+    "live",
+    "witness",
+    "guess",
+    "test-contains",
+    "test-lacks",
+];
 
 const STRICT: [&str; 5] =
     ["-Wall", "-Wextra", "-Wshadow", "-Wstrict-prototypes", "-fdiagnostics-plain-output"];
@@ -31,6 +55,24 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
 }
 
 fn check(case: &Annotated) {
+    let settings = Vec::from_iter(case.values("config"));
+    if !settings.is_empty() {
+        case.project.write("chaski.toml", format!("format = 1\n{}\n", settings.join("\n")));
+    }
+    for flags in case.values("witness") {
+        let name = &case.name;
+        case.project
+            .shell(&format!("gcc -w -DWITNESS {name} {flags} -lm -o witness && ./witness"))
+            .success();
+    }
+    if case.values("prove").next().is_none() {
+        return check_generation(case);
+    }
+    let mut command = case.project.chaski("prove --format json");
+    check_objectives(case, &Ran::of(command.arg(&case.name).args(case.words("prove"))).json());
+}
+
+fn check_generation(case: &Annotated) {
     let arguments = case.words("gen");
     let mut command = case.project.chaski("gen --format json");
     if !arguments.iter().any(|word| word == "--steps") {
@@ -63,6 +105,41 @@ fn check_objectives(case: &Annotated, result: &Value) {
         let is_found = here.iter().any(|objective| cause == "any" || objective["cause"] == cause);
         assert!(is_found, "line {line}: nothing is unknown for the cause {cause}: {here:#?}");
     }
+    for (line, _) in case.placed("live") {
+        let has_objectives = rows(result, "objectives").iter().any(|it| it["line"] == line);
+        assert!(has_objectives, "line {line} has no objective");
+    }
+    check_proofs(case, result);
+}
+
+fn check_proofs(case: &Annotated, result: &Value) {
+    let proofs = || rows(result, "objectives").iter().filter(|it| it["status"] == "uncoverable");
+    let fits = |proof: &Value, key: &str, (line, text): (usize, &str)| {
+        let has = |field: &str| text == "any" || proof[field].to_string().contains(text);
+        proof["line"] == line
+            && match key {
+                "behind-fault" => proof["behind_fault"] == true && has("fault"),
+                "assumes" => has("assumptions"),
+                "may-be-proved" => has("text"),
+                "uncoverable" if proof["behind_fault"] == true => false,
+                _ => has("text") || has("reason"),
+            }
+    };
+    let mut problems = Vec::new();
+    for proof in proofs() {
+        let is_foreseen = |key| case.placed(key).any(|it| fits(proof, key, it));
+        if !["uncoverable", "behind-fault", "may-be-proved"].into_iter().any(is_foreseen) {
+            problems.push(format!("a proof that no comment allows: {proof}"));
+        } else if !rows(proof, "assumptions").is_empty() && !is_foreseen("assumes") {
+            problems.push(format!("a proof with other assumptions: {proof}"));
+        }
+    }
+    for key in ["uncoverable", "behind-fault", "assumes"] {
+        let unmet = case.placed(key).filter(|it| !proofs().any(|proof| fits(proof, key, *it)));
+        problems
+            .extend(unmet.map(|(line, text)| format!("line {line}: no proof for `{key}: {text}`")));
+    }
+    assert!(problems.is_empty(), "\n{}", problems.join("\n"));
 }
 
 fn check_expectation(case: &Annotated, result: &Value, expectation: &str) {

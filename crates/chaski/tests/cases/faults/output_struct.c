@@ -4,7 +4,7 @@ struct name { char text[4]; int length; };
 void set_name(struct name *name, const char *text)
 {
     int i = 0;
-    for (; text[i] && i <= 4; i++)
+    for (; text[i] && i <= 4; i++) // behind-fault: out-of-bounds
         name->text[i] = text[i]; // fault: out-of-bounds certain
     name->length = i;
 }
