@@ -155,6 +155,7 @@ impl Options {
             engines: chosen.map(|(_, _, inner)| *inner).collect(),
             public_only: self.public_only,
             solver: solver.backend.clone(),
+            hunts_faults: false,
             cancel: self.cancel.clone(),
         }
     }

@@ -37,6 +37,8 @@ pub struct Settings {
     pub jobs: usize,
     pub engines: Vec<Engine>,
     pub public_only: bool,
+    /// The search for faults goes on when every label is reached.
+    pub hunts_faults: bool,
     pub solver: Option<chaski_solve::Backend>,
     /// What the last search has left.
     pub earlier: Progress,

@@ -110,7 +110,11 @@ fn check_unit(
             Budget::Time(time) => Budget::Time(time.saturating_sub(start.elapsed()).max(time / 4)),
             Budget::Steps(steps) => Budget::Steps(steps.div_ceil(2)),
         };
-        let settings = Settings { engines: vec![Engine::Fuzz, Engine::Concolic], ..settings(left) };
+        let settings = Settings {
+            engines: vec![Engine::Fuzz, Engine::Concolic],
+            hunts_faults: true,
+            ..settings(left)
+        };
         let progress = searcher.progress.unit(&source);
         let program = Program::new(unit, compiler.add_models(module)?);
         let (findings, suite) = searcher.write_tests(

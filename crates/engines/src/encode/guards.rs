@@ -24,10 +24,11 @@ pub enum Origin {
         from: BlockId,
         to: BlockId,
     },
-    /// One of several ways was taken. They part at the end of this block.
+    /// One of several ways was taken, by the tests that end these blocks and those between.
     Ways {
         function: FuncId,
-        from: BlockId,
+        first: BlockId,
+        last: BlockId,
     },
     /// A check has passed.
     Check,
@@ -88,12 +89,14 @@ impl Guards {
         let choices = Vec::from_iter(
             rests.iter().map(|rest| terms.all(&Vec::from_iter(rest.iter().map(|link| link.term)))),
         );
-        let origin = rests.iter().flatten().find_map(|link| match link.origin {
-            Origin::Edge { function, from, .. } | Origin::Ways { function, from } => {
-                Some(Origin::Ways { function, from })
-            }
+        let tests = rests.iter().flatten().filter_map(|link| match link.origin {
+            Origin::Edge { function, from, .. } => Some((function, from, from)),
+            Origin::Ways { function, first, last } => Some((function, first, last)),
             _ => None,
         });
+        let tests = tests
+            .reduce(|all, it| if it.0 == all.0 { (all.0, all.1, all.2.max(it.2)) } else { all });
+        let origin = tests.map(|(function, first, last)| Origin::Ways { function, first, last });
         let fault = rests.iter().flatten().find_map(|link| link.fault);
         let link =
             Link { term: terms.any(&choices), origin: origin.unwrap_or(Origin::Range), fault };

@@ -241,20 +241,26 @@ impl Prover<'_> {
                 Origin::Edge { function, from, to } => {
                     match (self.outcome_at(function, to), self.line_of_test(function, from)) {
                         (Some(Outcome { subject, claim, .. }), line) => {
-                            format!("`{subject}` {claim} on line {line}")
+                            format!("that `{subject}` {claim} on line {line}")
                         }
-                        (None, line) => format!("the test on line {line} has led here"),
+                        (None, line) => format!("the outcome of the test on line {line}"),
                     }
                 }
-                Origin::Ways { function, from } => format!(
-                    "the tests from line {} on have led here",
-                    self.line_of_test(function, from)
-                ),
+                Origin::Ways { function, first, last } => {
+                    match [first, last].map(|it| self.line_of_test(function, it)) {
+                        [first, last] if last <= first => {
+                            format!("the outcome of the decision on line {first}")
+                        }
+                        [first, last] => {
+                            format!("the outcomes of the tests on lines {first} to {last}")
+                        }
+                    }
+                }
                 Origin::Invariant { function, head } => format!(
-                    "the loop on line {} keeps its variables in step",
+                    "the invariant of the loop on line {}",
                     self.line_of_test(function, head)
                 ),
-                Origin::Range => "the variables are in their ranges".into(),
+                Origin::Range => "the ranges of the variables".into(),
                 Origin::Check => continue,
             };
             if !parts.contains(&part) {
@@ -265,8 +271,8 @@ impl Prover<'_> {
         match (&parts[..], is_core, has_predicate) {
             ([], true, _) => "no values make it so".into(),
             ([], false, _) => "no run gets here with such values".into(),
-            (_, true, true) => format!("it contradicts what holds here: {}", parts.join("; ")),
-            ([_], true, false) => format!("no values make it so that {last}"),
+            (_, true, true) => format!("it contradicts {}", parts.join(", with ")),
+            ([_], true, false) => format!("no values allow {last}"),
             (_, true, false) => format!("these contradict each other: {}", parts.join("; ")),
             (_, false, _) => {
                 format!("no values meet all the conditions on the way, which end in: {last}")

@@ -432,7 +432,8 @@ impl<'a> Scheduler<'a> {
             self.search.exhausted.insert(function);
         }
         // A proof may take away the only input of another label.
-        let is_all_reached = self.wants.iter().all(|wants| wants.unreached == 0);
+        let is_all_reached =
+            !self.settings.hunts_faults && self.wants.iter().all(|wants| wants.unreached == 0);
         self.all_reached_at = is_all_reached.then(|| self.all_reached_at.unwrap_or(self.spent));
         for (index, other) in self.stations.iter_mut().enumerate() {
             if other.function == function && index != done.station && other.engine != Engine::Prove
