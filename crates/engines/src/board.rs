@@ -159,6 +159,8 @@ pub struct Finds {
     pub obstacles: Vec<(EdgeId, Obstacle)>,
     pub unsupported: Vec<(Site, String)>,
     pub proofs: Vec<(LabelId, Proof)>,
+    /// Inputs that run for too long to be interpreted, each with a label that it is meant to fire.
+    pub long_runs: Vec<(TestCase, LabelId)>,
 }
 
 pub struct Board {

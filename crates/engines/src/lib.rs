@@ -61,6 +61,7 @@ pub enum Engine {
     Prove,
     Fuzz,
     Concolic,
+    Constraint,
 }
 
 /// Searches for tests, minimises them, and has them confirmed natively.

@@ -26,6 +26,8 @@ pub struct Desk<'a> {
     pub stats: Stats,
     pub allowance: Allowance,
     pub spent: u64,
+    /// As [`Query::first`], until the terms are forgotten.
+    pub first: Vec<Term>,
     /// The clock is read only when `spent` passes this.
     next_look_at_clock: u64,
 }
@@ -42,6 +44,7 @@ impl<'a> Desk<'a> {
             stats: Stats::default(),
             allowance: Allowance { steps: 0, deadline: None },
             spent: 0,
+            first: Vec::new(),
             next_look_at_clock: 0,
         }
     }
@@ -93,8 +96,10 @@ impl<'a> Desk<'a> {
         effort: u8,
     ) -> Answer {
         let before = self.chain.counts();
-        let answer =
-            self.chain.solve(terms, &Query { path, goal, current, effort: self.effort(effort) });
+        let answer = self.chain.solve(
+            terms,
+            &Query { path, goal, current, first: &self.first, effort: self.effort(effort) },
+        );
         let after = self.chain.counts();
         self.spent += STEPS_PER_MICROSECOND * (after.work - before.work);
         self.stats.solver_queries += after.queries - before.queries;
@@ -105,5 +110,6 @@ impl<'a> Desk<'a> {
     /// Readies the solver for other terms.
     pub fn forget_terms(&mut self) {
         self.chain.forget();
+        self.first.clear();
     }
 }

@@ -11,6 +11,8 @@ pub struct Query<'a> {
     pub goal: Term,
     /// Where to start from. It should satisfy `path`; the parts that it fails are solved as well.
     pub current: &'a Assignment,
+    /// The variables to decide before all others, such as those that give an input its shape.
+    pub first: &'a [Term],
     pub effort: Effort,
 }
 

@@ -138,7 +138,7 @@ fn work(
                 )),
             )),
             Engine::Concolic => Box::new(Concolic::new(lab, task.function)),
-            Engine::Prove => Box::new(Deducer::new(lab, task.function)),
+            Engine::Prove | Engine::Constraint => Box::new(Deducer::new(lab, task.function)),
         });
         let prospect = searcher.work(lab, task.inbox);
         let cost = match settings.budget {

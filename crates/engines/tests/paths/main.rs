@@ -76,6 +76,7 @@ fn conditions_hold_and_solved_forks_arrive() {
                 );
                 let prefix = &path.conditions[..fork.prefix as usize];
                 let query = Query {
+                    first: &[],
                     path: prefix,
                     goal: fork.goal,
                     current: &path.inputs,

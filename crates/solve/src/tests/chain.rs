@@ -49,8 +49,13 @@ fn verdicts_agree_with_brute_force() {
                 if value == 1 { term } else { graph.terms.not(term) }
             };
             let literals: Vec<_> = wanted.iter().map(&mut literal).collect();
-            let query =
-                Query { path: &literals[..flipped], goal: literals[flipped], current, effort };
+            let query = Query {
+                path: &literals[..flipped],
+                goal: literals[flipped],
+                current,
+                first: &[],
+                effort,
+            };
             let fits = |values: &Vec<u128>| wanted.iter().all(|&(c, value)| values[c] == value);
             match chain.solve(graph.terms, &query) {
                 Answer::Sat(changes) => {

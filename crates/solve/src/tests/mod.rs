@@ -29,7 +29,7 @@ struct Bench {
 impl Bench {
     fn new(chain: Chain) -> Self {
         let (current, effort) = Default::default();
-        Self { terms: Terms::new(), chain, current, effort }
+        Self { terms: Terms::new(), chain, current, first: &[], effort }
     }
 
     fn with_z3() -> Self {
@@ -58,7 +58,7 @@ impl Bench {
     }
 
     fn solve(&mut self, path: &[Term], goal: Term) -> Answer {
-        let query = Query { path, goal, current: &self.current, effort: self.effort };
+        let query = Query { path, goal, current: &self.current, first: &[], effort: self.effort };
         self.chain.solve(&mut self.terms, &query)
     }
 

@@ -18,7 +18,10 @@ fn ask(smt: &mut Smt, bench: &mut Bench, path: &[Term], goal: Term) -> Answer {
     let cancel = &AtomicBool::new(false);
     let mut context = Context { terms: &mut bench.terms, counts: &mut counts, cancel };
     let effort = Effort { level: 4, deadline: None };
-    smt.solve(&mut context, &Problem::new(Query { path, goal, current: &bench.current, effort }))
+    smt.solve(
+        &mut context,
+        &Problem::new(Query { path, goal, current: &bench.current, first: &[], effort }),
+    )
 }
 
 /// A variable, and a condition that gives it one value. z3 substitutes a plain equation, and has to
