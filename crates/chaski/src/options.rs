@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use chaski_engines::Settings;
-use chaski_front::Criteria;
+use chaski_front::{Criteria, Target};
 use chaski_model::unit::FunctionId;
 
 use crate::budget::Share;
@@ -50,7 +50,7 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
     /// Without any, all are used.
     pub engines: Vec<Engine>,
-    /// For the prover and the concolic engine.
+    /// For the prover, and the concolic and constraint engines.
     pub solver: Solver,
     /// Forbids tests that call static functions or set private state.
     pub public_only: bool,
@@ -63,6 +63,8 @@ pub struct Options {
     /// Once it is set the search stops, and what it has found is confirmed and written.
     pub cancel: Arc<AtomicBool>,
     pub(crate) config: Option<Arc<Config>>,
+    /// The goal of `chaski reach`, which replaces the criteria.
+    pub(crate) target: Option<Target>,
 }
 
 impl Default for Options {
@@ -95,6 +97,7 @@ impl Options {
             show_progress: false,
             cancel: Arc::default(),
             config: None,
+            target: None,
         }
     }
 
@@ -133,6 +136,9 @@ impl Options {
 
     /// The criteria, with all that the configuration adds to them.
     pub(crate) fn chosen_criteria(&self) -> Result<Criteria, Error> {
+        if let Some(target) = &self.target {
+            return Ok(Criteria::only(target.clone()));
+        }
         let configured = self.config.iter().flat_map(|config| config.predicates());
         Ok(parse_criteria(&self.criteria)?.with(configured))
     }
@@ -144,7 +150,7 @@ impl Options {
         solver: &Found,
         share: Share,
     ) -> Settings {
-        let chosen = ENGINES.iter().filter(|(_, engine, _)| self.uses(*engine));
+        let chosen = ENGINES.iter().filter(|(_, engine, _)| self.names(*engine));
         Settings {
             entries: entries.into(),
             replayed: Default::default(),
@@ -156,6 +162,7 @@ impl Options {
             public_only: self.public_only,
             solver: solver.backend.clone(),
             hunts_faults: false,
+            stops_at_once: false,
             cancel: self.cancel.clone(),
         }
     }
@@ -165,7 +172,12 @@ impl Options {
         self.engines.is_empty() || self.engines.iter().any(|engine| *engine != Engine::Prove)
     }
 
+    /// The constraint engine brings the prover with it, since its refutations are proofs.
     pub(crate) fn uses(&self, engine: Engine) -> bool {
+        self.names(engine) || engine == Engine::Prove && self.names(Engine::Constraint)
+    }
+
+    fn names(&self, engine: Engine) -> bool {
         self.engines.is_empty() || self.engines.contains(&engine)
     }
 }
@@ -187,12 +199,16 @@ pub enum Engine {
     Concolic,
     /// Proves objectives uncoverable. Without z3, it does what needs no solver.
     Prove,
+    /// Solves for one goal over all paths at once, and so gets past many paths and long loops. It
+    /// needs no SMT solver, and brings [`Engine::Prove`] with it.
+    Constraint,
 }
 
-const ENGINES: [(&str, Engine, chaski_engines::Engine); 3] = [
+const ENGINES: [(&str, Engine, chaski_engines::Engine); 4] = [
     ("prove", Engine::Prove, chaski_engines::Engine::Prove),
     ("fuzz", Engine::Fuzz, chaski_engines::Engine::Fuzz),
     ("concolic", Engine::Concolic, chaski_engines::Engine::Concolic),
+    ("constraint", Engine::Constraint, chaski_engines::Engine::Constraint),
 ];
 
 impl FromStr for Engine {

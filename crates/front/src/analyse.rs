@@ -18,6 +18,7 @@ use crate::llvm::Notes;
 use crate::objectives::Objectives;
 use crate::original::Original;
 use crate::preprocessed::Preprocessed;
+use crate::probes::SharedCount;
 use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
 use crate::syntax::Body;
@@ -162,7 +163,12 @@ fn describe(
     let effects = directions::add_hints(&mut unit, &named_types, &marks, directions);
     let guards = directions::guards(toolchain, source, &unit, &entities, directions, &effects)?;
     directions::guard_main(&mut unit).into_iter().chain(guards).for_each(|it| glue.add_guard(it));
-    let declarations = [probes::DECLARATIONS, markers::DECLARATIONS, Marks::DECLARATIONS].concat();
+    let mut declarations =
+        [probes::DECLARATIONS, markers::DECLARATIONS, Marks::DECLARATIONS].concat();
+    if SharedCount::is_in(text) {
+        declarations += SharedCount::DECLARATION;
+        glue.before_each_call(SharedCount::RESET);
+    }
     let text = rewrite.apply(&text.text, &declarations);
     Ok(Described { unit, text, glue, effects, marks, survey })
 }

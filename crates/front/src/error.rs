@@ -34,6 +34,9 @@ pub enum Error {
     /// A label or a class of the user's is wrong.
     #[error("{}:{}:{}: {problem}", location.file.display(), location.line, location.column)]
     Label { location: Location, problem: String },
+    /// The goal of `chaski reach` does not fit this line.
+    #[error("{}:{line}: {problem}", path.display())]
+    Target { path: PathBuf, line: u32, problem: String },
     /// A defect of chaski, not of the input.
     #[error("internal error on {}: {problem}", path.display())]
     Internal { path: PathBuf, problem: String },

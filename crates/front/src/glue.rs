@@ -90,6 +90,12 @@ impl Glue {
         }
     }
 
+    /// Has every thunk run `statement`, which is on one line, after its guards.
+    pub fn before_each_call(&mut self, statement: &str) {
+        let thunks = self.pieces.iter_mut().filter(|it| matches!(it.purpose, Purpose::Thunk(_)));
+        thunks.for_each(|thunk| thunk.code.insert_str(0, statement));
+    }
+
     pub fn guards(&self) -> impl Iterator<Item = &Guard> {
         self.pieces.iter().flat_map(|piece| &piece.guards)
     }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use chaski_model::unit::Unit;
 use rustc_hash::FxHashMap;
 
-use crate::probes::{self, Keys};
+use crate::probes::{self, Keys, SharedCount};
 use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
 use crate::syntax::Body;
@@ -48,9 +48,11 @@ pub fn instrument(
             let wanted = goals.flat_map(|goal| goal.met_by).flatten();
             let labels =
                 wanted.filter_map(|probe| known.get(&keys.of(&probe)).map(|id| (probe, *id)));
+            SharedCount::reset_if_outermost(&tree, &mut rewrite);
             probes::insert(&labels.collect(), &tree, &text.text, &mut rewrite);
         }
-        let text = rewrite.apply(&text.text, probes::DECLARATIONS);
+        let count = if SharedCount::is_in(&text) { SharedCount::NATIVE_DECLARATIONS } else { "" };
+        let text = rewrite.apply(&text.text, &[probes::DECLARATIONS, count].concat());
         Ok(Instrumented { text, flags: file.preprocessed_flags() })
     })
 }

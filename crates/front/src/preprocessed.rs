@@ -6,10 +6,12 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use chaski_model::types::Home;
+use rustc_hash::FxHashMap;
 
 use crate::labels::UserLabel;
 use crate::libclang::Cursor;
 use crate::macros::Macros;
+use crate::target::Aim;
 use crate::tokens;
 
 pub struct Preprocessed {
@@ -20,6 +22,8 @@ pub struct Preprocessed {
     pub project_files: BTreeSet<PathBuf>,
     /// Empty until [`crate::labels::find`] has been asked for them.
     pub labels: Vec<UserLabel>,
+    /// By the offset of each function. Empty without a [`crate::Target`].
+    pub aims: FxHashMap<usize, Aim>,
     lines: Vec<Line>,
 }
 
@@ -46,6 +50,7 @@ impl Preprocessed {
             macros: Macros::default(),
             project_files: BTreeSet::new(),
             labels: Vec::new(),
+            aims: FxHashMap::default(),
             lines: Vec::new(),
         };
         // For each open file, whether it is the unit. `#line` renames a file, but it stays the same.

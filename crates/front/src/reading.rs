@@ -5,7 +5,7 @@ use std::thread::{self, ScopedJoinHandle};
 
 use crate::libclang::{self, Parsed};
 use crate::preprocessed::Preprocessed;
-use crate::{Criteria, Error, Source, Toolchain, clang, labels};
+use crate::{Criteria, Error, Source, Toolchain, clang, labels, target};
 
 /// Syntax is walked by recursion, here and in libclang, and generated code nests thousands deep.
 /// Only the pages that are touched cost memory.
@@ -32,7 +32,7 @@ impl Reading {
         Ok(Self { text, parsed: parsed.ok_or_else(|| unparsed(toolchain, file))? })
     }
 
-    /// With the user's labels, as far as `criteria` have a use for them.
+    /// With the user's labels and target, as far as `criteria` have a use for them.
     pub fn labelled(
         toolchain: &Toolchain,
         file: &Source,
@@ -41,7 +41,11 @@ impl Reading {
     ) -> Result<Self, Error> {
         let Self { mut text, parsed } = Self::new(toolchain, file, unit)?;
         text.labels = labels::find(toolchain, file, unit, criteria, &text, &parsed)?;
-        Ok(Self { text, parsed })
+        let mut reading = Self { text, parsed };
+        if let Some(target) = criteria.target() {
+            reading.text.aims = target::aims(toolchain, file, unit, target, &reading)?;
+        }
+        Ok(reading)
     }
 }
 

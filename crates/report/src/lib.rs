@@ -5,6 +5,7 @@ mod json;
 mod printable;
 mod proofs;
 mod properties;
+mod reach;
 mod snippet;
 mod tally;
 #[cfg(test)]
@@ -15,6 +16,7 @@ pub use json::json;
 pub use printable::{printable, printable_lines};
 pub use proofs::warnings;
 pub use properties::{Checked, CheckedProperty, CheckedUnit, PropertyKind, Refutation, Verdict};
+pub use reach::{Answer, Reach, Witness};
 pub use snippet::snippet;
 pub use tally::Tally;
 pub use text::{Commands, proof_summary, summary, text};

@@ -18,21 +18,22 @@ pub(crate) struct ProofJson<'a> {
 }
 
 #[derive(Serialize)]
-struct FaultJson<'a> {
+pub(crate) struct FaultJson<'a> {
     kind: FaultKind,
     file: Cow<'a, str>,
     line: u32,
     column: u32,
 }
 
+impl<'a> From<&'a Fault> for FaultJson<'a> {
+    fn from(Fault { kind, location: at }: &'a Fault) -> Self {
+        Self { kind: *kind, file: at.file.to_string_lossy(), line: at.line, column: at.column }
+    }
+}
+
 impl<'a> From<&'a Proof> for ProofJson<'a> {
     fn from(Proof { reason, method, behind_fault, assumptions }: &'a Proof) -> Self {
-        let fault = behind_fault.as_ref().map(|Fault { kind, location: at }| FaultJson {
-            kind: *kind,
-            file: at.file.to_string_lossy(),
-            line: at.line,
-            column: at.column,
-        });
+        let fault = behind_fault.as_ref().map(FaultJson::from);
         Self { reason, behind_fault: fault.is_some(), method: *method, assumptions, fault }
     }
 }
@@ -70,7 +71,7 @@ fn warning(objective: &ObjectiveRecord) -> Option<String> {
     ))
 }
 
-fn placed(Fault { kind, location }: &Fault) -> String {
+pub(crate) fn placed(Fault { kind, location }: &Fault) -> String {
     format!("{} at {}:{}", kind.describe(), location.file.display(), location.line)
 }
 

@@ -1,7 +1,6 @@
 //! `chaski check`: tries to prove each property, and searches for a test against those that are left.
 
 mod ensures;
-mod inputs;
 mod verdicts;
 mod wrapper;
 
@@ -111,7 +110,7 @@ fn check_unit(
             Budget::Steps(steps) => Budget::Steps(steps.div_ceil(2)),
         };
         let settings = Settings {
-            engines: vec![Engine::Fuzz, Engine::Concolic],
+            engines: vec![Engine::Fuzz, Engine::Concolic, Engine::Constraint],
             hunts_faults: true,
             ..settings(left)
         };

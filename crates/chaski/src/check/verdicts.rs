@@ -13,8 +13,8 @@ use chaski_model::unit::{FunctionId, Unit};
 use chaski_report::{CheckedProperty, PropertyKind, Refutation, Verdict};
 
 use super::ensures::Wrapped;
-use super::inputs;
 use crate::compiler::Files;
+use crate::inputs;
 use crate::scope::Selection;
 use crate::without_mark;
 

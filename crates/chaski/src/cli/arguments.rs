@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
+use super::reach::Reach;
 use crate::config::{self, Config};
 use crate::options::DEFAULT_OUT;
 use crate::{Budget, Engine, Error, Options, Solver};
@@ -18,6 +19,8 @@ pub(super) enum Command {
     Gen(Gen),
     /// Mark the objectives that no test can cover, each with its reason
     Prove(Work),
+    /// Find an input that gets to a line, or prove that none does
+    Reach(Reach),
     /// Prove or refute assertions, postconditions and the absence of run-time errors
     Check {
         #[command(flatten)]
@@ -91,7 +94,7 @@ pub(super) struct Build {
     /// mcdc-unique, boundary, loop, def-use, idc, custom, wm (or wm-aor, wm-ror, wm-cor, wm-abs)
     /// [default: function,branch]
     #[arg(short, long, value_name = "LIST")]
-    criteria: Vec<String>,
+    pub criteria: Vec<String>,
     /// Code that is executed but not measured; repeatable
     #[arg(long, value_name = "FILE")]
     link: Vec<PathBuf>,
@@ -119,6 +122,13 @@ pub(super) struct Sources {
 pub(super) struct Work {
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    pub effort: Effort,
+}
+
+/// What `reach` has in common with those too.
+#[derive(Args)]
+pub(super) struct Effort {
     /// A precondition, in C, of the functions that -f names; repeatable
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     requires: Vec<String>,
@@ -131,7 +141,8 @@ pub(super) struct Work {
     /// Cores to use [default: all]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The SMT solver: z3, or none [default: z3]
+    /// The SMT solver: z3, cvc5, bitwuzla, or none; CHASKI_Z3, CHASKI_CVC5 and CHASKI_BITWUZLA name
+    /// their programs [default: z3]
     #[arg(long, value_name = "NAME")]
     solver: Option<Solver>,
     /// The folder for the tests and the status database [default: chaski-out]
@@ -148,16 +159,23 @@ pub(super) struct Work {
 pub(super) struct Gen {
     #[command(flatten)]
     pub work: Work,
-    /// Write no test that calls a static function or sets private state
-    #[arg(long)]
-    public_only: bool,
     /// Start from nothing: use neither the inputs of earlier runs nor what replays have covered
     #[arg(long)]
     fresh: bool,
+    #[command(flatten)]
+    search: Search,
+}
+
+/// What `gen` and `reach` have in common.
+#[derive(Args)]
+pub(super) struct Search {
+    /// Write no test that calls a static function or sets private state
+    #[arg(long)]
+    public_only: bool,
     /// The seed of all random choices [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How to settle objectives: prove, fuzz, concolic [default: all]
+    /// How to settle objectives: prove, fuzz, concolic, constraint [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     engines: Vec<Engine>,
 }
@@ -261,7 +279,14 @@ impl Sources {
 
 impl Work {
     pub fn into_options(self) -> Result<Options, Error> {
-        let base = self.sources.over(self.config.options()?);
+        self.effort.into_options(|base| self.sources.over(base))
+    }
+}
+
+impl Effort {
+    /// `sources` puts what the command line says of them over the configuration.
+    pub fn into_options(self, sources: impl FnOnce(Options) -> Options) -> Result<Options, Error> {
+        let base = sources(self.config.options()?);
         let steps = self.steps.map(|steps| Budget::Steps(steps.get()));
         Ok(Options {
             requires: self.requires,
@@ -277,14 +302,18 @@ impl Work {
 
 impl Gen {
     pub fn into_options(self) -> Result<Options, Error> {
-        let base = self.work.into_options()?;
-        Ok(Options {
+        Ok(Options { fresh: self.fresh, ..self.search.over(self.work.into_options()?) })
+    }
+}
+
+impl Search {
+    pub fn over(self, base: Options) -> Options {
+        Options {
             seed: self.seed.unwrap_or(base.seed),
             engines: or(self.engines, base.engines),
             public_only: self.public_only || base.public_only,
-            fresh: self.fresh,
             ..base
-        })
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod annotate;
 mod arguments;
 mod doctor;
 mod init;
+mod reach;
 mod replay;
 mod run;
 
@@ -79,15 +80,18 @@ fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
 
 fn execute(command: Command) -> Result<u8, Error> {
     let text = match command {
-        Command::Gen(arguments) => return settle(arguments.work.format, arguments.into_options()?),
+        Command::Gen(arguments) => {
+            return settle(arguments.work.effort.format, arguments.into_options()?);
+        }
         Command::Prove(work) => {
             return settle(
-                work.format,
+                work.effort.format,
                 Options { engines: vec![Engine::Prove], ..work.into_options()? },
             );
         }
+        Command::Reach(arguments) => return reach::reach(arguments),
         Command::Check { work, ensures } => {
-            return check(work.format, &work.into_options()?, &ensures);
+            return check(work.effort.format, &work.into_options()?, &ensures);
         }
         Command::Report { out, format, config } => {
             let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;

@@ -22,12 +22,15 @@ mod compile_commands;
 mod configuration;
 mod csmith;
 mod encodings;
+mod hard_goals;
 mod isolation;
 mod labels;
+mod long_runs;
 mod process;
 mod programs;
 mod project;
 mod proving;
+mod reaching;
 mod replay;
 mod resuming;
 mod run;
@@ -50,11 +53,14 @@ fn main() -> std::process::ExitCode {
         configuration::trials(),
         csmith::trials(),
         encodings::trials(),
+        hard_goals::trials(),
         isolation::trials(),
         labels::trials(),
+        long_runs::trials(),
         process::trials(),
         programs::trials(),
         proving::trials(),
+        reaching::trials(),
         replay::trials(),
         resuming::trials(),
         run::trials(),

@@ -6,8 +6,9 @@ use std::str::FromStr;
 
 use super::custom::Custom;
 use super::idc::InputDomains;
+use super::reach::Reach;
 use super::{ALL, Criterion};
-use crate::{Configured, Error, Purpose};
+use crate::{Configured, Error, Purpose, Target};
 
 /// Stands for all the criteria whose names start with it.
 const WEAK_MUTATION: &str = "wm";
@@ -17,9 +18,19 @@ const WEAK_MUTATION: &str = "wm";
 pub struct Criteria {
     chosen: BTreeSet<&'static str>,
     configured: Vec<Configured>,
+    target: Option<Target>,
 }
 
 impl Criteria {
+    /// The unit then has this one objective.
+    pub fn only(target: Target) -> Self {
+        Self { chosen: BTreeSet::new(), configured: Vec::new(), target: Some(target) }
+    }
+
+    pub(crate) fn target(&self) -> Option<&Target> {
+        self.target.as_ref()
+    }
+
     /// Adds labels for `custom` and partitions for `idc`. They count only if that one is chosen.
     pub fn with(mut self, configured: impl IntoIterator<Item = Configured>) -> Self {
         self.configured.extend(configured);
@@ -27,7 +38,8 @@ impl Criteria {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &'static dyn Criterion> {
-        ALL.iter().copied().filter(|criterion| self.chosen.contains(criterion.name()))
+        let chosen = ALL.iter().copied().filter(|criterion| self.chosen.contains(criterion.name()));
+        chosen.chain(self.target.is_some().then_some(&Reach as &dyn Criterion))
     }
 
     pub(crate) fn takes_labels(&self) -> bool {
@@ -46,7 +58,7 @@ impl Criteria {
 
 impl Default for Criteria {
     fn default() -> Self {
-        Self { chosen: ["function", "branch"].into(), configured: Vec::new() }
+        Self { chosen: ["function", "branch"].into(), configured: Vec::new(), target: None }
     }
 }
 
@@ -69,7 +81,7 @@ impl FromStr for Criteria {
             }
             chosen.extend(named);
         }
-        Ok(Self { chosen, configured: Vec::new() })
+        Ok(Self { chosen, configured: Vec::new(), target: None })
     }
 }
 

@@ -19,11 +19,15 @@ impl Criterion for Custom {
         let goals = labels.enumerate().map(|(ordinal, (at, name))| {
             let name = if name.is_empty() { String::new() } else { format!(" at label {name}") };
             let event = Event::Written { ordinal, at };
-            // The label is false where its arithmetic overflows, which `-fwrapv` would allow.
-            let is_cut_short = tree.labels[at].code.contains("_overflow(__chaski_a");
+            let is_cut_short = may_overflow(&tree.labels[at].code);
             let claim = format!("holds{name}");
             Goal { is_cut_short, ..Goal::new(Subject::UserLabel(at), &claim, Tree::BODY, event) }
         });
         goals.collect()
     }
+}
+
+/// A predicate is false where its arithmetic overflows, which `-fwrapv` would allow.
+pub(super) fn may_overflow(code: &str) -> bool {
+    code.contains("_overflow(__chaski_a")
 }

@@ -17,6 +17,7 @@ mod loops;
 mod mcc;
 mod mcdc;
 mod mcdc_unique;
+mod reach;
 mod statement;
 mod vectors;
 mod wm_abs;
@@ -123,6 +124,8 @@ pub(crate) enum Event {
     Unmatched,
     /// A statement starts.
     Reached,
+    /// The statement of the target starts, and all else that the target asks for holds.
+    Arrived,
     /// A call starts, with the evaluation of its arguments.
     Called,
     /// These conditions of a decision have these values. Unless the decision is harmless, they are

@@ -125,6 +125,40 @@ pub(crate) fn find(
     Ok(labels.collect())
 }
 
+/// A predicate whose place is known already.
+pub(crate) struct Condition<'a> {
+    pub predicate: &'a str,
+    pub place: Place,
+    /// In the source, ahead of a token. Its macros mean what they do there.
+    pub offset: usize,
+}
+
+/// Its safe form, as [`UserLabel::code`], or what is wrong with it.
+pub(crate) fn condition_code(
+    toolchain: &Toolchain,
+    file: &Source,
+    unit: &Path,
+    text: &Preprocessed,
+    Condition { predicate, place, offset }: Condition,
+) -> Result<Result<String, String>, Error> {
+    let predicate = match checked::one_line(predicate) {
+        Ok(predicate) => predicate,
+        Err(problem) => return Ok(Err(problem)),
+    };
+    let source = Written { path: unit, bytes: &read(unit)? };
+    let (role, offset) = (Role::Label(String::new()), offset.min(source.bytes.len()));
+    let requests =
+        [Request { role, predicate, offset, origin: None, is_call: false, is_in_macro: false }];
+    let marked = preprocess_marked(toolchain, file, unit, &source, &requests)?;
+    let code = match locate(&marked, &text.text, &requests).and_then(|mut sites| sites.pop()) {
+        Some(site) => checked::codes(toolchain, file, text, &[(site, place)])
+            .map(|codes| codes.concat())
+            .map_err(|(_, problem)| problem),
+        None => Err("cannot be traced through the macros around it".to_owned()),
+    };
+    Ok(code.map_err(|problem| format!("the condition `{}` {problem}", requests[0].predicate)))
+}
+
 /// With a line feed for each lone carriage return, which clang takes as one.
 fn read(path: &Path) -> Result<Vec<u8>, Error> {
     let bytes =

@@ -9,9 +9,10 @@ use super::{Plan, label_if};
 use crate::syntax::{Definitions, Form, NodeId, Tree};
 use crate::tokens;
 
-/// `labels` are those of uses, each with its definition.
+/// `labels` are those of uses, each with its definition. None fires unless `also` holds.
 pub fn plan(
     labels: &[(NodeId, Option<NodeId>, LabelId)],
+    also: Option<&str>,
     tree: &Tree,
     text: &[u8],
     plan: &mut Plan,
@@ -19,6 +20,7 @@ pub fn plan(
     if labels.is_empty() {
         return;
     }
+    let also = also.map(|predicate| format!("&&{predicate}")).unwrap_or_default();
     let mut shadowed = BTreeSet::new();
     for &(used, definition, label) in labels {
         let Form::Variable { declared_at, .. } = tree[used].form else { continue };
@@ -26,7 +28,7 @@ pub fn plan(
             plan.declare("int", &format!("{}=0", shadow(declared_at)));
         }
         let number = definition.map_or(0, NodeId::raw);
-        let probe = label_if(label, &format!("{}=={number}", shadow(declared_at)));
+        let probe = label_if(label, &format!("{}=={number}{also}", shadow(declared_at)));
         // The operand of `++` or `+=` has to remain an lvalue.
         plan.at(tree.writer_of(used).unwrap_or(used)).before.push(probe);
     }

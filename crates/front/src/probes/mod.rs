@@ -7,11 +7,13 @@ mod decisions;
 mod definitions;
 mod loops;
 mod operations;
+mod route;
 
 use std::collections::BTreeMap;
 
 use chaski_model::IndexVec;
 use chaski_model::objective::LabelId;
+pub use route::SharedCount;
 use rustc_hash::FxHashMap;
 
 use crate::criteria::{Event, Probe};
@@ -103,7 +105,7 @@ impl Plan {
 pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewrite: &mut Rewrite) {
     let (mut plan, mut entry) = (Plan::default(), String::new());
     let mut remembering: BTreeMap<NodeId, Vec<_>> = BTreeMap::new();
-    let (mut uses, mut written) = (Vec::new(), Vec::new());
+    let (mut uses, mut written, mut arrival) = (Vec::new(), Vec::new(), None);
     for (&Probe { node, ref event }, &label) in labels {
         let hit = hit(label);
         match event {
@@ -112,6 +114,7 @@ pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewri
             Event::Written { at, .. } => written.push((&tree.labels[*at], label)),
             Event::DefinedBy(definition) => uses.push((node, *definition, label)),
             Event::Reached => plan.at(node).ahead.push(hit),
+            Event::Arrived => arrival = Some(label),
             Event::Called => plan.at(node).before.push(hit),
             Event::True | Event::False => plan.after(node, *event == Event::True).push(hit),
             Event::Dispatched => wrap_switch_label(tree, node, label, text, rewrite),
@@ -136,7 +139,8 @@ pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewri
             }
         }
     }
-    definitions::plan(&uses, tree, text, &mut plan);
+    let asked_of_uses = route::plan(arrival, tree, &mut plan);
+    definitions::plan(&uses, asked_of_uses, tree, text, &mut plan);
     let start = plan.declarations + &entry;
     if !start.is_empty() {
         // A block of its own, since `__label__` and some pragmas must come first in theirs.

@@ -1,6 +1,6 @@
 //! Statements, and the jumps that enter and leave them.
 
-use super::{Form, Kind, NodeId, Span, Tree};
+use super::{Form, Kind, Node, NodeId, Span, Tree};
 
 /// The jumps of a function, other than those of loops.
 pub struct Jumps {
@@ -47,6 +47,16 @@ impl Tree {
             Kind::Case | Kind::Default | Kind::Label => self[parent].children.last() == Some(&node),
             _ => false,
         })
+    }
+
+    /// The statements that do something, in the order of the text.
+    pub fn acting_statements(&self) -> impl Iterator<Item = NodeId> {
+        let acts = |node: &Node| match node.form {
+            Form::Empty | Form::Attributed => false,
+            Form::Declaration => node.children.iter().any(|it| !self[*it].children.is_empty()),
+            _ => !matches!(node.kind, Kind::Block | Kind::Case | Kind::Default | Kind::Label),
+        };
+        self.nodes.indices().filter(move |id| self.is_statement(*id) && acts(&self[*id]))
     }
 
     /// Whether a statement is one of a block's, perhaps under labels.

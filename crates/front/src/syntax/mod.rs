@@ -23,6 +23,7 @@ pub use read::{Body, walk};
 pub use shape::{Shape, Way};
 
 use crate::labels::UserLabel;
+use crate::target::Aim;
 
 index_types! {
     NodeId;
@@ -38,6 +39,7 @@ pub struct Tree {
     pub parameters: Vec<Parameter>,
     /// The user's own, in the order of the text.
     pub labels: Vec<UserLabel>,
+    pub aim: Aim,
     /// The variables that an `asm` names, by the offset of their declaration.
     pub in_assembly: Vec<usize>,
     /// It calls `setjmp` or its like.

@@ -67,6 +67,7 @@ impl<'a> Body<'a> {
         tree.parameters = function.parameters().into_iter().map(Parameter::read).collect();
         tree.labels
             .extend(text.labels.iter().filter(|it| span.contains(&it.place.offset())).cloned());
+        tree.aim = text.aims.get(&span.start).cloned().unwrap_or_default();
         reader.body
     }
 }

@@ -5,6 +5,7 @@ mod faults;
 mod objectives;
 
 use chaski_model::record::{Results, Skipped, TestOrigin, TestRecord, UnitRecord};
+pub(crate) use objectives::cause_name;
 
 use crate::printable::{printable, printable_lines};
 use crate::proofs::warnings;

@@ -11,7 +11,7 @@ pub(super) fn unknown(units: &[UnitRecord], limit: usize) -> String {
         Outcome::Unknown { cause, reason } if !objective.interpreted => {
             let missing = independence::missing(objective).into_iter();
             let missing = String::from_iter(missing.map(|vector| format!("\nmissing: {vector}")));
-            Some(format!("{}: {reason}{missing}", name(*cause)))
+            Some(format!("{}: {reason}{missing}", cause_name(*cause)))
         }
         _ => None,
     });
@@ -92,7 +92,7 @@ fn entries(
     })
 }
 
-fn name(cause: Cause) -> &'static str {
+pub(crate) fn cause_name(cause: Cause) -> &'static str {
     match cause {
         Cause::Solver => "solver",
         Cause::Explosion => "explosion",

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 /// How many pointers in a row are followed. JSON readers limit nesting.
 const DEEPEST: usize = 16;
 
-pub(super) fn of_last_call(unit: &Unit, case: &TestCase) -> Vec<(String, Value)> {
+pub(crate) fn of_last_call(unit: &Unit, case: &TestCase) -> Vec<(String, Value)> {
     let Some(call) = case.calls.last() else { return Vec::new() };
     let mut reader = Reader { unit, case, shown: HashSet::new(), depth: 0 };
     let arguments = unit.functions[call.function].parameters.iter().zip(&call.arguments);
