@@ -14,10 +14,13 @@ trials![
     a_white_box_test_and_a_reproducer_are_marked,
     what_is_not_settled_is_unknown,
     lines_are_those_of_the_file_as_written,
+    any_copy_that_a_macro_makes_of_a_statement_will_do,
     a_condition_holds_just_before_the_statement,
     lines_are_passed_in_order,
     lines_are_passed_within_one_call_of_an_entry_point,
+    a_long_jump_stays_within_its_call,
     a_definition_reaches_a_use,
+    a_use_in_the_head_of_a_loop_can_follow_its_body,
     a_bad_goal_is_refused,
 ];
 
@@ -135,6 +138,21 @@ fn lines_are_those_of_the_file_as_written() {
     assert_eq!(expect("reached", &project, "a.c:9")["text"], "if (n == 9) is reached");
 }
 
+fn any_copy_that_a_macro_makes_of_a_statement_will_do() {
+    let source = "#define EITHER(c, s) if (c) { s } else { s }
+int f(int x)
+{
+    EITHER(0,
+        x /= 2;
+    )
+    return x;
+}
+";
+    let project = Project::new(&[("a.c", source)]);
+    assert_eq!(input(&expect("reached", &project, "a.c:5 --when 'x == 12'"), "x"), 12);
+    expect("reached", &project, "a.c:7 --via 5");
+}
+
 fn a_condition_holds_just_before_the_statement() {
     let project = Project::new(&[("a.c", GRADE)]);
     let result = expect("reached", &project, "a.c:11 --when 'x == 1 && a == LIMIT'");
@@ -189,6 +207,37 @@ int use_it(void)
     let result = reach(&project, "a.c:22 --via 17 --steps 300000");
     assert_ne!(result["verdict"], "reached");
     assert!(!result["reason"].as_str().unwrap().contains("dropped"), "{result:#}");
+}
+
+fn a_long_jump_stays_within_its_call() {
+    let source = "#include <setjmp.h>
+static jmp_buf back;
+static void fail(int code)
+{
+    longjmp(back, code);
+}
+static int recover(void)
+{
+    return -1;
+}
+int parse(int x)
+{
+    if (setjmp(back))
+        return recover();
+    if (x == 6)
+        fail(1);
+    return 0;
+}
+";
+    let project = Project::new(&[("a.c", source)]);
+    assert_eq!(input(&expect("reached", &project, "a.c:9 --via 5"), "x"), 6);
+}
+
+fn a_use_in_the_head_of_a_loop_can_follow_its_body() {
+    let source = "int f(int n)\n{\n    while (n > 4)\n        n /= 2;\n    return n;\n}\n";
+    let project = Project::new(&[("a.c", source)]);
+    assert!(input(&expect("reached", &project, "a.c --def-use n:4:3 --via 4,4"), "n") >= 10);
+    expect("unreachable", &project, "a.c --def-use n:1:3 --via 4");
 }
 
 fn a_definition_reaches_a_use() {

@@ -13,28 +13,27 @@ impl Criterion for Reach {
     }
 
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
-        let Some(Arrival { statement, pairs, condition, remark, .. }) = &tree.aim.arrival else {
+        let Some(Arrival { statements, pairs, remark, .. }) = &tree.aim.arrival else {
             return Vec::new();
         };
-        let goal = match (pairs.first(), *statement) {
-            (Some(&(used, definition)), _) => {
-                let passed = if definition.is_none() { "as passed " } else { "" };
-                let probes = pairs.iter().map(|&(node, definition)| {
-                    vec![Probe { node, event: Event::DefinedBy(definition) }]
-                });
-                Goal {
-                    subject: Subject::Flow { definition, used },
-                    claim: format!("{passed}reaches its use{remark}"),
-                    met_by: probes.collect(),
-                    is_cut_short: false,
-                }
-            }
-            (None, Some(node)) => {
-                let claim = format!("is reached{remark}");
-                Goal::new(Subject::Statement(node), &claim, node, Event::Arrived)
-            }
+        let (subject, claim, probes): (_, _, Vec<_>) = match (pairs.first(), statements.first()) {
+            (Some(&(used, definition)), _) => (
+                Subject::Flow { definition, used },
+                if definition.is_none() { "as passed reaches its use" } else { "reaches its use" },
+                pairs.iter().map(|&(node, it)| (node, Event::DefinedBy(it))).collect(),
+            ),
+            (None, Some(&(node, _))) => (
+                Subject::Statement(node),
+                "is reached",
+                statements.iter().map(|(node, _)| (*node, Event::Arrived)).collect(),
+            ),
             (None, None) => return Vec::new(),
         };
-        vec![Goal { is_cut_short: condition.as_deref().is_some_and(may_overflow), ..goal }]
+        vec![Goal {
+            subject,
+            claim: format!("{claim}{remark}"),
+            met_by: probes.into_iter().map(|(node, event)| vec![Probe { node, event }]).collect(),
+            is_cut_short: statements.iter().any(|(_, it)| it.as_deref().is_some_and(may_overflow)),
+        }]
     }
 }

@@ -9,10 +9,10 @@ use super::{Plan, label_if};
 use crate::syntax::{Definitions, Form, NodeId, Tree};
 use crate::tokens;
 
-/// `labels` are those of uses, each with its definition. None fires unless `also` holds.
+/// `labels` are those of uses, each with its definition. None fires unless all of `also` hold.
 pub fn plan(
     labels: &[(NodeId, Option<NodeId>, LabelId)],
-    also: Option<&str>,
+    also: &[String],
     tree: &Tree,
     text: &[u8],
     plan: &mut Plan,
@@ -20,7 +20,7 @@ pub fn plan(
     if labels.is_empty() {
         return;
     }
-    let also = also.map(|predicate| format!("&&{predicate}")).unwrap_or_default();
+    let also = String::from_iter(also.iter().map(|predicate| format!("&&{predicate}")));
     let mut shadowed = BTreeSet::new();
     for &(used, definition, label) in labels {
         let Form::Variable { declared_at, .. } = tree[used].form else { continue };

@@ -105,7 +105,7 @@ impl Plan {
 pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewrite: &mut Rewrite) {
     let (mut plan, mut entry) = (Plan::default(), String::new());
     let mut remembering: BTreeMap<NodeId, Vec<_>> = BTreeMap::new();
-    let (mut uses, mut written, mut arrival) = (Vec::new(), Vec::new(), None);
+    let (mut uses, mut written, mut arrivals) = (Vec::new(), Vec::new(), Vec::new());
     for (&Probe { node, ref event }, &label) in labels {
         let hit = hit(label);
         match event {
@@ -114,7 +114,7 @@ pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewri
             Event::Written { at, .. } => written.push((&tree.labels[*at], label)),
             Event::DefinedBy(definition) => uses.push((node, *definition, label)),
             Event::Reached => plan.at(node).ahead.push(hit),
-            Event::Arrived => arrival = Some(label),
+            Event::Arrived => arrivals.push((node, label)),
             Event::Called => plan.at(node).before.push(hit),
             Event::True | Event::False => plan.after(node, *event == Event::True).push(hit),
             Event::Dispatched => wrap_switch_label(tree, node, label, text, rewrite),
@@ -139,8 +139,8 @@ pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewri
             }
         }
     }
-    let asked_of_uses = route::plan(arrival, tree, &mut plan);
-    definitions::plan(&uses, asked_of_uses, tree, text, &mut plan);
+    let asked_of_uses = route::plan(&arrivals, tree, &mut plan);
+    definitions::plan(&uses, &asked_of_uses, tree, text, &mut plan);
     let start = plan.declarations + &entry;
     if !start.is_empty() {
         // A block of its own, since `__label__` and some pragmas must come first in theirs.

@@ -9,12 +9,13 @@ use chaski_model::objective::LabelId;
 use super::{Plan, hit, label_if};
 use crate::preprocessed::Preprocessed;
 use crate::rewrite::Rewrite;
-use crate::syntax::Tree;
+use crate::syntax::{NodeId, Tree};
+use crate::target::Arrival;
 
 const COUNT: &str = "__chaski_passed";
 
-/// Whether all that a use needs besides its definition held when its statement started.
-const READY: &str = "__chaski_ready";
+/// Whether the predicate held when the statement on the line of a use started.
+const HELD: &str = "__chaski_held";
 
 /// What a text with a shared count needs.
 pub struct SharedCount;
@@ -42,35 +43,35 @@ impl SharedCount {
     }
 }
 
-/// `label` is that of a statement. Gives what the probe of a use has to ask for, if anything.
-pub(super) fn plan(label: Option<LabelId>, tree: &Tree, plan: &mut Plan) -> Option<&'static str> {
-    let (aim, mut asked_of_uses) = (&tree.aim, None);
+/// `labels` are those of the goal's statements. Gives what the probe of a use has to ask for besides.
+pub(super) fn plan(labels: &[(NodeId, LabelId)], tree: &Tree, plan: &mut Plan) -> Vec<String> {
+    let (aim, mut needs) = (&tree.aim, Vec::new());
     if !aim.waypoints.is_empty() && !aim.has_shared_count {
         plan.declare("int", &format!("{COUNT}=0"));
     }
-    if let Some(arrival) = &aim.arrival
-        && let Some(statement) = arrival.statement
-    {
-        let passed = Some(arrival.lines_to_pass).filter(|count| *count > 0);
-        let needs = passed.map(|count| format!("({COUNT}=={count})")).into_iter();
-        let needs = needs.chain(arrival.condition.iter().map(|code| format!("({code})")));
-        let needs = Vec::from_iter(needs).join("&&");
-        let probe = match label {
-            Some(label) if needs.is_empty() => Some(hit(label)),
-            Some(label) => Some(label_if(label, &needs)),
-            None if arrival.pairs.is_empty() => None,
-            None => {
-                plan.declare("int", &format!("{READY}=0"));
-                asked_of_uses = Some(READY);
-                Some(format!("{READY}={needs}"))
-            }
-        };
-        plan.at(statement).ahead.extend(probe);
+    if let Some(Arrival { statements, pairs, lines_to_pass, .. }) = &aim.arrival {
+        needs.extend((*lines_to_pass > 0).then(|| format!("{COUNT}=={lines_to_pass}")));
+        for (statement, condition) in statements {
+            let condition = condition.as_ref().map(|code| format!("({code})"));
+            let probe = match labels.iter().find(|(node, _)| node == statement) {
+                Some((_, label)) if needs.is_empty() && condition.is_none() => Some(hit(*label)),
+                Some((_, label)) => {
+                    let all = Vec::from_iter(needs.iter().cloned().chain(condition));
+                    Some(label_if(*label, &all.join("&&")))
+                }
+                None => condition.filter(|_| !pairs.is_empty()).map(|it| format!("{HELD}={it}")),
+            };
+            plan.at(*statement).ahead.extend(probe);
+        }
+        if !pairs.is_empty() && !statements.is_empty() {
+            plan.declare("int", &format!("{HELD}=0"));
+            needs.push(HELD.to_owned());
+        }
     }
     // After the goal, and the later ones first, so that one pass of a line counts once.
     for &(statement, position) in aim.waypoints.iter().rev() {
         let step = format!("({COUNT}=={position}?{COUNT}={}:0)", position + 1);
         plan.at(statement).ahead.push(step);
     }
-    asked_of_uses
+    needs
 }

@@ -8,6 +8,7 @@ use crate::libclang::Parsed;
 use crate::original::Original;
 use crate::preprocessed::Preprocessed;
 use crate::syntax::{Body, NodeId, Span, Tree};
+use crate::tokens;
 use crate::unit::measured_functions;
 
 pub struct Lines<'a> {
@@ -46,8 +47,9 @@ impl<'a> Lines<'a> {
         &self.text.text[span.clone()]
     }
 
-    /// The first that starts on `line`, or else what to tell the user.
-    pub fn statement(&self, line: u32) -> Result<(&Function<'a>, NodeId), String> {
+    /// The first that starts on `line`, or else what to tell the user. A macro may make several
+    /// nodes of one statement in its argument.
+    pub fn statement(&self, line: u32) -> Result<(&Function<'a>, Vec<NodeId>), String> {
         let mut firsts = BTreeMap::new();
         for function in &self.functions {
             for node in function.body.tree.acting_statements() {
@@ -56,7 +58,9 @@ impl<'a> Lines<'a> {
                 }
             }
         }
-        firsts.get(&line).copied().ok_or_else(|| {
+        let copies =
+            firsts.get(&line).map(|&(function, node)| (function, self.copies(function, node)));
+        copies.ok_or_else(|| {
             let nearest = match (firsts.range(..line).next_back(), firsts.range(line..).next()) {
                 (Some((before, _)), Some((after, _))) => {
                     format!("the nearest are on lines {before} and {after}")
@@ -68,6 +72,16 @@ impl<'a> Lines<'a> {
             };
             format!("no statement starts on this line; {nearest}")
         })
+    }
+
+    fn copies(&self, function: &Function<'a>, first: NodeId) -> Vec<NodeId> {
+        let Function { body, .. } = function;
+        let start = |node| self.original.piece_of(body, node).map(|it| self.original.start(&it));
+        let words = |node: NodeId| tokens::tokens(self.spelling(&body.tree[node].span));
+        let is_copy = |node: &NodeId| {
+            words(*node).eq(words(first)) && start(*node).is_some_and(|it| Some(it) == start(first))
+        };
+        body.tree.acting_statements().filter(|node| *node == first || is_copy(node)).collect()
     }
 }
 

@@ -47,12 +47,10 @@ pub(crate) struct Aim {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Arrival {
-    /// There is none for a use that nothing more is asked of.
-    pub statement: Option<NodeId>,
+    /// Each copy of the statement, with safe code for the predicate. Uses need them only for that.
+    pub statements: Vec<(NodeId, Option<String>)>,
     /// Uses, each with a definition or else the argument. Any one of them will do.
     pub pairs: Vec<(NodeId, Option<NodeId>)>,
-    /// Safe code for the predicate.
-    pub condition: Option<String>,
     pub lines_to_pass: usize,
     /// The predicate and the lines to pass, in words that follow a claim.
     pub remark: String,
@@ -75,30 +73,28 @@ pub(crate) fn aims(
 
     let flow = target.definition.as_ref().map(|it| pairs(&lines, it, target.line)).transpose();
     let flow = flow.map_err(|(line, problem)| refuse(line, problem))?;
-    let (home, node, pairs) = match flow {
-        Some((home, pairs)) if target.when.is_none() && target.via.is_empty() => {
-            (home, None, pairs)
-        }
+    let (home, nodes, pairs) = match flow {
+        Some((home, pairs)) if target.when.is_none() => (home, Vec::new(), pairs),
         Some((home, pairs)) => match statement(target.line)? {
-            (function, node) if function.start == home.start => (home, Some(node), pairs),
+            (function, nodes) if function.start == home.start => (home, nodes, pairs),
             _ => return Err(refuse(target.line, "the line is in two functions".into())),
         },
-        None => statement(target.line).map(|(home, node)| (home, Some(node), Vec::new()))?,
+        None => statement(target.line).map(|(home, nodes)| (home, nodes, Vec::new()))?,
     };
-    let condition = target.when.as_ref().zip(node).map(|(predicate, node)| {
+    let with_condition = |node| {
+        let Some(predicate) = &target.when else { return Ok((node, None)) };
         let (tree, start) = (&home.body.tree, home.body.tree[node].span.start);
         let condition = Condition {
             predicate,
             place: if tree.is_in_block(node) { Place::InBlock(start) } else { Place::Ahead(start) },
             offset: home.source_offset(node),
         };
-        labels::condition_code(toolchain, file, unit, text, condition)?
-            .map_err(|problem| refuse(target.line, problem))
-    });
+        let code = labels::condition_code(toolchain, file, unit, text, condition)?;
+        Ok((node, Some(code.map_err(|problem| refuse(target.line, problem))?)))
+    };
     let arrival = Arrival {
-        statement: node,
+        statements: nodes.into_iter().map(with_condition).collect::<Result<_, Error>>()?,
         pairs,
-        condition: condition.transpose()?,
         lines_to_pass: target.via.len(),
         remark: target.remark(),
     };
@@ -109,8 +105,9 @@ pub(crate) fn aims(
     let empty = Aim { has_shared_count, ..Aim::default() };
     let mut aims = FxHashMap::from_iter(lines.functions.iter().map(|it| (it.start, empty.clone())));
     aims.entry(home.start).or_default().arrival = Some(arrival);
-    for (position, (function, node)) in waypoints.into_iter().enumerate() {
-        aims.entry(function.start).or_default().waypoints.push((node, position));
+    for (position, (function, nodes)) in waypoints.into_iter().enumerate() {
+        let copies = nodes.into_iter().map(|node| (node, position));
+        aims.entry(function.start).or_default().waypoints.extend(copies);
     }
     Ok(aims)
 }
