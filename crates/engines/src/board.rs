@@ -16,6 +16,12 @@ use crate::prove::is_improvable;
 /// Spare inputs for a label or a fault, in case a native run rejects the best.
 const WITNESSES_KEPT: usize = 3;
 
+/// The engine sends small ones first, and each costs seconds to try.
+const LONG_RUNS_KEPT: usize = 3;
+
+/// A label with a long run counts as reached, but as one for which a better test is wanted.
+const LONG_RUN_GRADE: Grade = Grade::WhiteBox;
+
 const EXAMPLES_KEPT: usize = 48;
 
 /// How good a test an input makes, best first.
@@ -81,6 +87,7 @@ pub struct Standings {
     pub labels: IndexVec<LabelId, Option<Rank>>,
     /// For a label that is only one of several ways to meet its objectives, the grade at which they
     /// are all met. It is the best one if the label, or every way that it is part of, is ruled out.
+    /// A label with a long run is here too, since any witness of it is still to be kept.
     excused: Arc<BTreeMap<LabelId, Grade>>,
     /// Of the labels that cannot fire.
     pub proofs: Arc<BTreeMap<LabelId, Proof>>,
@@ -161,6 +168,8 @@ pub struct Finds {
     pub proofs: Vec<(LabelId, Proof)>,
     /// Inputs that run for too long to be interpreted, each with a label that it is meant to fire.
     pub long_runs: Vec<(TestCase, LabelId)>,
+    /// Tests of the last search that run for too long to be interpreted.
+    pub earlier_long_runs: Vec<TestCase>,
 }
 
 pub struct Board {
@@ -168,6 +177,9 @@ pub struct Board {
     /// Best last.
     pub witnesses: IndexVec<LabelId, Vec<Arc<Witness>>>,
     pub reproducers: BTreeMap<(FaultKind, Site), Vec<Arc<Witness>>>,
+    /// In the order in which they came. Only a native run can tell whether one fires its label.
+    pub long_runs: BTreeMap<LabelId, Vec<TestCase>>,
+    pub earlier_long_runs: Vec<TestCase>,
     pub is_taken: IndexVec<EdgeId, bool>,
     pub obstacles: BTreeMap<EdgeId, Obstacle>,
     /// What stopped runs at each site, and the function that one of them began in.
@@ -205,6 +217,8 @@ impl Board {
             },
             witnesses: unit.labels.iter().map(|_| Vec::new()).collect(),
             reproducers: BTreeMap::new(),
+            long_runs: BTreeMap::new(),
+            earlier_long_runs: Vec::new(),
             is_taken: program.edges().iter().map(|_| false).collect(),
             obstacles: BTreeMap::new(),
             unsupported: BTreeMap::new(),
@@ -245,6 +259,14 @@ impl Board {
                 keep(self.reproducers.entry((kind, site)).or_default(), &witness);
             }
         }
+        for (case, label) in finds.long_runs {
+            let runs = self.long_runs.entry(label).or_default();
+            improved.extend(runs.is_empty().then(|| (label, self.standings.grade(label))));
+            if runs.len() < LONG_RUNS_KEPT && !runs.contains(&case) {
+                runs.push(case);
+            }
+        }
+        self.earlier_long_runs.extend(finds.earlier_long_runs);
         finds.examples.into_iter().for_each(|example| self.add_example(example));
         finds.edges.into_iter().for_each(|edge| self.is_taken[edge] = true);
         for (edge, obstacle) in finds.obstacles {
@@ -308,6 +330,10 @@ impl Board {
                     *worst = worst.zip(met).map(|(worst, met)| worst.max(met));
                 }
             }
+        }
+        for label in self.long_runs.keys() {
+            let grade = grades.entry(*label).or_default();
+            *grade = grade.iter().copied().chain([LONG_RUN_GRADE]).min();
         }
         grades.extend(self.standings.proofs.keys().map(|label| (*label, Some(Grade::Public))));
         let excused = grades.into_iter().filter_map(|(label, grade)| Some((label, grade?)));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use chaski_exec::Outcome;
 use chaski_model::case::TestCase;
 use chaski_model::findings::Progress;
 use chaski_model::test::Test;
@@ -46,8 +47,12 @@ pub fn recall(lab: &mut Lab, inputs: &[(&TestCase, bool)]) -> (Finds, Vec<Arc<Wi
         if can_run && !lab.desk.is_cancelled() {
             let mut case = case.clone();
             program.shapes().normalise(&mut case);
-            lab.try_case(&mut case, &mut seen, if was_test { MAX_STEPS } else { QUICK_STEPS });
-            tests.extend(was_test.then(|| lab.witness(case, &seen)).flatten());
+            let max_steps = if was_test { MAX_STEPS } else { QUICK_STEPS };
+            match lab.try_case(&mut case, &mut seen, max_steps).run.outcome {
+                _ if !was_test => {}
+                Outcome::OutOfSteps => lab.finds.earlier_long_runs.push(case),
+                _ => tests.extend(lab.witness(case, &seen)),
+            }
         }
     }
     (std::mem::take(&mut lab.finds), tests)

@@ -1,5 +1,7 @@
 //! A test case together with what it expects, and the native run that confirms it.
 
+use std::time::Duration;
+
 use crate::case::{ObjectId, ScriptId, TestCase};
 use crate::fault::Fault;
 use crate::objective::{LabelId, ObjectiveId};
@@ -23,6 +25,17 @@ pub struct Test {
     pub purpose: Vec<ObjectiveId>,
     /// It calls a static function, or sets a static or the fields of a private struct.
     pub white_box: bool,
+    pub pace: Pace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    Short,
+    /// It is too long to interpret, so its ending, checks and labels come from a native run.
+    Long,
+    /// It is to have that run, for at most this much processor time, and is not part of a suite.
+    /// Its checks and stub calls only say where to look.
+    Unmeasured(Duration),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,9 +139,31 @@ pub enum Verdict {
         /// The labels whose probes fired, sorted.
         labels: Vec<LabelId>,
     },
+    /// An unmeasured test ended without a fault.
+    Measured(Measurement),
     Rejected {
         reason: String,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Measurement {
+    pub ending: Ending,
+    /// The labels whose probes fired, sorted.
+    pub labels: Vec<LabelId>,
+    /// One for each check. Those after a call that did not return mean nothing.
+    pub readings: Vec<Reading>,
+    /// The next two are known only if the last call returned.
+    pub stub_calls: Vec<(ScriptId, u32)>,
+    pub has_printed: bool,
+}
+
+/// The bits of a float, an integer as in [`Expected::Int`], or whether a pointer is not null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reading {
+    /// Just before the last call; 0 for a result.
+    pub before: u128,
+    pub after: u128,
 }
 
 /// Compiles and runs tests natively. Engines call nothing covered without it.
@@ -136,5 +171,6 @@ pub trait Confirm {
     type Error;
 
     /// Gives a verdict for each test. When all are confirmed, these tests are the suite to publish.
+    /// An unmeasured test is given alone, and is measured or rejected.
     fn confirm(&mut self, tests: &[Test]) -> Result<Vec<Verdict>, Self::Error>;
 }

@@ -131,6 +131,28 @@ static unsigned long chaski_last_written(const struct chaski_stub *);
 #define LIMIT_MILLISECONDS(limit) chaski_limit_time(limit)
 static void chaski_limit_time(long);
 
+/* Replaces the runner's limit of 10 seconds. */
+#define ALLOW_SECONDS(limit) chaski_allow_time(limit)
+static void chaski_allow_time(unsigned);
+
+static void chaski_note(long, const void *, __SIZE_TYPE__);
+
+#define NOTE_FLOAT(slot, value) \
+    do { \
+        __typeof__(value) chaski_noted = value; \
+        chaski_note(slot, (const void *)&chaski_noted, sizeof chaski_noted); \
+    } while (0)
+
+#define NOTE_INT(slot, value) NOTE_FLOAT(slot, (__uint128_t)(value))
+
+#define NOTE_CALLS(slot, stub) NOTE_INT(slot, stub.calls)
+
+#define NOTE_PRINTED(slot) NOTE_INT(slot, chaski_printed_size())
+static long chaski_printed_size(void);
+
+#define LIMIT_OUTPUT() chaski_limit_output()
+static void chaski_limit_output(void);
+
 static long chaski_resume[128] __attribute__((__aligned__(16)));
 
 #define CHASKI_MUST_NOT_RETURN(prepare, call, text) \

@@ -4,6 +4,9 @@
 
 static unsigned char *chaski_probe_rows;
 
+/* What this process has recorded already. A loop's probes get no further than this. */
+unsigned char __chaski_recorded[8 * chaski_probe_row_size];
+
 void (*chaski_probe_dlsym(void *, const char *))(void) __asm__("dlsym");
 
 __attribute__((__no_sanitize__("address", "undefined"))) static void chaski_probe_map(void)
@@ -28,10 +31,12 @@ __attribute__((__no_sanitize__("address", "undefined"))) void __chaski_hit(unsig
     if (!chaski_probe_rows)
         chaski_probe_map();
     chaski_probe_rows[row * chaski_probe_row_size + label / 8] |= 1 << label % 8;
+    __chaski_recorded[label] = 1;
 }
 
-void __chaski_label(unsigned label, int predicate)
+__attribute__((__no_sanitize__("address", "undefined"))) void __chaski_label(unsigned label,
+                                                                             int predicate)
 {
-    if (predicate)
+    if (predicate && !__chaski_recorded[label])
         __chaski_hit(label);
 }

@@ -1,6 +1,7 @@
 //! From the inputs that a search found to a small, confirmed suite and a status for every objective.
 
 mod causes;
+mod long;
 mod select;
 mod shrink;
 
@@ -13,14 +14,14 @@ use chaski_model::IndexVec;
 use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::findings::{Findings, FoundFault, Observer, Phase};
 use chaski_model::objective::{LabelId, Status};
-use chaski_model::test::{Confirm, Ending, Test, Verdict};
+use chaski_model::test::{Confirm, Ending, Pace, Test, Verdict};
 
 use crate::board::{Grade, Witness};
 use crate::catalogue::Catalogue;
 use crate::lab::QUICK_STEPS;
 use crate::prove::proof_of;
 use crate::scheduler::Search;
-use crate::{Budget, Engine, Settings, parallel, resume};
+use crate::{Budget, Settings, parallel, resume};
 use select::Choice;
 
 /// How often rejected tests are replaced by others. After that they are only dropped.
@@ -47,6 +48,7 @@ struct Finisher<'a> {
     dropped: Vec<String>,
     /// What a budget in time still allows for minimising.
     time_left: Option<Duration>,
+    long_runs: long::Ledger,
 }
 
 pub fn finish<C: Confirm>(
@@ -64,6 +66,7 @@ pub fn finish<C: Confirm>(
         search,
         tried: BTreeSet::new(),
         dropped: Vec::new(),
+        long_runs: long::Ledger::default(),
         time_left: match settings.budget {
             Budget::Time(time) => {
                 Some(time.mul_f64(SHARE_FOR_MINIMISING).max(LEAST_TIME_FOR_MINIMISING))
@@ -78,6 +81,7 @@ pub fn finish<C: Confirm>(
         if round <= ROUNDS_WITH_REPLACEMENT {
             observer.progress(Phase::Minimising, reached, objectives.len());
             finisher.top_up(&mut suite);
+            finisher.add_long_tests(&mut suite, confirm)?;
         }
         select::tidy(program, &search.board.replayed, &mut suite);
         observer.progress(Phase::Confirming, reached, objectives.len());
@@ -205,6 +209,7 @@ impl<'a> Finisher<'a> {
             printed: seen.printed,
             labels: seen.labels,
             purpose: Vec::new(),
+            pace: Pace::Short,
         };
         Some(Candidate { test, witness: Arc::clone(witness), is_reproducer: choice.is_reproducer })
     }
@@ -220,12 +225,21 @@ impl<'a> Finisher<'a> {
                 if went_as_far && (agrees || test.fault().is_some()) {
                     return Some(name);
                 }
-                "its native run took another path than the interpreter".to_owned()
+                match test.pace {
+                    Pace::Short => "its native run took another path than the interpreter",
+                    _ => "its path differs from one native run to the next",
+                }
+                .to_owned()
             }
+            Verdict::Measured(_) => unreachable!("a suite holds no unmeasured test"),
             // The interpreter sees faults that the sanitizers do not, so this is no surprise.
             Verdict::Rejected { .. } if test.fault().is_some() => return None,
             Verdict::Rejected { reason } => reason,
         };
+        if test.pace == Pace::Long {
+            self.long_runs.fail(&test.labels, &reason);
+            return None;
+        }
         let function =
             test.case.calls.last().map(|call| &self.program.unit().functions[call.function].name);
         self.dropped.extend(function.map(|name| format!("a test of `{name}`: {reason}")));
@@ -246,16 +260,16 @@ impl<'a> Finisher<'a> {
         let proof = |objective| {
             proof_of(unit, objective, |label| self.search.board.standings.proofs.get(&label))
         };
-        let proof = |objective| {
-            self.settings.engines.contains(&Engine::Prove).then(|| proof(objective)).flatten()
-        };
+        let proof = |objective| self.settings.proves().then(|| proof(objective)).flatten();
         let contradictions = unit
             .objectives
             .iter_enumerated()
             .filter(|(_, it)| it.witness(has_fired).is_some() && proof(it).is_some());
         let statuses = unit.objectives.iter().map(|objective| match objective.witness(has_fired) {
             Some(_) => Status::Covered,
-            None => proof(objective).map_or_else(|| causes.status(objective), Status::Uncoverable),
+            None => (proof(objective).map(Status::Uncoverable))
+                .or_else(|| self.long_run_status(objective, has_fired))
+                .unwrap_or_else(|| causes.status(objective)),
         });
         let witnesses = unit.objectives.iter_enumerated().map(|(id, objective)| {
             let preference = |position: &usize| {
@@ -277,6 +291,7 @@ impl<'a> Finisher<'a> {
             tests,
             guesses: guesses.into_iter().collect(),
             dropped: self.dropped,
+            ranges: Vec::new(),
 
             stats: self.search.stats,
         }

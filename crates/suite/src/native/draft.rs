@@ -8,11 +8,13 @@ use std::time::Duration;
 
 use chaski_front::Source;
 use chaski_model::objective::LabelId;
+use chaski_model::test::{Pace, Test};
 
 use super::compilers::{self, CLANG_QUIET, SANITIZED, WARNINGS, build_flags};
 use super::diagnostics::{self, Diagnostic};
 use super::outcome::{self, Outcomes};
 use super::process::{self, Finished, in_parallel};
+use super::quick_probes::with_quick_probes;
 use super::{GCC, Native};
 use crate::Error;
 use crate::layout::Kind;
@@ -20,6 +22,9 @@ use crate::print::{self, Listing, Scope};
 
 /// The runner prints a line for each test, and allows a test 10 seconds.
 const RUNNER_PATIENCE: Duration = Duration::from_secs(60);
+
+/// A long test allows itself far more than a confirmation can wait for.
+const LONG_PATIENCE: Duration = Duration::from_secs(150);
 
 /// Fewer tests than this are not worth a process of their own.
 const SMALLEST_SHARE: usize = 32;
@@ -33,9 +38,10 @@ pub(super) struct Draft<'a> {
     /// For each test in the file, its position among those to confirm.
     pub positions: Vec<usize>,
     pub names: Vec<&'a str>,
+    paces: Vec<Pace>,
     pub listing: Listing,
     /// Holds what is built from it, and is where that runs.
-    folder: PathBuf,
+    pub folder: PathBuf,
     path: PathBuf,
 }
 
@@ -55,7 +61,7 @@ impl<'a> Draft<'a> {
         native: &Native,
         kind: Kind,
         positions: Vec<usize>,
-        names: Vec<&'a str>,
+        tests: &[(&'a str, &Test)],
         listing: Listing,
     ) -> Result<Self, Error> {
         let folder =
@@ -66,7 +72,8 @@ impl<'a> Draft<'a> {
         fs::create_dir_all(&nest)
             .and_then(|()| fs::write(&path, &listing.text))
             .map_err(Error::io("write", &path))?;
-        Ok(Self { kind, positions, names, listing, folder, path })
+        let (names, paces) = tests.iter().map(|(name, test)| (*name, test.pace)).unzip();
+        Ok(Self { kind, positions, names, paces, listing, folder, path })
     }
 
     /// A compiler with the flags that the user would give it.
@@ -138,6 +145,9 @@ impl<'a> Draft<'a> {
             };
         let row_size = plan.unit.labels.len() / 8 + 1;
         let file_size = row_size * (self.names.len() + 1);
+        if self.paces.iter().any(|pace| *pace != Pace::Short) {
+            instrumented.text = with_quick_probes(&instrumented.text, 8 * row_size);
+        }
         instrumented.text.extend(print::probes(scope, row_size, file_size).bytes());
         let [text, program, probes] =
             ["sanitized.i", "sanitized", "probes"].map(|name| self.folder.join(name));
@@ -151,6 +161,10 @@ impl<'a> Draft<'a> {
             .args(CLANG_QUIET)
             .args(["-ferror-limit=0", "-fno-caret-diagnostics"])
             .arg(&text);
+        // What an uninitialised variable then holds differs from what it will when it is confirmed.
+        if matches!(self.paces[..], [Pace::Unmeasured(_)]) {
+            command.arg("-ftrivial-auto-var-init=pattern");
+        }
         if let Some(folder) = shared_runtime.and_then(Path::parent) {
             command.args(["-shared-libasan", "-Xlinker", "-rpath", "-Xlinker"]).arg(folder);
         }
@@ -181,18 +195,28 @@ impl<'a> Draft<'a> {
         // A reproducer takes far longer to fail than a test to pass.
         let smallest = if self.kind == Kind::Tests { SMALLEST_SHARE } else { 2 };
         let share = self.names.len().div_ceil(jobs).clamp(smallest, 1000);
-        let shares: Vec<_> = self.names.chunks(share).collect();
-        let reports = in_parallel(jobs, &shares, |names| {
+        let named = |is_long: bool| -> Vec<_> {
+            let tests = self.names.iter().zip(&self.paces);
+            tests.filter(|it| (*it.1 != Pace::Short) == is_long).map(|it| *it.0).collect()
+        };
+        // A long test has a runner of its own, so that giving up on it costs no other its turn.
+        let (long, short) = (named(true), named(false));
+        let shares: Vec<_> = (long.chunks(1).map(|names| (names, LONG_PATIENCE)))
+            .chain(short.chunks(share).map(|names| (names, RUNNER_PATIENCE)))
+            .collect();
+        let reports = in_parallel(jobs, &shares, |(names, patience)| {
             let mut command = Command::new(program);
             command.args(*names).current_dir(&self.folder).env_remove("LSAN_OPTIONS");
             command.env("ASAN_OPTIONS", SANITIZER_OPTIONS).env("UBSAN_OPTIONS", "symbolize=0");
-            process::run(command, RUNNER_PATIENCE)
+            process::run(command, *patience)
         });
         let mut outcomes = Outcomes::new();
-        for report in reports {
+        for (at, report) in reports.into_iter().enumerate() {
             let output = report?.output;
             let read = outcome::read(&output);
-            if read.is_empty() {
+            if let Some(name) = long.get(at).filter(|_| output.is_empty()) {
+                outcomes.insert((*name).to_owned(), Some(outcome::OUT_OF_TIME.to_owned()));
+            } else if read.is_empty() {
                 return Err(Error::Start {
                     path: native.plan.source.path.clone(),
                     message: output,

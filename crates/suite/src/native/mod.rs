@@ -3,16 +3,18 @@
 mod compilers;
 mod diagnostics;
 mod draft;
+mod measure;
 mod objects;
 mod outcome;
 mod process;
+mod quick_probes;
 mod round;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{env, panic, thread};
 
-use chaski_model::test::{Confirm, Test, Verdict};
+use chaski_model::test::{Confirm, Pace, Test, Verdict};
 use tempfile::TempDir;
 
 pub use self::compilers::build_flags;
@@ -150,6 +152,9 @@ impl Confirm for Native<'_> {
     fn confirm(&mut self, tests: &[Test]) -> Result<Vec<Verdict>, Error> {
         if tests.is_empty() {
             return Ok(Vec::new());
+        }
+        if let [test @ Test { pace: Pace::Unmeasured(_), .. }] = tests {
+            return Ok(vec![measure::measure(self, test)?]);
         }
         let (verdicts, lessons) = Rounds::confirm(self, self.survey()?, self.objects()?, tests)?;
         self.lessons = lessons;

@@ -7,6 +7,8 @@ use chaski_model::fault::FaultKind;
 /// By test: nothing if it passed, or else all that the runner showed of its failure.
 pub(super) type Outcomes = HashMap<String, Option<String>>;
 
+pub(super) const OUT_OF_TIME: &str = "ran out of time";
+
 pub(super) fn read(report: &str) -> Outcomes {
     let mut outcomes: Vec<(String, Option<String>)> = Vec::new();
     for line in report.lines() {
@@ -84,10 +86,10 @@ pub(super) fn symptoms(kind: FaultKind) -> Vec<&'static str> {
             vec!["unreachable program point", "ILL", "killed by signal 4"]
         }
         FaultKind::AssertionFailure => {
-            vec!["Assertion", "killed by signal 6", "killed by signal 4", "ran out of time"]
+            vec!["Assertion", "killed by signal 6", "killed by signal 4", OUT_OF_TIME]
         }
         FaultKind::StackOverflow => vec!["stack-overflow", "killed by signal 11"],
-        FaultKind::EndlessLoop => vec!["ran out of time"],
+        FaultKind::EndlessLoop => vec![OUT_OF_TIME],
     }
 }
 

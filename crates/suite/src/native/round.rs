@@ -180,8 +180,7 @@ impl<'a> Rounds<'a> {
                 &named,
             ) {
                 Ok(listing) => {
-                    let names = named.iter().map(|(name, _)| *name).collect();
-                    return Draft::save(self.native, kind, positions, names, listing).map(Some);
+                    return Draft::save(self.native, kind, positions, &named, listing).map(Some);
                 }
                 Err(unprintable) => {
                     for (at, reason) in unprintable {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use chaski_model::case::{Call, ObjectId};
 use chaski_model::fault::FaultKind;
-use chaski_model::test::{Ending, Root, Test};
+use chaski_model::test::{Ending, Pace, Root, Test};
 use chaski_model::types::{TypeId, TypeKind};
 
 use super::constants::Constants;
@@ -17,6 +17,9 @@ use super::{Printed, Scope, Unprintable, text};
 
 /// The processor time after which a loop that was found to be endless has shown that it is.
 const ENDLESS_MILLISECONDS: u32 = 200;
+
+/// For a test that was measured at up to 20 seconds: ample on a slow machine, with coverage tools.
+const LONG_SECONDS: u32 = 600;
 
 pub(super) struct Body<'a> {
     pub scope: &'a Scope<'a>,
@@ -90,6 +93,14 @@ impl Body<'_> {
 
     fn set_surroundings(&mut self) {
         let (scope, case) = (self.scope, &self.test.case);
+        if self.test.pace != Pace::Short {
+            self.set_up.insert(0, scope.helper("ALLOW_SECONDS", &[LONG_SECONDS.to_string()]));
+        }
+        if let Pace::Unmeasured(limit) = self.test.pace {
+            let milliseconds = limit.as_millis().max(1).to_string();
+            self.set_up.push(scope.helper("LIMIT_MILLISECONDS", &[milliseconds]));
+            self.set_up.push(scope.helper("LIMIT_OUTPUT", &[""; 0]));
+        }
         let input = case.standard_input.map(|input| &case.objects[input].bytes);
         if let Some(bytes) = input.filter(|bytes| !bytes.is_empty()) {
             self.set_up.push(scope.helper("STANDARD_INPUT", &[text::string(bytes)]));
@@ -129,6 +140,9 @@ impl Body<'_> {
         }
         let expression = text::call(&self.scope.callee(&function.name), &arguments);
         let is_last = position as usize + 1 == self.test.case.calls.len();
+        if self.is_unmeasured() {
+            self.notes_before(position)?;
+        }
         match self.ending(&expression)?.filter(|_| is_last) {
             Some(statement) => self.statements.push(statement),
             None => {

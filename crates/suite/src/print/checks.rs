@@ -27,6 +27,9 @@ impl<'a> Body<'a> {
 
     /// The result comes first, since its check may be the one that makes the call.
     pub(super) fn checks_after(&mut self, call: u32) -> Printed<()> {
+        if self.is_unmeasured() {
+            return self.notes_after(call);
+        }
         let mut checks: Vec<_> = self.checks().filter(|check| check.after_call == call).collect();
         checks.sort_by_key(|check| check.place.root != Root::Result(call));
         for check in checks {
@@ -37,6 +40,9 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn closing_checks(&mut self) -> Printed<()> {
+        if self.is_unmeasured() {
+            return self.closing_notes();
+        }
         let (scope, test) = (self.scope, self.test);
         if test.fault().is_some() {
             return Ok(());
@@ -82,6 +88,10 @@ impl<'a> Body<'a> {
         let (helper, expected) = self.expectation(check, place.name)?;
         let arguments: Vec<_> = [place.lvalue.to_string()].into_iter().chain(expected).collect();
         Ok(scope.helper(helper, &arguments))
+    }
+
+    pub(super) fn checked_place(&self, check: &'a Check) -> Printed<String> {
+        Ok(self.place(&check.place, check.ty)?.lvalue.to_string())
     }
 
     /// The macro that makes a check, and its second argument.

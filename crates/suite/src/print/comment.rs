@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use chaski_model::objective::Objective;
-use chaski_model::test::{Ending, Test};
+use chaski_model::test::{Ending, Pace, Test};
 
 use super::{Scope, text};
 
@@ -40,6 +40,9 @@ impl Scope<'_> {
         paragraphs.extend(self.coverage(test));
         if test.white_box {
             paragraphs.push("White-box: it relies on what the unit keeps private.".to_owned());
+        }
+        if test.pace == Pace::Long {
+            paragraphs.push("Slow: it runs for long, above all without optimisation.".to_owned());
         }
         if paragraphs.is_empty() { String::new() } else { text::comment(&paragraphs) }
     }

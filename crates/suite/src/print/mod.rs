@@ -9,6 +9,7 @@ mod float;
 mod initialiser;
 mod integer;
 mod naming;
+pub(crate) mod notes;
 mod objects;
 mod pointer;
 mod reach;

@@ -11,12 +11,13 @@ const MACROS: &str = include_str!("../../runtime/macros.h");
 const LIBC: &str = include_str!("../../runtime/libc.h");
 const TABLE: &str = include_str!("../../runtime/table.h");
 const PROBES: &str = include_str!("../../runtime/probes.c");
-const FUNCTIONS: [&str; 6] = [
+const FUNCTIONS: [&str; 7] = [
     include_str!("../../runtime/checks.c"),
     include_str!("../../runtime/memory.c"),
     include_str!("../../runtime/allocators.c"),
     include_str!("../../runtime/environment.c"),
     include_str!("../../runtime/registers.c"),
+    include_str!("../../runtime/long_runs.c"),
     include_str!("../../runtime/runner.c"),
 ];
 
@@ -186,7 +187,8 @@ pub(super) fn table(scope: &Scope, names: &[&str]) -> String {
 /// The definitions of the probes, to follow the preprocessed text of a file.
 pub(crate) fn probes(scope: &Scope, row_size: usize, file_size: usize) -> String {
     let sizes = format!(
-        "static const unsigned long chaski_probe_row_size = {row_size}, chaski_probe_file_size = {file_size};"
+        "enum {{ chaski_probe_row_size = {row_size} }};\n\
+         static const unsigned long chaski_probe_file_size = {file_size};"
     );
     format!("\n# 1 \"probes.c\"\n{}", rename(scope, &format!("{sizes}\n{PROBES}")))
 }

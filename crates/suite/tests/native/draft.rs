@@ -5,7 +5,7 @@ use chaski_model::case::{
 };
 use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::objective::Location;
-use chaski_model::test::{Check, Ending, Expected, Place, Root, Step, Test};
+use chaski_model::test::{Check, Ending, Expected, Pace, Place, Root, Step, Test};
 use chaski_model::types::TypeId;
 
 use crate::project::Project;
@@ -41,6 +41,7 @@ impl Project {
             labels: Vec::new(),
             purpose: Vec::new(),
             white_box: false,
+            pace: Pace::Short,
         };
         Draft { project: self, test }
     }

@@ -5,5 +5,6 @@ mod endings;
 mod environment;
 mod files;
 mod images;
+mod long_runs;
 mod project;
 mod style;

@@ -108,7 +108,7 @@ impl Project {
         let verdicts = native.confirm(tests).unwrap_or_else(|error| panic!("{error}"));
         let confirmed = verdicts.iter().zip(tests).filter_map(|(verdict, test)| match verdict {
             Verdict::Confirmed { name, .. } => Some((name.clone(), test.clone())),
-            Verdict::Rejected { .. } => None,
+            _ => None,
         });
         let published = native.publish(&confirmed.collect::<Vec<_>>()).unwrap();
         Suite { text: fs::read_to_string(&published.test_file).unwrap(), verdicts, published }
@@ -133,7 +133,7 @@ impl Suite {
     pub fn reasons(&self) -> Vec<&str> {
         let reasons = self.verdicts.iter().filter_map(|verdict| match verdict {
             Verdict::Rejected { reason } => Some(reason.as_str()),
-            Verdict::Confirmed { .. } => None,
+            _ => None,
         });
         reasons.collect()
     }

@@ -1,0 +1,73 @@
+//! Inputs that are too long to interpret: what a later run keeps, and what makes no test.
+
+use crate::project::{Project, assert_all_covered, assert_contains, column, rows};
+
+trials![
+    a_second_run_keeps_a_long_test_until_a_short_one_will_do,
+    a_long_run_that_makes_no_test_leaves_a_reason,
+    what_cannot_be_modelled_is_not_run_unseen,
+];
+
+const SOLVE: &str = "gen --format json --engines constraint --steps 20000000 a.c";
+
+/// Too little to find anything new.
+const IDLE: &str = "gen --format json --engines fuzz --steps 1 a.c";
+
+fn counter(goal: u32, then: &str) -> String {
+    format!(
+        "long count(int rounds)
+{{
+    long level = 0;
+    for (; rounds > 0; rounds--)
+        level++;
+    if (level == {goal}) {{
+        {then}
+    }}
+    return 0;
+}}
+"
+    )
+}
+
+fn a_second_run_keeps_a_long_test_until_a_short_one_will_do() {
+    let project = Project::new(&[("a.c", &counter(20_000_000, "return level + 1;"))]);
+    let first = project.run(SOLVE).json();
+    assert_all_covered(&first);
+    let path = "chaski-out/test_a.c";
+    let text = project.read(path);
+    assert_contains(&text, "CHECK_INT(count(20000000), 20000001);");
+
+    assert_all_covered(&project.run(IDLE).json());
+    assert_eq!(project.read(path), text);
+
+    project.write("a.c", counter(20_000_000, "return level + 2;"));
+    assert_all_covered(&project.run(IDLE).json());
+    assert_contains(&project.read(path), "CHECK_INT(count(20000000), 20000002);");
+
+    project.write("a.c", counter(20, "return level;"));
+    assert_all_covered(&project.run(SOLVE).json());
+    assert!(!project.read(path).contains("ALLOW_SECONDS"));
+}
+
+fn a_long_run_that_makes_no_test_leaves_a_reason() {
+    for (then, reason) in [
+        ("return level * level * level;", "signed integer overflow"),
+        ("static int place; return (long)&place;", "was not confirmed"),
+        ("long unset[2]; unset[0] = 0; return unset[rounds + 1];", "was not confirmed"),
+    ] {
+        let project = Project::new(&[("a.c", &counter(20_000_000, then))]);
+        let result = project.run(SOLVE).json();
+        assert_contains(&column(&result, "objectives", "reason").join("\n"), reason);
+        assert!(rows(&result, "dropped").is_empty(), "{then}: {result}");
+        project.assert_suites_pass(&result);
+    }
+}
+
+fn what_cannot_be_modelled_is_not_run_unseen() {
+    let project = Project::new(&[("a.c", &counter(20_000_000, "return level;"))]);
+    assert_all_covered(&project.run(SOLVE).json());
+    let assembly = r#"long copy = 1; __asm__ volatile("nop" : "+r"(copy)); return copy;"#;
+    project.write("a.c", counter(20_000_000, assembly));
+    project.run(IDLE).json();
+    assert!(!project.read("chaski-out/test_a.c").contains("ALLOW_SECONDS"));
+}
