@@ -199,7 +199,7 @@ impl<'a> Lab<'a> {
     }
 
     /// Of the case that has just run.
-    fn may_use(&self, case: &TestCase, outcome: &Outcome) -> bool {
+    pub fn may_use(&self, case: &TestCase, outcome: &Outcome) -> bool {
         !self.standings.is_impossible(self.program, case, outcome, self.runner.labels())
             && self.catalogue.is_allowed(case)
             && !(self.public_only && self.program.shapes().is_white_box(case))

@@ -3,6 +3,7 @@
 mod board;
 mod catalogue;
 mod concolic;
+mod constraint;
 mod coverage;
 mod encode;
 mod finish;
@@ -39,6 +40,8 @@ pub struct Settings {
     pub public_only: bool,
     /// The search for faults goes on when every label is reached.
     pub hunts_faults: bool,
+    /// The search ends as soon as every label has a public test or a proof.
+    pub stops_at_once: bool,
     pub solver: Option<chaski_solve::Backend>,
     /// What the last search has left.
     pub earlier: Progress,
@@ -46,6 +49,13 @@ pub struct Settings {
     pub replayed: BTreeSet<LabelId>,
     /// Once set, the search stops, and what it has found is minimised and confirmed.
     pub cancel: Arc<AtomicBool>,
+}
+
+impl Settings {
+    /// The refutations of the constraint engine are the prover's business.
+    fn proves(&self) -> bool {
+        self.engines.contains(&Engine::Prove) || self.engines.contains(&Engine::Constraint)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,11 +85,19 @@ pub fn generate<C: Confirm>(
     let catalogue = catalogue::Catalogue::new(program, &settings.entries);
     let prover = prover(program, settings, start);
     let search = scheduler::search(program, &catalogue, settings, prover.as_ref(), observer, start);
-    drop(prover);
+    let goal = program
+        .unit()
+        .objectives
+        .iter()
+        .flat_map(|it| it.labels())
+        .next()
+        .filter(|_| settings.stops_at_once);
+    let ranges = prover.zip(goal).and_then(|(prover, goal)| prover.ranges(goal));
     let mut timed = Timed { confirm, spent: Duration::ZERO };
     let mut findings =
         finish::finish(program, &catalogue, settings, &search, &mut timed, observer)?;
     findings.stats.seconds = (start.elapsed() - timed.spent).as_secs_f64();
+    findings.ranges = ranges.unwrap_or_default();
     Ok(findings)
 }
 
@@ -91,7 +109,7 @@ fn prover<'p>(program: &'p Program, settings: &Settings, start: Instant) -> Opti
         settings.cancel.load(Ordering::Relaxed)
             || matches!(settings.budget, Budget::Time(time) if start.elapsed() > time.mul_f64(SHARE).max(LEAST_TIME))
     };
-    settings.engines.contains(&Engine::Prove).then_some(())?;
+    settings.proves().then_some(())?;
     Prover::new(program.unit(), program.module(), &settings.entries, settings.jobs, &must_stop)
 }
 

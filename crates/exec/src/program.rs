@@ -274,7 +274,7 @@ impl Program {
         Some(id)
     }
 
-    pub(crate) fn thunk(&self, function: FunctionId) -> Option<FuncId> {
+    pub fn thunk(&self, function: FunctionId) -> Option<FuncId> {
         self.thunks[function]
     }
 
@@ -286,6 +286,10 @@ impl Program {
     /// The unit's declaration of a function.
     pub fn declaration(&self, function: FuncId) -> Option<FunctionId> {
         self.declarations.get(&function).copied()
+    }
+
+    pub fn storage(&self, global: GlobalId) -> Option<DataId> {
+        self.storage[global]
     }
 
     pub fn body(&self, function: FunctionId) -> Option<FuncId> {

@@ -23,6 +23,9 @@ pub struct Findings {
     pub dropped: Vec<String>,
     /// The objectives that were proved uncoverable, and that a test then met. Each is a defect of ours.
     pub contradictions: Vec<ObjectiveId>,
+    /// For a search that stops at once: the least and the most that each integer parameter can be
+    /// in a call that meets its goal.
+    pub ranges: Vec<(String, i128, i128)>,
     pub stats: Stats,
     pub progress: Progress,
 }

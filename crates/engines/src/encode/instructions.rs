@@ -5,6 +5,7 @@ use chaski_model::fault::FaultKind;
 use chaski_model::scalar::Operator;
 use chaski_solve::Term;
 
+use super::inputs::Region;
 use super::{Encoder, Frame, Origin, Point};
 use crate::flow::{Effects, Place};
 use crate::ranges::{Event, FaultSite};
@@ -23,7 +24,7 @@ impl<'w> Encoder<'w> {
             kind,
             Kind::Load { .. } | Kind::Store { .. } | Kind::Copy { .. } | Kind::Fill { .. }
         );
-        let unordered = unordered.filter(|_| is_access);
+        let unordered = unordered.filter(|_| is_access && self.inputs.is_none());
         unordered.inspect(|effects| self.forget(frame, &mut point, effects));
         results.iter().for_each(|result| frame.values[*result] = None);
         let width = results.first().map_or(1, |result| frame.body.width(*result));
@@ -53,15 +54,24 @@ impl<'w> Encoder<'w> {
                     [condition, if_true, if_false].map(|it| self.term(frame, it));
                 Some(self.terms.ite(condition, if_true, if_false))
             }
+            Kind::Allocate { size, .. } if self.inputs.is_some() => {
+                let size = self.term(frame, size);
+                Some(self.region(Region::Block { size, is_zeroed: false }))
+            }
             Kind::Allocate { .. } => Some(self.new_address()),
             Kind::Offset { base, index, scale } => {
                 let (base, index) = (self.term(frame, base), self.term(frame, index));
                 let step = self.with_constant(Operator::Mul, index, scale.into());
-                Some(self.binary(Operator::Add, base, step))
+                Some(if self.inputs.is_some() {
+                    self.step_within(base, step)
+                } else {
+                    self.binary(Operator::Add, base, step)
+                })
             }
             Kind::Load { address, volatile, .. } => {
                 point = self.dereference(frame, point, place, address, results[0], volatile)?;
-                let term = match volatile || !self.world.is_stable(frame.id, address) {
+                let volatile = volatile && self.inputs.is_none();
+                let term = match volatile || !self.is_stable(frame, address) {
                     true => self.fresh(width),
                     false => self.load(frame, point.memory, address, width),
                 };
@@ -79,10 +89,9 @@ impl<'w> Encoder<'w> {
             Kind::Copy { to, size, .. } | Kind::Fill { to, size, .. } => {
                 let from = if let Kind::Copy { from, .. } = *kind { Some(from) } else { None };
                 let size = self.term(frame, size);
-                [Some(to), from]
-                    .into_iter()
-                    .flatten()
-                    .for_each(|it| self.aim_outside(frame, point, place, it, size));
+                for pointer in [Some(to), from].into_iter().flatten() {
+                    point = self.access(frame, point, place, pointer, size)?;
+                }
                 point.memory = self.write_block(frame, point.memory, kind, to, size);
                 None
             }
@@ -141,7 +150,8 @@ impl<'w> Encoder<'w> {
         site: FaultSite,
     ) -> Option<Point> {
         if !self.analysis.mode.no_faults
-            || self.world.unordered(frame.id, place).is_some_and(|it| it.precedes_call)
+            || self.inputs.is_none()
+                && self.world.unordered(frame.id, place).is_some_and(|it| it.precedes_call)
         {
             return Some(point);
         }
@@ -160,7 +170,7 @@ impl<'w> Encoder<'w> {
         volatile: bool,
     ) -> Option<Point> {
         let size = self.terms.constant(frame.body.function.ty(value).bytes().into(), 64);
-        self.aim_outside(frame, point, place, pointer, size);
+        let point = self.access(frame, point, place, pointer, size)?;
         let Some(base) = frame.body.nullable_base(pointer).filter(|_| !volatile) else {
             return Some(point);
         };
@@ -171,6 +181,22 @@ impl<'w> Encoder<'w> {
             position: frame.body.instruction(place).position,
         };
         self.rule_out(frame, point, place, is_null, site)
+    }
+
+    fn access(
+        &mut self,
+        frame: &Frame,
+        point: Point,
+        place: Place,
+        pointer: Value,
+        size: Term,
+    ) -> Option<Point> {
+        if self.inputs.is_some() {
+            let address = self.term(frame, pointer);
+            return self.keep_inside(point, address, size);
+        }
+        self.aim_outside(frame, point, place, pointer, size);
+        Some(point)
     }
 
     /// Adds the goal that an access leaves its object. Nothing bounds one whose object is unknown.

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use chaski_ir::{Contents, DataId, FuncId, Kind, Symbol, Value};
-use chaski_model::case::read_bits;
+use chaski_ir::{DataId, FuncId, Kind, Symbol, Value};
 use chaski_model::scalar::Operator;
 use chaski_solve::Term;
 use chaski_solve::domain::PointsTo;
@@ -17,7 +16,7 @@ const MAX_DEPTH: u32 = 400;
 const MAX_LOOKUPS: usize = 200_000;
 
 /// A read from a larger constant table is only bounded.
-const MAX_TABLE: u64 = 64;
+const MAX_TABLE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Memory(usize);
@@ -33,7 +32,7 @@ struct Pointer {
 
 #[derive(Clone)]
 enum Step {
-    Arbitrary,
+    Start,
     Write {
         before: Memory,
         to: Pointer,
@@ -71,8 +70,8 @@ impl Memories {
         Memory(self.steps.len() - 1)
     }
 
-    pub fn arbitrary(&mut self) -> Memory {
-        self.push(Step::Arbitrary)
+    pub fn start(&mut self) -> Memory {
+        self.push(Step::Start)
     }
 
     pub fn choose(&mut self, condition: Term, if_true: Memory, if_false: Memory) -> Memory {
@@ -106,7 +105,11 @@ impl Encoder<'_> {
         if let Some(address) = self.memories.symbols.get(&symbol) {
             return *address;
         }
-        let address = if self.world.is_weak(symbol) { self.fresh(64) } else { self.new_address() };
+        let address = match self.inputs {
+            Some(_) => self.place_of(symbol),
+            None if self.world.is_weak(symbol) => self.fresh(64),
+            None => self.new_address(),
+        };
         *self.memories.symbols.entry(symbol).or_insert(address)
     }
 
@@ -138,6 +141,11 @@ impl Encoder<'_> {
     fn target(&self, function: FuncId, frame: u32, object: Object) -> Target {
         let owner = if matches!(object, Object::Local(_)) { frame } else { 0 };
         (object, owner, self.world.is_escaped(function, object))
+    }
+
+    /// A test runs in one thread, with no interrupts.
+    pub(super) fn is_stable(&self, frame: &Frame, address: Value) -> bool {
+        self.inputs.is_some() || self.world.is_stable(frame.id, address)
     }
 
     pub(super) fn forget(&mut self, frame: &Frame, point: &mut Point, effects: &Effects) {
@@ -184,7 +192,7 @@ impl Encoder<'_> {
     ) -> Memory {
         let content = match *kind {
             Kind::Fill { byte, .. } => Content::Byte(self.term(frame, byte)),
-            Kind::Copy { from, .. } if self.world.is_stable(frame.id, from) => {
+            Kind::Copy { from, .. } if self.is_stable(frame, from) => {
                 Content::Copy(self.pointer(frame, from))
             }
             _ => Content::Unknown,
@@ -207,6 +215,7 @@ impl Encoder<'_> {
     fn read(&mut self, mut memory: Memory, from: &Pointer, width: u8, depth: u32) -> Term {
         if let Some((Object::Data(data), ..)) = from.targets.only()
             && self.world.storage[data] == Storage::Constant
+            && self.inputs.is_none()
         {
             return self.read_constant(data, from.address, width);
         }
@@ -239,7 +248,8 @@ impl Encoder<'_> {
             Step::Write { before, to, size, content } => {
                 self.read_after(before, (&to, size, &content), from, width, depth - 1)
             }
-            Step::Arbitrary | Step::Forget { .. } => self.fresh(width),
+            Step::Start if self.inputs.is_some() => self.initial(from.address, width),
+            Step::Start | Step::Forget { .. } => self.fresh(width),
         };
         self.memories.reads.insert(key, term);
         term
@@ -306,33 +316,34 @@ impl Encoder<'_> {
         if let Some(known) = self.memories.reads.get(&key) {
             return *known;
         }
-        let (data, size) = (&self.world.module.data[id], u64::from(width.div_ceil(8)));
         let base = self.address_of(Symbol::Data(id));
         let offset = self.binary(Operator::Sub, address, base);
-        let ((low, high), (known_bits, residue)) =
-            (self.terms.bounds(offset), self.terms.known_low_bits(offset));
-        let stride = 1u64 << known_bits.min(32);
-        let last = high.min(data.size.saturating_sub(size).into()) as u64;
-        let first = (low.min(last.into()) as u64 & !(stride - 1)) + (residue as u64 & (stride - 1));
+        let offsets = self.offsets(offset, self.world.module.data[id].size, width);
         let mut term = self.fresh(width);
-        if let Contents::Defined { bytes, relocations } = &data.contents
-            && last.saturating_sub(first) / stride < MAX_TABLE
-            && size <= data.size
-        {
-            for at in (first..=last).step_by(stride as usize) {
-                if relocations.iter().all(|it| it.0 + 8 <= at || at + size <= it.0) {
-                    let image = Vec::from_iter(
-                        (at..at + size).map(|it| bytes.get(it as usize).copied().unwrap_or(0)),
-                    );
-                    let (is_here, entry) = (
-                        self.with_constant(Operator::Equal, offset, at.into()),
-                        self.terms.constant(read_bits(&image, 0, width), width),
-                    );
-                    term = self.terms.ite(is_here, entry, term);
-                }
+        for at in offsets.clone().filter(|_| offsets.len() <= MAX_TABLE).take(MAX_TABLE) {
+            if let Some(entry) = self.initialiser(id, at.into(), width) {
+                let is_here = self.with_constant(Operator::Equal, offset, at.into());
+                term = self.terms.ite(is_here, entry, term);
             }
         }
         self.memories.reads.insert(key, term);
         term
+    }
+
+    /// Those that a term may be, and at which `width` bits lie inside `size` bytes.
+    pub(super) fn offsets(
+        &self,
+        offset: Term,
+        size: u64,
+        width: u8,
+    ) -> std::iter::StepBy<std::ops::Range<u32>> {
+        let ((low, high), (known_bits, residue)) =
+            (self.terms.bounds(offset), self.terms.known_low_bits(offset));
+        let stride = 1u128 << known_bits.min(31);
+        let first = low.saturating_add(residue.wrapping_sub(low) & (stride - 1));
+        let end =
+            high.saturating_add(1).min((size + 1).saturating_sub(width.div_ceil(8).into()).into());
+        let [first, end] = [first, end].map(|it| it.min(u32::MAX.into()) as u32);
+        (first..end).step_by(stride as usize)
     }
 }

@@ -2,25 +2,33 @@
 //!
 //! Every real run satisfies the formulas of the events that it causes, so a formula with no solution
 //! is a proof. What is not modelled becomes a fresh variable.
+//!
+//! With [`Inputs`] the formulas are of one test instead. They rest on guesses, and prove nothing.
 
+mod blocks;
 mod calls;
+mod counters;
 mod guards;
+mod inputs;
 mod instructions;
 mod invariants;
 mod loops;
 mod memory;
+mod objects;
 
-use chaski_ir::{BlockId, Constant, Edge, FuncId, Function, Terminator, Value};
+use chaski_exec::Program;
+use chaski_ir::{BlockId, Constant, FuncId, Value};
 use chaski_model::IndexVec;
-use chaski_model::fault::FaultKind;
 use chaski_model::scalar::Operator;
 use chaski_solve::{Term, Terms, Variable};
 pub use guards::{Guard, Guards, Link, Origin};
+use inputs::Region;
+pub use inputs::{Inputs, Limits};
 pub use invariants::{Invariants, Obligation};
 use memory::{Memories, Memory};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::flow::{Body, Element, World};
+use crate::flow::{Body, World};
 use crate::ranges::{Analysis, Event, Facts, FaultSite};
 
 /// What is to become of loops and calls.
@@ -28,11 +36,15 @@ use crate::ranges::{Analysis, Event, Facts, FaultSite};
 pub struct Plan<'a> {
     /// A loop that is known to end within this many rounds is written out.
     pub max_rounds: u128,
-    /// Other loops are cut: one round stands for all, and starts in any state that has these.
+    /// Of other loops, so many rounds are, and the rest are summarised.
+    pub unfolded: Option<u128>,
+    /// Failing that they are cut: one round stands for all, and starts in any state that has these.
     pub invariants: Option<&'a Invariants>,
     /// Callees are written out until this many instructions have been, but for this one.
     pub inlining: usize,
     pub always_inlined: Option<FuncId>,
+    /// How often a function may be written out within itself.
+    pub recursion: usize,
 }
 
 /// One place at which an event happens if `condition` holds.
@@ -40,6 +52,13 @@ pub struct Plan<'a> {
 pub struct Goal {
     pub guard: Guard,
     pub condition: Term,
+}
+
+/// The rounds of a loop that lie between those that are written out.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub is_used: Term,
+    pub rounds: Term,
 }
 
 #[derive(Default)]
@@ -50,10 +69,16 @@ pub struct Encoding {
     pub obligations: Vec<Obligation>,
     /// The known functions that some call stands in for with arbitrary results.
     pub skipped: FxHashSet<FuncId>,
-    pub has_cut_loop: bool,
-    pub has_unrolled_loop: bool,
-    /// In instructions.
+    /// Of the outermost call.
+    pub parameters: Vec<Term>,
+    pub summaries: Vec<Summary>,
+    /// Several rounds of a loop, or levels of a recursion, are written out.
+    pub is_unrolled: bool,
+    /// The guards of the rounds and of the recursive calls that are not.
+    pub remainders: Vec<Guard>,
+    /// In instructions, and in new terms.
     pub size: usize,
+    terms: usize,
 }
 
 /// How far a run has got.
@@ -79,6 +104,8 @@ struct Frame<'w> {
     values: IndexVec<Value, Option<Term>>,
     arrivals: IndexVec<BlockId, Vec<Arrival>>,
     returns: Vec<Arrival>,
+    /// Of each block, when it was last entered.
+    guards: IndexVec<BlockId, Option<Guard>>,
 }
 
 struct Encoder<'w> {
@@ -89,12 +116,34 @@ struct Encoder<'w> {
     out: Encoding,
     memories: Memories,
     variables: u64,
+    first_term: usize,
     frames: u32,
     /// The functions that are being written out, outermost first.
     stack: Vec<FuncId>,
+    inputs: Option<&'w mut Inputs>,
+    program: Option<&'w Program>,
+    /// The round in hand only stands for a state, so its events are no goals.
+    is_muted: bool,
 }
 
 impl Encoding {
+    /// What several goals have in common, and the condition that any of them is met.
+    pub fn unite(&self, terms: &mut Terms, goals: &[Goal]) -> (Vec<Link>, Term) {
+        let start = self.guards.common_start(&Vec::from_iter(goals.iter().map(|goal| goal.guard)));
+        let ways = Vec::from_iter(goals.iter().map(|goal| {
+            let rest = self.guards.links(start, goal.guard).into_iter().map(|link| link.term);
+            terms.all(&Vec::from_iter(rest.chain([goal.condition])))
+        }));
+        (self.guards.links(Guard::TRUE, start), terms.any(&ways))
+    }
+
+    /// What it took to make, in steps of the interpreter.
+    pub fn cost(&self) -> u64 {
+        const STEPS_PER_INSTRUCTION: u64 = 200;
+        const STEPS_PER_TERM: u64 = 40;
+        STEPS_PER_INSTRUCTION * self.size as u64 + STEPS_PER_TERM * self.terms as u64
+    }
+
     /// `id` is a function that `analysis` finds called, and starts with any memory.
     pub fn of(
         terms: &mut Terms,
@@ -103,29 +152,69 @@ impl Encoding {
         id: FuncId,
         plan: Plan,
     ) -> Self {
-        let out = Self::default();
-        let memories = Memories::default();
-        let mut encoder = Encoder {
+        let mut encoder = Encoder::new(terms, world, analysis, plan, None);
+        let body = world.body(id);
+        let values = Vec::from_iter(
+            body.function.parameters().iter().map(|it| encoder.fresh(body.width(*it))),
+        );
+        encoder.out.parameters.clone_from(&values);
+        let point = Point { guard: Guard::TRUE, memory: encoder.memories.start() };
+        encoder.function(id, Arrival { point, values });
+        encoder.out
+    }
+
+    /// Of a test that makes the one call of `inputs`, through this thunk. It adds to `inputs` what
+    /// the code reads.
+    pub fn of_test(
+        terms: &mut Terms,
+        world: &World,
+        analysis: &Analysis,
+        thunk: FuncId,
+        plan: Plan,
+        test: (&Program, &mut Inputs),
+    ) -> Self {
+        let facts = Facts::none(world.body(thunk));
+        let mut encoder = Encoder::new(terms, world, analysis, plan, Some(test));
+        let values = vec![encoder.region(Region::Arguments), encoder.block_of(u32::MAX.into())];
+        let point = Point { guard: Guard::TRUE, memory: encoder.memories.start() };
+        encoder.call_with(thunk, &facts, Arrival { point, values });
+        encoder.out
+    }
+}
+
+impl<'w> Encoder<'w> {
+    fn new(
+        terms: &'w mut Terms,
+        world: &'w World,
+        analysis: &'w Analysis,
+        plan: Plan<'w>,
+        test: Option<(&'w Program, &'w mut Inputs)>,
+    ) -> Self {
+        let (program, inputs) = test.unzip();
+        let (out, memories) = Default::default();
+        Self {
             world,
             analysis,
             plan,
+            first_term: terms.len(),
             terms,
             out,
             memories,
             variables: 0,
             frames: 0,
             stack: Vec::new(),
-        };
-        let body = world.body(id);
-        let values =
-            body.function.parameters().iter().map(|it| encoder.fresh(body.width(*it))).collect();
-        let point = Point { guard: Guard::TRUE, memory: encoder.memories.arbitrary() };
-        encoder.function(id, Arrival { point, values });
-        encoder.out
+            inputs,
+            program,
+            is_muted: false,
+        }
     }
-}
 
-impl<'w> Encoder<'w> {
+    /// Whether loops and calls may still be written out. Reads of memory can take many terms each.
+    fn has_room(&self) -> bool {
+        const MAX_TERMS: usize = 40_000;
+        self.out.terms < MAX_TERMS
+    }
+
     fn fresh(&mut self, width: u8) -> Term {
         self.variables += 1;
         self.terms.variable(Variable(self.variables), width)
@@ -154,64 +243,16 @@ impl<'w> Encoder<'w> {
     }
 
     fn add_goal(&mut self, frame: &Frame, event: Event, point: Point, condition: Term) {
-        if self.terms.as_constant(condition) != Some(0) && frame.facts.events.contains(&event) {
+        if !self.is_muted
+            && self.terms.as_constant(condition) != Some(0)
+            && frame.facts.events.contains(&event)
+        {
             self.out
                 .goals
                 .entry((frame.id, event))
                 .or_default()
                 .push(Goal { guard: point.guard, condition });
         }
-    }
-
-    /// Gives the state and the results on returning.
-    fn function(&mut self, id: FuncId, entry: Arrival) -> Option<Arrival> {
-        let (body, facts) = (self.world.body(id), self.analysis.functions[id].as_ref()?);
-        self.frames += 1;
-        let mut frame = Frame {
-            number: self.frames,
-            values: body.function.values.iter().map(|_| None).collect(),
-            arrivals: body.function.blocks.iter().map(|_| Vec::new()).collect(),
-            returns: Vec::new(),
-            id,
-            body,
-            facts,
-        };
-        frame.arrivals[Function::ENTRY].push(entry);
-        self.stack.push(id);
-        self.elements(&mut frame, &body.loops.order);
-        self.stack.pop();
-        self.merge(frame.returns)
-    }
-
-    fn elements(&mut self, frame: &mut Frame<'w>, elements: &[Element]) {
-        for element in elements {
-            match *element {
-                Element::Block(block) => {
-                    let arrival = self.merge(std::mem::take(&mut frame.arrivals[block]));
-                    arrival.and_then(|arrival| self.block(frame, block, arrival));
-                }
-                Element::Loop(id) => self.looping(frame, id),
-            }
-        }
-    }
-
-    /// The arrivals exclude each other.
-    fn merge(&mut self, mut arrivals: Vec<Arrival>) -> Option<Arrival> {
-        let guards = Vec::from_iter(arrivals.iter().map(|arrival| arrival.point.guard));
-        let mut merged = arrivals.pop()?;
-        if arrivals.is_empty() {
-            return Some(merged);
-        }
-        let (guard, choices) = self.out.guards.merge(self.terms, &guards)?;
-        for (arrival, &choice) in arrivals.iter().zip(&choices).rev() {
-            for (value, &chosen) in merged.values.iter_mut().zip(&arrival.values) {
-                *value = self.terms.ite(choice, chosen, *value);
-            }
-            merged.point.memory =
-                self.memories.choose(choice, arrival.point.memory, merged.point.memory);
-        }
-        merged.point.guard = guard;
-        Some(merged)
     }
 
     /// Each use of an undefined value may see other bits.
@@ -239,76 +280,5 @@ impl<'w> Encoder<'w> {
         let Some(fact) = frame.facts.values.get(&value) else { return Some(point) };
         let holds = self.terms.within(term, &fact.values);
         self.assume(point, holds, Origin::Range, fact.fault)
-    }
-
-    fn block(
-        &mut self,
-        frame: &mut Frame<'w>,
-        id: BlockId,
-        Arrival { mut point, values }: Arrival,
-    ) -> Option<()> {
-        let block = &frame.body.function.blocks[id];
-        frame.facts.is_reached[id].then_some(())?;
-        self.out.size += block.instructions.len() + 1;
-        for (&parameter, term) in block.parameters.iter().zip(values) {
-            frame.values[parameter] = Some(term);
-            if id == Function::ENTRY && self.stack.len() == 1 {
-                point = self.define(frame, point, parameter, term)?;
-            }
-        }
-        for position in 0..block.instructions.len() {
-            point = self.instruction(frame, point, (id, position))?;
-        }
-        self.terminator(frame, point, id);
-        Some(())
-    }
-
-    fn terminator(&mut self, frame: &mut Frame<'w>, point: Point, id: BlockId) {
-        let blocks = &frame.body.function.blocks;
-        let (terminator, position) = (&blocks[id].terminator, blocks[id].position);
-        let edges = terminator.edges();
-        let fault = edges.iter().find(|edge| frame.body.is_fault(edge.target));
-        let fault = fault.map(|it| FaultSite {
-            kind: FaultKind::UnreachableReached,
-            position: blocks[it.target].position,
-        });
-        let mut tested = |value| match fault.is_some() && !self.analysis.mode.no_faults {
-            true => self.fresh(frame.body.width(value)),
-            false => self.term(frame, value),
-        };
-        let conditions = match *terminator {
-            Terminator::Jump(_) => vec![self.terms.constant(1, 1)],
-            Terminator::Branch { condition, .. } => {
-                let condition = tested(condition);
-                vec![condition, self.terms.not(condition)]
-            }
-            Terminator::Switch { value, ref cases, .. } => {
-                let value = tested(value);
-                let mut conditions = Vec::from_iter(
-                    cases.iter().map(|case| self.with_constant(Operator::Equal, value, case.0)),
-                );
-                let matched = self.terms.any(&conditions);
-                conditions.push(self.terms.not(matched));
-                conditions
-            }
-            Terminator::Return(ref results) => {
-                let values = results.iter().map(|result| self.term(frame, *result)).collect();
-                return frame.returns.push(Arrival { point, values });
-            }
-            Terminator::Unreachable => {
-                let (site, always) = (
-                    FaultSite { kind: FaultKind::UnreachableReached, position },
-                    self.terms.constant(1, 1),
-                );
-                return self.add_goal(frame, Event::Fault(site), point, always);
-            }
-        };
-        for (Edge { target, arguments }, condition) in edges.into_iter().zip(conditions) {
-            let origin = Origin::Edge { function: frame.id, from: id, to: *target };
-            if let Some(point) = self.assume(point, condition, origin, fault) {
-                let values = arguments.iter().map(|argument| self.term(frame, *argument)).collect();
-                frame.arrivals[*target].push(Arrival { point, values });
-            }
-        }
     }
 }

@@ -11,4 +11,4 @@ mod world;
 pub use body::{Body, Definition, Object, Place, is_fault};
 pub use effects::Effects;
 pub use loops::{Element, Loop, LoopId};
-pub use world::{Callee, Storage, World};
+pub use world::{Callee, Storage, World, direct_callee};

@@ -17,9 +17,8 @@ const MAX_EFFORT: u8 = 4;
 /// How many instructions an encoding may have before callees are left out.
 const INLINING: usize = 600;
 const MAX_ROUNDS: u128 = 130;
+const MAX_RECURSION: usize = 8;
 const MAX_CALLERS: usize = 8;
-
-const STEPS_PER_INSTRUCTION: u64 = 200;
 
 /// From the cheapest to the dearest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +26,8 @@ pub enum Strategy {
     /// The function alone, with its loops cut.
     Alone,
     Induction,
+    /// With the first rounds of each loop written out, and the last two.
+    Unfolding,
     Unrolling,
     /// Within each of its callers.
     Callers,
@@ -59,7 +60,8 @@ struct Turn<'a, 'd> {
 impl Attempts {
     pub fn new(prover: &Prover, function: FuncId, events: Vec<Event>) -> Self {
         let (world, facts) = (&prover.world, prover.boldest().functions[function].as_ref());
-        let has_loop = |id: &FuncId| !world.body(*id).loops.all.is_empty();
+        let has_loop =
+            |id: &FuncId| !world.body(*id).loops.all.is_empty() || world.callers[*id].contains(id);
         let has_loop =
             has_loop(&function) || facts.is_some_and(|it| it.callees.iter().any(has_loop));
         let has_few_callers = world.callers[function].len() <= MAX_CALLERS
@@ -67,6 +69,7 @@ impl Attempts {
         let strategies = [
             (Strategy::Alone, true),
             (Strategy::Induction, has_loop),
+            (Strategy::Unfolding, has_loop),
             (Strategy::Unrolling, has_loop),
             (Strategy::Callers, has_few_callers),
         ];
@@ -161,8 +164,10 @@ impl Turn<'_, '_> {
         }
         let Some(views) = &self.views[&analysis] else { return Finding::Possible };
         let mut findings = views.iter().filter_map(|encoding| {
-            let (links, goal) =
-                self.session.unite(encoding, encoding.goals.get(&(self.attempts.function, event))?);
+            let (links, goal) = encoding.unite(
+                &mut self.session.terms,
+                encoding.goals.get(&(self.attempts.function, event))?,
+            );
             Some(self.session.ask(&links, goal, effort))
         });
         findings.find(|finding| *finding != Finding::Impossible).unwrap_or(Finding::Impossible)
@@ -196,21 +201,28 @@ impl Turn<'_, '_> {
     }
 
     fn encode(&mut self, analysis: usize, id: FuncId) -> Option<Encoding> {
-        let (max_rounds, guesses, always_inlined) = match self.strategy {
-            Strategy::Alone => (0, false, None),
-            Strategy::Induction => (0, true, None),
-            Strategy::Unrolling => (MAX_ROUNDS, false, None),
-            Strategy::Callers => (MAX_ROUNDS / 8, true, Some(self.attempts.function)),
+        let plain = Plan { inlining: INLINING, ..Plan::default() };
+        let plan = match self.strategy {
+            Strategy::Alone | Strategy::Induction => plain,
+            Strategy::Unfolding => Plan { unfolded: Some(1), ..plain },
+            Strategy::Unrolling => Plan {
+                max_rounds: MAX_ROUNDS,
+                unfolded: Some(MAX_ROUNDS / 2),
+                inlining: 8 * INLINING,
+                recursion: MAX_RECURSION,
+                ..plain
+            },
+            Strategy::Callers => Plan {
+                max_rounds: MAX_ROUNDS / 8,
+                always_inlined: Some(self.attempts.function),
+                ..plain
+            },
         };
+        let guesses = matches!(self.strategy, Strategy::Induction | Strategy::Callers);
         let (invariants, are_proved) =
             self.attempts.invariants.entry((analysis, self.strategy, id)).or_default();
         loop {
-            let plan = Plan {
-                max_rounds,
-                invariants: guesses.then_some(invariants),
-                inlining: INLINING,
-                always_inlined,
-            };
+            let plan = Plan { invariants: guesses.then_some(invariants), ..plan };
             let mut encoding = Encoding::of(
                 &mut self.session.terms,
                 &self.prover.world,
@@ -218,11 +230,11 @@ impl Turn<'_, '_> {
                 id,
                 plan,
             );
-            self.session.desk.spent += STEPS_PER_INSTRUCTION * encoding.size as u64;
+            self.session.desk.spent += encoding.cost();
             *are_proved = *are_proved || self.session.weed(&mut encoding, invariants);
             if *are_proved {
                 return Some(encoding)
-                    .filter(|it| self.strategy != Strategy::Unrolling || it.has_unrolled_loop);
+                    .filter(|it| self.strategy != Strategy::Unrolling || it.is_unrolled);
             }
             self.is_interrupted |= !self.session.desk.has_allowance();
             (!self.is_interrupted).then_some(())?;
@@ -243,13 +255,21 @@ impl Turn<'_, '_> {
             _ => None,
         };
         let needed = core.as_ref().unwrap_or(&links);
-        let by_induction =
-            needed.iter().any(|link| matches!(link.origin, Origin::Invariant { .. }))
-                || core.is_none() && self.strategy == Strategy::Induction;
-        let method = match by_induction {
-            true => Method::Induction,
-            false if views.iter().any(|it| it.has_unrolled_loop) => Method::Exhaustion,
-            false => Method::Smt,
+        let always = self.session.terms.constant(1, 1);
+        let mut is_exhausted = |it: &Encoding| {
+            let is_idle = |rest: &Guard| {
+                self.session.ask(&it.guards.links(Guard::TRUE, *rest), always, effort)
+                    == Finding::Impossible
+            };
+            it.is_unrolled && it.remainders.iter().all(is_idle)
+        };
+        let has_invariant =
+            needed.iter().any(|link| matches!(link.origin, Origin::Invariant { .. }));
+        let method = match self.strategy {
+            Strategy::Alone => Method::Smt,
+            Strategy::Unrolling if views.iter().all(&mut is_exhausted) => Method::Exhaustion,
+            Strategy::Callers if !has_invariant => Method::Smt,
+            _ => Method::Induction,
         };
         let check = needed.iter().rfind(|link| matches!(link.origin, Origin::Check));
         let fault = check

@@ -18,9 +18,12 @@ use chaski_ir::{FuncId, Kind, Module};
 use chaski_model::objective::LabelId;
 use chaski_model::proof::{Method, Proof};
 use chaski_model::unit::{FunctionId, Unit};
+use chaski_solve::Terms;
+pub(crate) use query::{Finding, Session};
 pub(crate) use station::Deducer;
 pub(crate) use verdicts::proof_of;
 
+use crate::encode::{Encoding, Plan};
 use crate::flow::World;
 use crate::ranges::{Analysis, Event, Mode, Obstacle, ObstacleKind};
 
@@ -36,6 +39,17 @@ pub(crate) struct Prover<'m> {
 /// Whether a solver may yet show that a label is dead even without the help of a fault.
 pub(crate) fn is_improvable(proof: &Proof) -> bool {
     proof.behind_fault.is_some() && proof.method == Method::AbstractInterpretation
+}
+
+/// What needs no analysis at all.
+pub(crate) fn constant_proofs(unit: &Unit) -> BTreeMap<LabelId, Proof> {
+    let proof = |reason: &String| Proof {
+        reason: reason.clone(),
+        method: Method::Constants,
+        behind_fault: None,
+        assumptions: Vec::new(),
+    };
+    unit.caveats.switched_off.iter().map(|(label, reason)| (*label, proof(reason))).collect()
 }
 
 impl<'m> Prover<'m> {
@@ -75,7 +89,7 @@ impl<'m> Prover<'m> {
         })
     }
 
-    fn boldest(&self) -> &Analysis {
+    pub fn boldest(&self) -> &Analysis {
         &self.analyses[self.analyses.len() - 1]
     }
 
@@ -83,23 +97,41 @@ impl<'m> Prover<'m> {
         self.labels.get(&function).map_or(&[], Vec::as_slice)
     }
 
+    /// What propagation alone shows of the integer parameters of the function that a label is in.
+    pub fn ranges(&self, label: LabelId) -> Option<Vec<(String, i128, i128)>> {
+        let (unit, mut terms) = (self.world.unit, Terms::new());
+        let (&id, _) = self.labels.iter().find(|it| it.1.contains(&label))?;
+        let plan = Plan { unfolded: Some(1), inlining: 600, ..Plan::default() };
+        let encoding = Encoding::of(&mut terms, &self.world, self.boldest(), id, plan);
+        let (links, goal) =
+            encoding.unite(&mut terms, encoding.goals.get(&(id, Event::Label(label)))?);
+        let conditions = Vec::from_iter(links.iter().map(|link| link.term).chain([goal]));
+        let values = chaski_solve::ranges(&terms, &conditions, &encoding.parameters)?;
+        // The calling convention splits some structs, and then positions do not match.
+        let parameters = &unit.functions[unit.labels[label].function].parameters;
+        let is_plain = parameters.len() == values.len()
+            && parameters.iter().all(|it| unit.types.record(it.ty).is_none());
+        let ranges =
+            parameters.iter().zip(values).filter(|it| is_plain && it.1.width() <= 64).filter_map(
+                |(parameter, values)| {
+                    let (low, high) = values.unsigned();
+                    let (low, high) = if unit.types.signedness(parameter.ty)? {
+                        values.signed()
+                    } else {
+                        (low as i128, high as i128)
+                    };
+                    Some((parameter.name.clone(), low, high))
+                },
+            );
+        Some(ranges.collect())
+    }
+
     /// All that needs no solver.
     pub fn cheap_proofs(&self) -> BTreeMap<LabelId, Proof> {
         let labels = self.labels.iter().flat_map(|(id, labels)| labels.iter().map(|it| (*id, *it)));
         let proofs = labels
             .filter_map(|(id, label)| Some((label, self.by_ranges(id, Event::Label(label))?)));
-        let switched_off = self.world.unit.caveats.switched_off.iter().map(|(label, reason)| {
-            (
-                *label,
-                Proof {
-                    reason: reason.clone(),
-                    method: Method::Constants,
-                    behind_fault: None,
-                    assumptions: Vec::new(),
-                },
-            )
-        });
-        proofs.chain(switched_off).collect()
+        proofs.chain(constant_proofs(self.world.unit)).collect()
     }
 
     /// The analyses that a proof of this event may use. That a fault does not happen is never

@@ -2,7 +2,7 @@
 
 use chaski_solve::{Answer, Assignment, Term, Terms};
 
-use crate::encode::{Encoding, Goal, Guard, Link};
+use crate::encode::Link;
 use crate::solving::Desk;
 
 /// A refutation that needs more links than this is not pinned down.
@@ -21,13 +21,18 @@ pub struct Session<'a, 'd> {
     pub desk: &'a mut Desk<'d>,
     pub terms: Terms,
     /// The latest solution. Much of the next query holds for it already.
-    model: Assignment,
+    pub model: Assignment,
 }
 
 impl<'a, 'd> Session<'a, 'd> {
     pub fn new(desk: &'a mut Desk<'d>) -> Self {
         desk.forget_terms();
-        Self { desk, terms: Terms::new(), model: Assignment::default() }
+        Self::with_terms(desk, Terms::new())
+    }
+
+    /// `desk` has known no other terms since it last forgot them.
+    pub fn with_terms(desk: &'a mut Desk<'d>, terms: Terms) -> Self {
+        Self { desk, terms, model: Assignment::default() }
     }
 
     pub fn holds(&self, condition: Term) -> bool {
@@ -45,17 +50,6 @@ impl<'a, 'd> Session<'a, 'd> {
                 Finding::Possible
             }
         }
-    }
-
-    /// What several goals have in common, and the condition that any of them is met.
-    pub fn unite(&mut self, encoding: &Encoding, goals: &[Goal]) -> (Vec<Link>, Term) {
-        let start =
-            encoding.guards.common_start(&Vec::from_iter(goals.iter().map(|goal| goal.guard)));
-        let ways = Vec::from_iter(goals.iter().map(|goal| {
-            let rest = encoding.guards.links(start, goal.guard).into_iter().map(|link| link.term);
-            self.terms.all(&Vec::from_iter(rest.chain([goal.condition])))
-        }));
-        (encoding.guards.links(Guard::TRUE, start), self.terms.any(&ways))
     }
 
     /// A few of the links that refute a goal, and late ones if there is a choice.

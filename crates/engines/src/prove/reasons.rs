@@ -272,6 +272,7 @@ impl Prover<'_> {
             ([], true, _) => "no values make it so".into(),
             ([], false, _) => "no run gets here with such values".into(),
             (_, true, true) => format!("it contradicts {}", parts.join(", with ")),
+            ([_], false, false) => format!("no way of getting here allows {last}"),
             ([_], true, false) => format!("no values allow {last}"),
             (_, true, false) => format!("these contradict each other: {}", parts.join("; ")),
             (_, false, _) => {

@@ -14,7 +14,7 @@ use chaski_ir::{BlockId, FuncId, Position};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 use chaski_solve::domain::Values;
-pub use trips::step_of;
+pub use trips::{derives_from, step_of};
 pub use whole::{Analysis, Facts};
 
 /// What an analysis takes for granted.

@@ -27,6 +27,11 @@ pub fn step_of(
     walk.hull(back.map(|it| it.1)).filter(|_| looping.is_reducible && body.width(parameter) <= 64)
 }
 
+/// Whether a value is a parameter of the loop's head plus something.
+pub fn derives_from(body: &Body, looping: &Loop, parameter: Value, value: Value) -> bool {
+    Walk { body, looping, parameter, range: &|_| Some((0, 0)), fuel: FUEL }.step(value).is_some()
+}
+
 struct Walk<'a> {
     body: &'a Body<'a>,
     looping: &'a Loop,

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fixpoint::{Outcome, Run};
 use super::statics::{Statics, Writes, add_write};
 use super::{Event, Fact, FaultSite, Mode, Obstacle, ObstacleKind, all_include, pairwise};
-use crate::flow::{LoopId, World};
+use crate::flow::{Body, LoopId, World};
 
 /// The calls of a function are told apart in this many groups.
 const MAX_CONTEXTS: usize = 6;
@@ -28,6 +28,7 @@ const SMALL_GROUP: usize = 8;
 const ROUNDS_WITH_THRESHOLDS: usize = 5;
 
 /// What holds of a function in all its calls.
+#[derive(Default)]
 pub struct Facts {
     pub events: FxHashSet<Event>,
     /// Why the labels that are not among the events never fire.
@@ -119,15 +120,21 @@ fn writes(outcomes: &Outcomes) -> Writes {
 }
 
 impl Facts {
+    /// Those that hold of any function.
+    pub fn none(body: &Body) -> Self {
+        Self {
+            is_reached: body.function.blocks.iter().map(|_| true).collect(),
+            trips: body.loops.all.iter().map(|_| None).collect(),
+            ..Self::default()
+        }
+    }
+
     fn of(outcomes: &[Rc<Outcome>]) -> Option<Self> {
         let first = outcomes.first()?;
         let mut facts = Self {
-            events: FxHashSet::default(),
-            obstacles: FxHashMap::default(),
             is_reached: first.is_reached.clone(),
-            values: FxHashMap::default(),
             trips: first.trips.clone(),
-            callees: FxHashSet::default(),
+            ..Self::default()
         };
         for outcome in outcomes {
             facts.events.extend(&outcome.notes.events);

@@ -3,6 +3,7 @@
 //! Work is done in short tasks. The next goes to the searcher that has gone least long without a
 //! find, weighed by how much is still open within its reach.
 
+mod stations;
 mod workers;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,7 +16,6 @@ use chaski_ir::FuncId;
 use chaski_model::IndexVec;
 use chaski_model::case::TestCase;
 use chaski_model::findings::Stats;
-use chaski_model::types::Home;
 use chaski_model::unit::FunctionId;
 
 pub use workers::search;
@@ -23,10 +23,11 @@ pub use workers::search;
 use crate::board::{Board, Grade, Witness};
 use crate::catalogue::Catalogue;
 use crate::lab::Lab;
-use crate::prove::Prover;
-use crate::searcher::{Prospect, Searcher};
+use crate::prove::{Prover, constant_proofs};
+use crate::searcher::Prospect;
 use crate::solving::Allowance;
 use crate::{Budget, Engine, Settings, resume};
+use stations::{PROOF_DELAY, Purpose, Station};
 use workers::{Done, Task};
 
 /// A searcher's tasks grow from the first length to the second, in steps.
@@ -36,45 +37,14 @@ const LONGEST_TASK: u64 = 4_000_000;
 /// The rest of a time budget is for minimising.
 const SHARE_FOR_SEARCH: f64 = 0.94;
 
-/// A static function is called directly only once its public callers have been idle this long.
-const WHITE_BOX_DELAY: u64 = 1_500_000;
-
 /// Once every label is reached, the search for faults and for better tests may take this long, or
 /// as long as the search has so far.
 const GRACE: u64 = 30_000_000;
 
-/// The solver gets the labels of a function once the search has had this long to take the easy ones.
-const PROOF_DELAY: u64 = 400_000;
+/// Few goals need that engine, so its work counts for this much more.
+const COST_OF_CONSTRAINTS: f64 = 3.0;
 
 const MAX_INBOX: usize = 256;
-
-/// Why a function is searched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Purpose {
-    Entry,
-    /// It can prepare a call of an entry point.
-    Partner,
-    /// It is static, and an entry point can get to it.
-    WhiteBox,
-    /// Its own labels may be dead.
-    Proof,
-}
-
-struct Station {
-    function: FunctionId,
-    purpose: Purpose,
-    engine: Engine,
-    /// Made by the first task; away while a task runs.
-    searcher: Option<Box<dyn Searcher>>,
-    is_busy: bool,
-    prospect: Prospect,
-    inbox: Vec<Arc<TestCase>>,
-    total: u64,
-    /// The work since its last find.
-    idle: u64,
-    /// As of its last task; it only falls.
-    weight: f64,
-}
 
 /// What the search leaves for the tests to be made from.
 pub struct Search {
@@ -142,6 +112,9 @@ impl<'a> Scheduler<'a> {
         start: Instant,
     ) -> Self {
         let reachable = reachable(program, catalogue, &settings.entries);
+        let proofs = settings
+            .proves()
+            .then(|| prover.map_or_else(|| constant_proofs(program.unit()), Prover::cheap_proofs));
         let mut search = Search {
             board: Board::new(program, &settings.replayed),
             kept: Vec::new(),
@@ -150,10 +123,7 @@ impl<'a> Scheduler<'a> {
             exhausted: BTreeSet::new(),
             reachable,
         };
-        search.board.add_proofs(
-            program,
-            Vec::from_iter(prover.map(Prover::cheap_proofs).unwrap_or_default()),
-        );
+        search.board.add_proofs(program, Vec::from_iter(proofs.unwrap_or_default()));
         let deadline = match settings.budget {
             Budget::Time(time) => start.checked_add(time.mul_f64(SHARE_FOR_SEARCH)),
             Budget::Steps(_) => None,
@@ -217,77 +187,6 @@ impl<'a> Scheduler<'a> {
         inboxes
     }
 
-    fn functions_to_search(&self) -> Vec<(FunctionId, Purpose)> {
-        let (program, entries) = (self.program, &self.settings.entries);
-        let mut purposes: BTreeMap<FunctionId, Purpose> = BTreeMap::new();
-        let is_measured = |id: &&FunctionId| {
-            program.unit().functions[**id].home == Home::Source && !program.shapes().is_public(**id)
-        };
-        if !self.settings.public_only {
-            purposes.extend(
-                self.search.reachable.iter().filter(is_measured).map(|id| (*id, Purpose::WhiteBox)),
-            );
-        }
-        purposes.extend(
-            entries
-                .iter()
-                .flat_map(|entry| self.catalogue.partners(*entry))
-                .map(|id| (id, Purpose::Partner)),
-        );
-        purposes.extend(entries.iter().map(|id| (*id, Purpose::Entry)));
-        let mut functions: Vec<_> =
-            purposes.into_iter().filter(|(id, _)| program.can_enter(*id)).collect();
-        // What makes an object goes first, so that its users have something to start from.
-        functions.sort_by_key(|(id, _)| !self.catalogue.is_initialiser(*id));
-        functions
-    }
-
-    fn add_stations(&mut self, function: FunctionId, purpose: Purpose, inbox: Vec<Arc<TestCase>>) {
-        // What has had little of the earlier searches goes first, but the others get their turn.
-        let earlier = self.settings.earlier.effort.get(&function).map_or(0, |work| work / 8);
-        let delay = earlier.min(LONGEST_TASK)
-            + if purpose == Purpose::WhiteBox { WHITE_BOX_DELAY } else { 0 };
-        let spare_cores = match self.settings.budget {
-            Budget::Time(_) => (self.settings.jobs / self.settings.entries.len().max(1))
-                .saturating_sub(
-                    self.settings.engines.iter().filter(|it| **it != Engine::Prove).count(),
-                ),
-            Budget::Steps(_) => 0,
-        };
-        let extra_fuzzers = if purpose == Purpose::Entry { spare_cores } else { 0 };
-        for engine in [Engine::Concolic, Engine::Fuzz]
-            .into_iter()
-            .chain(std::iter::repeat_n(Engine::Fuzz, extra_fuzzers))
-        {
-            if self.settings.engines.contains(&engine) {
-                self.add_station(function, purpose, engine, delay, inbox.clone());
-            }
-        }
-    }
-
-    fn add_station(
-        &mut self,
-        function: FunctionId,
-        purpose: Purpose,
-        engine: Engine,
-        delay: u64,
-        inbox: Vec<Arc<TestCase>>,
-    ) {
-        let has_leads = engine == Engine::Concolic && purpose == Purpose::Entry;
-        self.stations.push(Station {
-            function,
-            purpose,
-            engine,
-            searcher: None,
-            is_busy: false,
-            prospect: if has_leads { Prospect::Leads } else { Prospect::Routine },
-            inbox,
-            total: 0,
-            idle: delay,
-            weight: self.weight(function, purpose),
-        });
-    }
-
     fn count_wants(&mut self, function: FunctionId) {
         let Some(body) =
             self.program.body(function).filter(|_| self.search.reachable.contains(&function))
@@ -315,33 +214,10 @@ impl<'a> Scheduler<'a> {
         };
     }
 
-    /// How much there is to gain from a function. What is nearer counts for more.
-    fn weight(&self, function: FunctionId, purpose: Purpose) -> f64 {
-        const FOR_A_BETTER_TEST: f64 = 0.1;
-        const FOR_EXAMPLES_AND_FAULTS: f64 = 0.05;
-        const FOR_A_PROOF: f64 = 0.25;
-        if purpose == Purpose::Proof {
-            let unproved = self.program.body(function).map_or(0, |body| self.wants[body].unproved);
-            return (FOR_A_PROOF * f64::from(unproved)).sqrt();
-        }
-        let functions = self.catalogue.reach(function).functions.iter().enumerate();
-        let gains = functions.map(|(nearness, id)| {
-            let Wants { open, not_public, .. } = self.wants[*id];
-            match purpose {
-                Purpose::WhiteBox => f64::from(open) / (1.0 + nearness as f64).powf(1.2),
-                _ => {
-                    (f64::from(open) + FOR_A_BETTER_TEST * f64::from(not_public))
-                        / (1.0 + nearness as f64 / 16.0)
-                }
-            }
-        });
-        gains.sum::<f64>().sqrt()
-            + if purpose == Purpose::WhiteBox { 0.0 } else { FOR_EXAMPLES_AND_FAULTS }
-    }
-
     fn is_over(&self) -> bool {
         let is_spent = matches!(self.settings.budget, Budget::Steps(steps) if self.spent >= steps);
         is_spent
+            || self.settings.stops_at_once && self.wants.iter().all(|wants| wants.not_public == 0)
             || self.settings.cancel.load(Ordering::Relaxed)
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
             || self.all_reached_at.is_some_and(|then| self.spent > then + then.max(GRACE))
@@ -386,7 +262,11 @@ impl<'a> Scheduler<'a> {
                 self.stations.iter().enumerate().filter(|(_, station)| {
                     self.is_ready(station, wants_better_tests, has_paths_left)
                 });
-            let load = |station: &Station| (station.idle + SHORTEST_TASK) as f64 / station.weight;
+            let load = |station: &Station| {
+                let cost =
+                    if station.engine == Engine::Constraint { COST_OF_CONSTRAINTS } else { 1.0 };
+                cost * (station.idle + SHORTEST_TASK) as f64 / station.weight
+            };
             let (index, station) = ready.min_by(|a, b| load(a.1).total_cmp(&load(b.1)))?;
             let (weight, stale) = (self.weight(station.function, station.purpose), station.weight);
             self.stations[index].weight = weight;
@@ -436,7 +316,9 @@ impl<'a> Scheduler<'a> {
             !self.settings.hunts_faults && self.wants.iter().all(|wants| wants.unreached == 0);
         self.all_reached_at = is_all_reached.then(|| self.all_reached_at.unwrap_or(self.spent));
         for (index, other) in self.stations.iter_mut().enumerate() {
-            if other.function == function && index != done.station && other.engine != Engine::Prove
+            if other.function == function
+                && index != done.station
+                && matches!(other.engine, Engine::Fuzz | Engine::Concolic)
             {
                 other.inbox.extend(shared.iter().cloned());
                 other.inbox.drain(..other.inbox.len().saturating_sub(MAX_INBOX));

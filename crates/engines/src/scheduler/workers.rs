@@ -16,6 +16,7 @@ use super::{Scheduler, Search};
 use crate::board::{Finds, Standings};
 use crate::catalogue::Catalogue;
 use crate::concolic::Concolic;
+use crate::constraint::Constraint;
 use crate::fuzz::Fuzzer;
 use crate::lab::Lab;
 use crate::parallel::STACK_BYTES;
@@ -138,7 +139,8 @@ fn work(
                 )),
             )),
             Engine::Concolic => Box::new(Concolic::new(lab, task.function)),
-            Engine::Prove | Engine::Constraint => Box::new(Deducer::new(lab, task.function)),
+            Engine::Constraint => Box::new(Constraint::new(lab, task.function)),
+            Engine::Prove => Box::new(Deducer::new(lab, task.function)),
         });
         let prospect = searcher.work(lab, task.inbox);
         let cost = match settings.budget {

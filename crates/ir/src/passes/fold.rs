@@ -115,11 +115,7 @@ impl Folder<'_> {
     }
 
     fn cannot_overflow(&self, operator: Operator, a: Value, b: Value) -> bool {
-        let overflows = match operator {
-            Operator::Add => Operator::SignedAddOverflows,
-            Operator::Sub => Operator::SignedSubOverflows,
-            _ => Operator::SignedMulOverflows,
-        };
+        let overflows = operator.overflow_test();
         let operands = self.function.bits(a).zip(self.function.bits(b));
         operands.is_some_and(|(x, y)| overflows.apply(self.function.ty(a).bits(), 1, x, y) == 0)
     }

@@ -9,6 +9,7 @@ mod choice;
 mod compare;
 mod facts;
 mod transfer;
+mod upper;
 mod walk;
 
 use std::hash::BuildHasher;
