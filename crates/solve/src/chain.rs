@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use crate::cache::Cache;
 use crate::concrete::Concrete;
+use crate::propagate::{Glance, Propagate};
 use crate::query::{Answer, Counts, Query};
 use crate::shrink::Shrink;
 use crate::simplify::Simplify;
@@ -25,16 +26,20 @@ pub struct Chain {
 impl Chain {
     /// The SMT solver starts when it is first needed, and is stopped when `cancel` is set.
     pub fn new(backend: &Backend, cancel: Arc<AtomicBool>) -> Self {
-        Self::ending_in(Smt::new(backend), cancel)
+        Self::ending_in(Propagate::before(Smt::new(backend)), cancel)
     }
 
-    /// A chain that answers `Unknown` where [`Chain::new`] would turn to the SMT solver.
+    /// A chain that searches for longer where [`Chain::new`] would turn to the SMT solver.
     pub fn without_smt(cancel: Arc<AtomicBool>) -> Self {
-        Self::ending_in((), cancel)
+        Self::ending_in(Propagate::last(), cancel)
     }
 
     fn ending_in(last: impl Solver + Send + 'static, cancel: Arc<AtomicBool>) -> Self {
-        let solver = Concrete(last);
+        Self::around(Glance(Concrete(last)), cancel)
+    }
+
+    /// Adds the links that search nothing, but reduce queries and tidy answers.
+    pub(crate) fn around(solver: impl Solver + Send + 'static, cancel: Arc<AtomicBool>) -> Self {
         let solver = Cache::new(solver);
         let solver = Shrink(solver);
         let solver = Subsume(solver);

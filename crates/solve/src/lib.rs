@@ -5,7 +5,9 @@ mod cache;
 mod chain;
 mod concrete;
 pub mod domain;
+mod propagate;
 mod query;
+mod relax;
 mod shrink;
 mod simplify;
 mod smt;
@@ -21,6 +23,7 @@ mod verify;
 
 pub use assignment::{Assignment, Variable};
 pub use chain::Chain;
+pub use propagate::ranges;
 pub use query::{Answer, Counts, Effort, Query};
 pub use smt::{Backend, Error};
 pub use terms::{Term, Terms};

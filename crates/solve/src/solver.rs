@@ -9,7 +9,7 @@ use crate::tape::Tape;
 use crate::{Answer, Counts, Effort, Query, Term, Terms};
 
 /// About how many operations of a tape are evaluated in a microsecond.
-const STEPS_PER_MICROSECOND: u64 = 64;
+pub(crate) const STEPS_PER_MICROSECOND: u64 = 64;
 
 pub(crate) trait Solver {
     fn solve(&mut self, context: &mut Context, problem: &Problem) -> Answer;

@@ -56,6 +56,10 @@ impl Tape {
         self.conditions.push(self.slots[&condition]);
     }
 
+    pub fn slot(&self, term: Term) -> Option<Slot> {
+        self.slots.get(&term).copied()
+    }
+
     /// Keeps the first `count` conditions.
     pub fn truncate(&mut self, count: usize) {
         let Some(&end) = self.starts.get(count) else { return };

@@ -1,12 +1,16 @@
 //! The chain's verdicts are right, its models are plain, and easy queries need no SMT solver.
 
+use std::sync::Arc;
+
 use chaski_model::scalar::Operator::{self, *};
 use chaski_model::scalar::{Relations, float_from_f64, float_to_f64, mask};
 use fastrand::Rng;
 
-use super::Bench;
 use super::graph::Graph;
-use crate::{Answer, Effort, Query, Term, Variable};
+use super::{Bench, z3};
+use crate::concrete::Concrete;
+use crate::smt::Smt;
+use crate::{Answer, Chain, Counts, Effort, Query, Term, Variable};
 
 const EQUAL: Operator = FloatCompare(Relations(Relations::EQUAL));
 const GREATER: Operator = FloatCompare(Relations(Relations::GREATER));
@@ -16,10 +20,16 @@ fn with_float(bench: &mut Bench, operator: Operator, a: Term, b: f64) -> Term {
     bench.op_constant(operator, a, float_from_f64(b, bench.terms.width(a)) as i128)
 }
 
-/// One chain answers many queries on each graph, so that what it keeps between them is tested too.
 #[test]
 fn verdicts_agree_with_brute_force() {
-    let Bench { mut terms, mut chain, .. } = Bench::with_z3();
+    assert_eq!(check_against_brute_force(Bench::with_z3().chain).smt_queries, 0);
+    let unaided = Chain::around(Concrete(Smt::new(&z3())), Arc::default());
+    assert!(check_against_brute_force(unaided).smt_queries > 50);
+}
+
+/// One chain answers many queries on each graph, so that what it keeps between them is tested too.
+fn check_against_brute_force(mut chain: Chain) -> Counts {
+    let mut terms = crate::Terms::new();
     let effort = Effort { level: 3, deadline: None };
     let mut verdicts = [0; 2];
     for seed in 0..240 {
@@ -77,7 +87,7 @@ fn verdicts_agree_with_brute_force() {
         }
     }
     assert!(verdicts.iter().all(|&count| count > 1000), "{verdicts:?}");
-    assert!(chain.counts().smt_queries > 50, "{:?}", chain.counts());
+    chain.counts()
 }
 
 #[test]
@@ -183,7 +193,7 @@ fn models_are_small_and_change_little() {
 
 #[test]
 fn a_refutation_serves_longer_paths() {
-    let mut b = Bench::with_z3();
+    let mut b = Bench::with_z3_alone();
     let [x, y, z] = b.variables(32);
     let path =
         [b.op(UnsignedLessOrEqual, x, y), b.op(UnsignedLessOrEqual, y, z), b.op(Equal, x, z)];

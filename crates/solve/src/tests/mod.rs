@@ -1,8 +1,9 @@
 //! Seeded property tests, against naive evaluation, brute force and z3.
 
 mod chain;
-mod graph;
+pub(crate) mod graph;
 mod process;
+mod propagate;
 mod rewrites;
 mod smt;
 mod terms;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use chaski_model::scalar::Operator;
 
+use crate::smt::Smt;
 use crate::{Answer, Assignment, Backend, Chain, Effort, Query, Term, Terms, Variable};
 
 fn z3() -> Backend {
@@ -29,11 +31,16 @@ struct Bench {
 impl Bench {
     fn new(chain: Chain) -> Self {
         let (current, effort) = Default::default();
-        Self { terms: Terms::new(), chain, current, first: &[], effort }
+        Self { terms: Terms::new(), chain, current, effort }
     }
 
     fn with_z3() -> Self {
         Self::new(Chain::new(&z3(), Arc::default()))
+    }
+
+    /// No link searches before z3 does.
+    fn with_z3_alone() -> Self {
+        Self::new(Chain::around(Smt::new(&z3()), Arc::default()))
     }
 
     fn without_smt() -> Self {

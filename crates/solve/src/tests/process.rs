@@ -11,6 +11,7 @@ use chaski_model::scalar::Operator::UnsignedLess;
 use tempfile::TempDir;
 
 use super::{Bench, z3};
+use crate::smt::Smt;
 use crate::{Answer, Backend, Chain};
 
 /// Records the id of a process that hangs.
@@ -56,10 +57,10 @@ fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
 }
 
 fn bench_with(solver: &Path, cancel: &Arc<AtomicBool>) -> Bench {
-    Bench::new(Chain::new(&Backend::named(solver).unwrap(), Arc::clone(cancel)))
+    Bench::new(Chain::around(Smt::new(&Backend::named(solver).unwrap()), Arc::clone(cancel)))
 }
 
-/// Asks what only the SMT solver can refute. Each width is a new query.
+/// Asks what the SMT solver must refute. Each width is a new query.
 fn ask(bench: &mut Bench, width: u8) -> Answer {
     let [x, y] = bench.variables(width);
     let (path, goal) = ([bench.op(UnsignedLess, x, y)], bench.op(UnsignedLess, y, x));
@@ -106,7 +107,7 @@ fn a_deadline_ends_the_wait() {
 
 #[test]
 fn the_solver_outlives_the_thread_that_first_needed_it() {
-    let mut bench = Bench::with_z3();
+    let mut bench = Bench::with_z3_alone();
     thread::scope(|scope| scope.spawn(|| ask(&mut bench, 16)).join().unwrap());
     assert_eq!([32, 64].map(|width| ask(&mut bench, width)), [Answer::Unsat, Answer::Unsat]);
 }

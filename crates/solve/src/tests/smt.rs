@@ -99,7 +99,7 @@ fn no_bits_of_a_nan_are_ruled_out() {
 
 #[test]
 fn a_remainder_is_less_than_its_divisor() {
-    let mut bench = Bench::with_z3();
+    let mut bench = Bench::with_z3_alone();
     let [a, b] = bench.variables(32);
     for (remainder, at_most) in [(UnsignedRem, UnsignedLessOrEqual), (SignedRem, SignedLessOrEqual)]
     {

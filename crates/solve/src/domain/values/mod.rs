@@ -5,6 +5,7 @@ mod comparisons;
 mod floats;
 mod forward;
 mod lattice;
+mod parts;
 mod reduce;
 
 use chaski_model::scalar::{mask, signed};
