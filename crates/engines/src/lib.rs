@@ -40,7 +40,7 @@ pub struct Settings {
     pub public_only: bool,
     /// The search for faults goes on when every label is reached.
     pub hunts_faults: bool,
-    /// The search ends as soon as every label has a public test or a proof.
+    /// The search ends as soon as one label has a public test, or all have proofs.
     pub stops_at_once: bool,
     pub solver: Option<chaski_solve::Backend>,
     /// What the last search has left.

@@ -214,10 +214,17 @@ impl<'a> Scheduler<'a> {
         };
     }
 
+    /// Whether any label has a public test, or all have proofs.
+    fn is_settled(&self) -> bool {
+        let standings = &self.search.board.standings;
+        standings.labels.iter().flatten().any(|rank| rank.grade == Grade::Public)
+            || self.wants.iter().all(|wants| wants.not_public == 0)
+    }
+
     fn is_over(&self) -> bool {
         let is_spent = matches!(self.settings.budget, Budget::Steps(steps) if self.spent >= steps);
         is_spent
-            || self.settings.stops_at_once && self.wants.iter().all(|wants| wants.not_public == 0)
+            || self.settings.stops_at_once && self.is_settled()
             || self.settings.cancel.load(Ordering::Relaxed)
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
             || self.all_reached_at.is_some_and(|then| self.spent > then + then.max(GRACE))
