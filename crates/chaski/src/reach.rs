@@ -1,5 +1,6 @@
 //! `chaski reach`: the search of `gen`, in a unit whose only objective is the user's goal.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use chaski_engines::Settings;
@@ -9,7 +10,7 @@ use chaski_ir::Symbol;
 use chaski_model::findings::Findings;
 use chaski_model::objective::{Cause, Objective, ObjectiveId, Status};
 use chaski_model::record::Suite;
-use chaski_model::unit::{Function, Unit};
+use chaski_model::unit::Unit;
 use chaski_report::{Answer, Reach, Witness};
 
 use crate::budget::Share;
@@ -45,8 +46,9 @@ fn run(options: &Options, target: &Target) -> Result<Outcome, Error> {
     let job = jobs.pop().ok_or_else(|| Error::internal("the source has not been analysed"))?;
     let goal = goal(&job)?;
     let Job { mut analysed, entries, .. } = job;
-    if !target.via.is_empty() && is_called_within(&compiler, &analysed, &goal)? {
-        compiler.criteria = Criteria::only(Target { is_called_within: true, ..target.clone() });
+    if !target.via.is_empty() {
+        let outermost = outermost(&compiler, &analysed)?;
+        compiler.criteria = Criteria::only(Target { outermost, ..target.clone() });
         analysed = compiler.analyse(&analysed.unit.source)?;
     }
     let Analysed { unit, module, assertion_handlers, .. } = analysed;
@@ -93,19 +95,20 @@ fn goal(Job { analysed: Analysed { unit, .. }, others, .. }: &Job) -> Result<Obj
     })
 }
 
-/// Whether anything but its own thunk mentions the function of the goal.
-fn is_called_within(
-    compiler: &Compiler,
-    Analysed { unit, module, .. }: &Analysed,
-    goal: &Objective,
-) -> Result<bool, Error> {
+/// The functions that nothing but their own thunks mentions, in the unit or its linked code.
+fn outermost(compiler: &Compiler, analysed: &Analysed) -> Result<Vec<String>, Error> {
+    let Analysed { unit, module, .. } = analysed;
     let (module, _) = compiler.link_files(unit, module.clone())?;
-    let Function { symbol, thunk, .. } = &unit.functions[goal.function];
-    let Some(own) = module.function_named(symbol).map(Symbol::Function) else { return Ok(true) };
+    let thunks =
+        HashSet::<_>::from_iter(unit.functions.iter().filter_map(|it| it.thunk.as_deref()));
     let functions = module.functions.indices().map(Symbol::Function);
-    let mut others = (functions.chain(module.data.indices().map(Symbol::Data)))
-        .filter(|other| Some(module.name(*other)) != thunk.as_deref());
-    Ok(others.any(|other| symbols::referents(&module, other).contains(&own)))
+    let mentioned: HashSet<_> = (functions.chain(module.data.indices().map(Symbol::Data)))
+        .filter(|symbol| !thunks.contains(module.name(*symbol)))
+        .flat_map(|symbol| symbols::referents(&module, symbol))
+        .map(|symbol| module.name(symbol))
+        .collect();
+    let unmentioned = unit.functions.iter().filter(|it| !mentioned.contains(&*it.symbol));
+    Ok(unmentioned.map(|function| function.name.clone()).collect())
 }
 
 fn unknown(goal: &Objective, findings: &Findings, cause: Cause, mut reason: String) -> Answer {

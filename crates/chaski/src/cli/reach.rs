@@ -54,7 +54,7 @@ pub(super) fn reach(arguments: Reach) -> Result<u8, Error> {
         })
     })?);
     stop_on_interrupt(&options)?;
-    let target = Target { line, when, via, definition, is_called_within: false };
+    let target = Target { line, when, via, definition, outermost: Vec::new() };
     let Outcome { reach, notes, defect } = crate::reach::reach(&options, &target)?;
     tell_notes(&notes);
     tell_if_interrupted(&options);

@@ -18,6 +18,7 @@ trials![
     a_condition_holds_just_before_the_statement,
     lines_are_passed_in_order,
     lines_are_passed_within_one_call_of_an_entry_point,
+    a_way_through_several_functions_can_be_unreachable,
     a_long_jump_stays_within_its_call,
     a_definition_reaches_a_use,
     a_use_in_the_head_of_a_loop_can_follow_its_body,
@@ -207,6 +208,34 @@ int use_it(void)
     let result = reach(&project, "a.c:22 --via 17 --steps 300000");
     assert_ne!(result["verdict"], "reached");
     assert!(!result["reason"].as_str().unwrap().contains("dropped"), "{result:#}");
+}
+
+fn a_way_through_several_functions_can_be_unreachable() {
+    let source = "static int is_three(int x)
+{
+    if (x == 3)
+        return 1;
+    return 0;
+}
+int f(int a)
+{
+    int result = is_three(a);
+    if (a > 5)
+        result = 2;
+    return result;
+}
+";
+    let project = Project::new(&[("a.c", source)]);
+    expect("unreachable", &project, "a.c:11 --via 4");
+    expect("unreachable", &project, "a.c:5 --via 4");
+    expect("reached", &project, "a.c:11 --via 5");
+
+    // Linked code makes two calls of `is_three` one call of `f`.
+    let exported = source.replace("static ", "").replace("is_three(a)", "twice(a)");
+    project.write("b.c", format!("int twice(int); {exported}"));
+    let twice = "int is_three(int);\nint twice(int a) { is_three(3); return is_three(a); }\n";
+    project.write("twice.c", twice);
+    expect("reached", &project, "b.c:5 --via 4 --link twice.c");
 }
 
 fn a_long_jump_stays_within_its_call() {

@@ -48,6 +48,9 @@ pub(super) fn plan(labels: &[(NodeId, LabelId)], tree: &Tree, plan: &mut Plan) -
     let (aim, mut needs) = (&tree.aim, Vec::new());
     if !aim.waypoints.is_empty() && !aim.has_shared_count {
         plan.declare("int", &format!("{COUNT}=0"));
+    } else if aim.has_shared_count && aim.is_outermost {
+        // A proof need not start at the thunk.
+        plan.declare("int", &format!("__chaski_reset=({COUNT}=0)"));
     }
     if let Some(Arrival { statements, pairs, lines_to_pass, .. }) = &aim.arrival {
         needs.extend((*lines_to_pass > 0).then(|| format!("{COUNT}=={lines_to_pass}")));

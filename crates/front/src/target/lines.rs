@@ -20,17 +20,19 @@ pub struct Lines<'a> {
 pub struct Function<'a> {
     /// In the preprocessed text.
     pub start: usize,
-    pub name: Location,
+    pub name: String,
+    pub location: Location,
     pub body: Body<'a>,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a Preprocessed, parsed: &'a Parsed, original: &'a Original<'a>) -> Self {
         let functions = measured_functions(parsed, text).into_iter().map(|definition| {
-            let (start, written) = (definition.span().start, original.function(&definition.name()));
-            let name = written.and_then(|it| original.name_location(it));
-            let name = name.unwrap_or_else(|| original.line_only(text.line_number(start)));
-            Function { start, name, body: Body::read(text, definition, written) }
+            let (start, name) = (definition.span().start, definition.name());
+            let written = original.function(&name);
+            let location = written.and_then(|it| original.name_location(it));
+            let location = location.unwrap_or_else(|| original.line_only(text.line_number(start)));
+            Function { start, name, location, body: Body::read(text, definition, written) }
         });
         Self { text, original, functions: functions.collect() }
     }
@@ -38,7 +40,7 @@ impl<'a> Lines<'a> {
     /// None for what the function includes from another file.
     pub fn of(&self, function: &Function<'a>, node: NodeId) -> Option<u32> {
         match self.original.piece_of(&function.body, node).map(|it| self.original.start(&it)) {
-            Some(start) => (start.file == function.name.file).then_some(start.line),
+            Some(start) => (start.file == function.location.file).then_some(start.line),
             None => Some(self.text.line_number(function.body.tree[node].span.start)),
         }
     }

@@ -4,7 +4,6 @@ mod lines;
 
 use std::path::Path;
 
-use chaski_model::objective::Location;
 use lines::{Function, Lines};
 use rustc_hash::FxHashMap;
 
@@ -25,8 +24,9 @@ pub struct Target {
     pub via: Vec<u32>,
     /// With one, the goal is a use on `line` that this definition reaches.
     pub definition: Option<Definition>,
-    /// The program itself may call the goal's function, so `via` may span several calls of it.
-    pub is_called_within: bool,
+    /// The functions that the program itself never calls, if that is known. It changes no meaning,
+    /// but lets more be proved about `via`.
+    pub outermost: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +43,8 @@ pub(crate) struct Aim {
     pub waypoints: Vec<(NodeId, usize)>,
     /// The count of lines passed outlives a call of this function.
     pub has_shared_count: bool,
+    /// Each call of this function is that of an entry point.
+    pub is_outermost: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -100,10 +102,12 @@ pub(crate) fn aims(
     };
 
     let waypoints = Result::<Vec<_>, _>::from_iter(target.via.iter().map(|line| statement(*line)))?;
-    let has_shared_count = (waypoints.iter())
-        .any(|(function, _)| target.is_called_within || function.start != home.start);
-    let empty = Aim { has_shared_count, ..Aim::default() };
-    let mut aims = FxHashMap::from_iter(lines.functions.iter().map(|it| (it.start, empty.clone())));
+    let is_outermost = |function: &Function| target.outermost.contains(&function.name);
+    let has_shared_count =
+        waypoints.iter().any(|(function, _)| function.start != home.start || !is_outermost(home));
+    let mut aims = FxHashMap::from_iter(lines.functions.iter().map(|it| {
+        (it.start, Aim { has_shared_count, is_outermost: is_outermost(it), ..Aim::default() })
+    }));
     aims.entry(home.start).or_default().arrival = Some(arrival);
     for (position, (function, nodes)) in waypoints.into_iter().enumerate() {
         let copies = nodes.into_iter().map(|node| (node, position));
@@ -156,7 +160,7 @@ fn pairs<'l, 'a>(
             };
             let own = nodes.iter().filter(|it| it.1 == declared_at && is_on(it.0, *line));
             pairs.extend(own.map(|(node, _)| (used.node, Some(*node))));
-            let Location { line: first, .. } = function.name;
+            let first = function.location.line;
             let head = first..=lines.of(function, Tree::BODY).unwrap_or(first);
             pairs.extend((is_parameter && head.contains(line)).then_some((used.node, None)));
         }
