@@ -196,7 +196,7 @@ impl<'a> Linking<'a> {
             let known = self.defined.entry(export.name.to_owned()).or_default();
             *known = known.or((!export.is_weak).then_some(role));
         }
-        let reached = symbols::reachable(module, roots.into_iter().chain(symbols::hooks(module)));
+        let reached = module.reachable(roots.into_iter().chain(symbols::hooks(module)));
         let missing = reached.into_iter().filter(|it| symbols::definition(module, *it).is_none());
         self.wanted.extend(missing.map(|symbol| module.name(symbol).to_owned()));
     }

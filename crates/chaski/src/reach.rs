@@ -19,7 +19,7 @@ use crate::progress::Progress;
 use crate::search::{Job, Searcher};
 use crate::solver::Found;
 use crate::units::Units;
-use crate::{Error, Options, inputs, symbols};
+use crate::{Error, Options, inputs};
 
 /// Within the output folder. No subfolder that `gen` makes has a dot in its name.
 const FOLDER: &str = "reach.d";
@@ -104,7 +104,7 @@ fn outermost(compiler: &Compiler, analysed: &Analysed) -> Result<Vec<String>, Er
     let functions = module.functions.indices().map(Symbol::Function);
     let mentioned: HashSet<_> = (functions.chain(module.data.indices().map(Symbol::Data)))
         .filter(|symbol| !thunks.contains(module.name(*symbol)))
-        .flat_map(|symbol| symbols::referents(&module, symbol))
+        .flat_map(|symbol| module.referents(symbol))
         .map(|symbol| module.name(symbol))
         .collect();
     let unmentioned = unit.functions.iter().filter(|it| !mentioned.contains(&*it.symbol));
@@ -113,7 +113,7 @@ fn outermost(compiler: &Compiler, analysed: &Analysed) -> Result<Vec<String>, Er
 
 fn unknown(goal: &Objective, findings: &Findings, cause: Cause, mut reason: String) -> Answer {
     if goal.is_cut_short {
-        reason += "\nnothing is proved of a condition with signed `+`, `-` or `*`";
+        reason += "\nunder -fwrapv, nothing is proved of a condition with signed `+`, `-` or `*`";
     }
     reason.extend(findings.dropped.iter().map(|why| format!("\na test was dropped: {why}")));
     Answer::Unknown { cause, reason }

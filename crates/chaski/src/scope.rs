@@ -196,11 +196,11 @@ pub(crate) fn suggestion<'a>(
 /// The symbols of the unit's functions that a call of an entry may get to.
 fn reachable<'a>(unit: &Unit, module: &'a Module, entries: &[FunctionId]) -> HashSet<&'a str> {
     let roots = entries.iter().filter_map(|&id| module.function_named(&unit.functions[id].symbol));
-    let mut reached = symbols::reachable(module, roots.map(Symbol::Function));
+    let mut reached = module.reachable(roots.map(Symbol::Function));
     let mut count = 0;
     while std::mem::replace(&mut count, reached.len()) < reached.len() {
         let stored = symbols::stored_in(module, &reached);
-        reached = symbols::reachable(module, reached.into_iter().chain(stored));
+        reached = module.reachable(reached.into_iter().chain(stored));
     }
     let is_own = |symbol: &Symbol| matches!(symbol, Symbol::Function(id) if module.functions[*id].origin == Origin::Unit);
     reached.into_iter().filter(is_own).map(|symbol| module.name(symbol)).collect()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use chaski_ir::{Constant, Kind, Linkage, Module, Symbol};
+use chaski_ir::{Kind, Linkage, Module, Symbol};
 
 pub(crate) const MAIN: &str = "main";
 
@@ -36,29 +36,6 @@ pub(crate) fn definition(module: &Module, symbol: Symbol) -> Option<Linkage> {
     }
 }
 
-/// What one function or variable mentions.
-pub(crate) fn referents(module: &Module, symbol: Symbol) -> Vec<Symbol> {
-    let constants: Vec<_> = match symbol {
-        Symbol::Function(id) => {
-            module.functions[id].values.iter().filter_map(|it| it.constant).collect()
-        }
-        Symbol::Data(id) => module.data[id].relocations().iter().map(|entry| entry.1).collect(),
-    };
-    constants.into_iter().filter_map(address).collect()
-}
-
-/// The roots, and what they refer to directly or by way of code and data, in a fixed order.
-pub(crate) fn reachable(module: &Module, roots: impl IntoIterator<Item = Symbol>) -> Vec<Symbol> {
-    let (mut pending, mut seen, mut reached) = (Vec::from_iter(roots), HashSet::new(), Vec::new());
-    while let Some(symbol) = pending.pop() {
-        if seen.insert(symbol) {
-            reached.push(symbol);
-            pending.extend(referents(module, symbol));
-        }
-    }
-    reached
-}
-
 /// What runs before and after `main`.
 pub(crate) fn hooks(module: &Module) -> impl Iterator<Item = Symbol> {
     module.constructors.iter().chain(&module.destructors).copied().map(Symbol::Function)
@@ -72,12 +49,12 @@ pub(crate) fn stored_in(module: &Module, reached: &[Symbol]) -> Vec<Symbol> {
     let variables: HashSet<_> = reached.iter().filter(is_variable).collect();
     let mut stored = Vec::new();
     for (id, function) in module.functions.iter_enumerated() {
-        let mut mentioned = referents(module, Symbol::Function(id));
+        let mut mentioned = module.referents(Symbol::Function(id));
         if mentioned.iter().any(|symbol| variables.contains(symbol)) {
             let instructions = function.blocks.iter().flat_map(|block| &block.instructions);
             let called =
                 Vec::from_iter(instructions.filter_map(|instruction| match instruction.kind {
-                    Kind::Call { callee, .. } => address(function.values[callee].constant?),
+                    Kind::Call { callee, .. } => function.values[callee].constant?.symbol(),
                     _ => None,
                 }));
             mentioned
@@ -86,11 +63,4 @@ pub(crate) fn stored_in(module: &Module, reached: &[Symbol]) -> Vec<Symbol> {
         }
     }
     stored
-}
-
-fn address(constant: Constant) -> Option<Symbol> {
-    match constant {
-        Constant::Address { symbol, .. } => Some(symbol),
-        _ => None,
-    }
 }

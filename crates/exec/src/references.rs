@@ -1,6 +1,6 @@
 //! What each function refers to, and so what a call of it may get to.
 
-use chaski_ir::{Constant, Contents, DataId, FuncId, Kind, Module, Origin, Symbol};
+use chaski_ir::{Contents, DataId, FuncId, Kind, Module, Origin, Symbol};
 use chaski_model::IndexVec;
 use chaski_model::objective::LabelId;
 use chaski_model::unit::{FunctionId, GlobalId};
@@ -31,18 +31,11 @@ pub struct Reach {
     pub strings: Vec<Vec<u8>>,
 }
 
-fn symbol_of(constant: Constant) -> Option<Symbol> {
-    match constant {
-        Constant::Address { symbol, .. } => Some(symbol),
-        _ => None,
-    }
-}
-
 impl References {
     pub fn of(module: &Module) -> Self {
-        let functions = module.functions.iter().map(|function| {
+        let functions = module.functions.iter_enumerated().map(|(id, function)| {
             let mut seen = FxHashSet::default();
-            let symbols = function.values.iter().filter_map(|value| symbol_of(value.constant?));
+            let symbols = module.referents(Symbol::Function(id)).into_iter();
             let instructions = function.blocks.iter().flat_map(|block| &block.instructions);
             let labels = instructions.filter_map(|instruction| match instruction.kind {
                 Kind::Label { label, .. } => Some(label),
@@ -53,12 +46,7 @@ impl References {
                 labels: labels.collect(),
             }
         });
-        let data = module.data.iter().map(|data| match &data.contents {
-            Contents::Defined { relocations, .. } => {
-                relocations.iter().filter_map(|(_, constant)| symbol_of(*constant)).collect()
-            }
-            _ => Vec::new(),
-        });
+        let data = module.data.indices().map(|id| module.referents(Symbol::Data(id)));
         Self { functions: functions.collect(), data: data.collect() }
     }
 }

@@ -140,6 +140,12 @@ fn describe(
     }
     let named_types = NamedTypes::intern(directions, parsed, &builtin_types, &mut types);
 
+    if !source.wraps_overflow() {
+        // An overflow is then undefined, so the predicate's guard takes nothing from its meaning.
+        let guarded =
+            objectives.all.iter_mut().filter(|it| matches!(&*it.criterion, "custom" | "reach"));
+        guarded.for_each(|objective| objective.is_cut_short = false);
+    }
     let outline = crate::outline::outline(source, text, parsed, &original);
     let mut unit = Unit {
         source: source.path.clone(),

@@ -76,6 +76,10 @@ impl Source {
         flags
     }
 
+    pub(crate) fn wraps_overflow(&self) -> bool {
+        self.flags.iter().any(|flag| flag == "-fwrapv" || flag == "-fno-strict-overflow")
+    }
+
     fn flags_without(&self, unwanted: &str) -> Vec<OsString> {
         let mut kept = Vec::new();
         let mut words = self.flags.iter();

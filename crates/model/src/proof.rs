@@ -28,7 +28,7 @@ pub enum Method {
     Constants,
     AbstractInterpretation,
     /// A solver refutes the conditions on the way to it.
-    Smt,
+    Solver,
     /// The same, with every round of each loop written out.
     Exhaustion,
     /// The same, with invariants of loops that are proved by induction.

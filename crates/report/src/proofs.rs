@@ -79,7 +79,7 @@ fn name(method: Method) -> &'static str {
     match method {
         Method::Constants => "constants",
         Method::AbstractInterpretation => "abstract interpretation",
-        Method::Smt => "SMT",
+        Method::Solver => "a solver",
         Method::Exhaustion => "exhaustion",
         Method::Induction => "induction",
     }

@@ -266,9 +266,9 @@ impl Turn<'_, '_> {
         let has_invariant =
             needed.iter().any(|link| matches!(link.origin, Origin::Invariant { .. }));
         let method = match self.strategy {
-            Strategy::Alone => Method::Smt,
+            Strategy::Alone => Method::Solver,
             Strategy::Unrolling if views.iter().all(&mut is_exhausted) => Method::Exhaustion,
-            Strategy::Callers if !has_invariant => Method::Smt,
+            Strategy::Callers if !has_invariant => Method::Solver,
             _ => Method::Induction,
         };
         let check = needed.iter().rfind(|link| matches!(link.origin, Origin::Check));
