@@ -5,7 +5,6 @@ mod descend;
 mod enumerate;
 mod guess;
 mod invert;
-mod thresholds;
 
 use crate::Answer;
 use crate::solver::{Context, Problem, Solver};
@@ -55,11 +54,10 @@ fn search(context: &Context, problem: &Problem, trial: &mut Trial) -> Outcome {
     }
     // A share is a small part of what the SMT solver takes merely to read the problem.
     let share = (4_000 + 50 * trial.tape.steps.len() as u64) << problem.effort.level.min(3);
-    let techniques: [(Technique, u64); 5] = [
+    let techniques: [(Technique, u64); 4] = [
         (enumerate::search, 6),
         (invert::search, 2),
         (guess::search, 1),
-        (thresholds::search, 1),
         (descend::search, descend::shares(trial.tape)),
     ];
     for (technique, shares) in techniques {

@@ -8,6 +8,11 @@ use crate::solver::{Context, STEPS_PER_MICROSECOND};
 use crate::tape::{Slot, Tape};
 use crate::terms::Shape;
 
+/// The relaxation is too dear for nodes with more guesses above them than this.
+const MAX_DEPTH: usize = 6;
+/// What the search spends before the first call, which costs about as much.
+const HEAD_START: u64 = 40_000;
+
 pub(super) struct Relaxation {
     spent: u64,
     /// The calls in a row that gained little. Each halves its share of the work.
@@ -27,9 +32,9 @@ impl Relaxation {
         (total >= 2).then_some(Self { spent: 0, idle_calls: 0 })
     }
 
-    /// Tightens and propagates in turn, while that pays.
-    pub fn propagate(&mut self, context: &mut Context, store: &mut Store) -> Outcome {
-        while !store.is_exhausted() && self.is_within_share(store) {
+    /// Tightens and propagates in turn, while that pays. `depth` counts the guesses so far.
+    pub fn propagate(&mut self, context: &mut Context, store: &mut Store, depth: usize) -> Outcome {
+        while !store.is_exhausted() && self.is_due(store, depth) {
             let (mark, work) = (store.mark(), context.counts.work);
             let tightened = tighten(context, store.tape(), store.domains());
             // The store's account is charged in the end, so the work moves there.
@@ -50,7 +55,13 @@ impl Relaxation {
         Ok(())
     }
 
-    fn is_within_share(&self, store: &Store) -> bool {
-        self.spent <= (store.spent - self.spent) >> self.idle_calls.min(8)
+    /// What is found at the root holds for the whole search, so the root comes first.
+    fn is_due(&self, store: &Store, depth: usize) -> bool {
+        let share = (store.spent - self.spent).saturating_sub(HEAD_START) >> self.idle_calls.min(8);
+        match depth {
+            0 => self.spent < share,
+            1..=MAX_DEPTH => (1..share / 2).contains(&self.spent),
+            _ => false,
+        }
     }
 }

@@ -14,8 +14,6 @@ use crate::{Answer, Effort};
 const FIRST_PATIENCE: u64 = 24;
 /// The work between two looks at the clock.
 const STEPS_PER_LOOK: u64 = 20_000;
-/// The relaxation is too dear for nodes with more open decisions above them than this.
-const MAX_RELAXED_DEPTH: usize = 6;
 
 struct Decision {
     slot: Slot,
@@ -122,13 +120,9 @@ impl<'s, 'a> Search<'s, 'a> {
             self.spent_on_differences += self.store.spent - before;
             outcome?;
         }
-        let mut open = self.decisions.iter().filter(|decision| decision.untried.len() > 0);
-        match &mut self.relaxation {
-            Some(relaxation) if open.nth(MAX_RELAXED_DEPTH).is_none() => {
-                relaxation.propagate(context, self.store)
-            }
-            _ => Ok(()),
-        }
+        let Some(relaxation) = &mut self.relaxation else { return Ok(()) };
+        let guesses = self.decisions.iter().filter(|decision| decision.untried.len() > 0).count();
+        relaxation.propagate(context, self.store, guesses)
     }
 
     /// Goes back to the latest decision with a part left, and takes that. `None` if there is none.

@@ -7,7 +7,6 @@ mod propagate;
 mod rewrites;
 mod smt;
 mod terms;
-mod thresholds;
 
 use std::sync::Arc;
 

@@ -148,12 +148,16 @@ fn the_small_factor_is_labelled_first() {
 #[test]
 fn linked_sums_are_refuted_by_the_relaxation() {
     let mut b = Bench::without_smt();
-    let [x, y, z] = b.variables(24).map(|it| b.convert(SignExtend, it, 32));
-    let [xy, yz, zx] = [(x, y), (y, z), (z, x)].map(|(p, q)| b.op(Add, p, q));
-    let total = b.op(Add, xy, z);
-    let mut conditions = [xy, yz, zx].map(|pair| b.exceeds(pair, 1000)).to_vec();
-    conditions.push(b.op_constant(SignedLess, total, 1500));
-    assert_eq!(b.label(&conditions), Answer::Unsat);
+    let ring = b.variables::<9>(24).map(|it| b.convert(SignExtend, it, 32));
+    let pairs: [Term; 9] = std::array::from_fn(|at| b.op(Add, ring[at], ring[(at + 4) % 9]));
+    let total = ring.into_iter().reduce(|sum, next| b.op(Add, sum, next)).unwrap();
+    let large_pairs = pairs.map(|pair| b.exceeds(pair, 1000));
+    let [too_small, least] = [4504, 4505].map(|most| {
+        let is_small = b.op_constant(SignedLessOrEqual, total, most);
+        [&large_pairs[..], &[is_small]].concat()
+    });
+    assert_eq!(b.label(&too_small), Answer::Unsat);
+    assert!(matches!(b.label(&least), Answer::Sat(_)));
 }
 
 #[test]

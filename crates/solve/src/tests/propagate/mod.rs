@@ -3,6 +3,7 @@
 mod examples;
 mod random;
 mod systems;
+mod thresholds;
 
 use std::sync::atomic::AtomicBool;
 

@@ -30,8 +30,8 @@ fn tape_of(system: &System) -> Tape {
 /// Floats and wide products take z3 long, so they are the fewest.
 fn mixture(seed: u64) -> (Family, &'static [u8]) {
     match seed % 100 {
-        0 => (Family::Floats, &[32, 32]),
-        1 => (Family::Products, &[16, 8]),
+        0 if seed.is_multiple_of(200) => (Family::Floats, &[32, 32]),
+        0 | 1 => (Family::Products, &[16, 8]),
         2..4 => (Family::Operators, &[32, 64, 8]),
         4..8 => (Family::Sums, &[32, 32, 64]),
         8..16 => (Family::Sums, &[16, 16, 8]),

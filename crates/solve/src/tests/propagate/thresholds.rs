@@ -5,7 +5,7 @@ use chaski_model::scalar::Operator::{self, *};
 use chaski_model::scalar::{Relations, float_from_f64, mask};
 use fastrand::Rng;
 
-use super::Bench;
+use crate::tests::Bench;
 use crate::{Answer, Assignment, Term, Variable};
 
 /// Asks for random conjunctions, and holds each verdict against `values`, which include a model if
