@@ -15,17 +15,44 @@ pub enum Solver {
     Z3,
     /// No SMT solver: those queries stay open.
     None,
+    /// The program that `CHASKI_CVC5` names, or else `cvc5` on the `PATH`.
+    Cvc5,
+    /// The program that `CHASKI_BITWUZLA` names, or else `bitwuzla` on the `PATH`.
+    Bitwuzla,
 }
 
-const SOLVERS: [(&str, Solver); 2] = [("z3", Solver::Z3), ("none", Solver::None)];
+impl Solver {
+    pub(crate) const ALL: [Self; 4] = [Self::Bitwuzla, Self::Cvc5, Self::Z3, Self::None];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Z3 => "z3",
+            Self::Cvc5 => "cvc5",
+            Self::Bitwuzla => "bitwuzla",
+            Self::None => "none",
+        }
+    }
+
+    /// Its program and the version of that, unless it is [`Solver::None`].
+    pub(crate) fn find(self) -> Result<Option<(Backend, String)>, chaski_solve::Error> {
+        let backend = match self {
+            Self::Z3 => Backend::find()?,
+            Self::Cvc5 => Backend::find_cvc5()?,
+            Self::Bitwuzla => Backend::find_bitwuzla()?,
+            Self::None => return Ok(None),
+        };
+        let version = backend.version()?;
+        Ok(Some((backend, version)))
+    }
+}
 
 impl FromStr for Solver {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = SOLVERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
-        found.map(|(_, solver)| *solver).ok_or_else(|| {
-            let known = SOLVERS.map(|(name, _)| name).join(", ");
+        let found = Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| {
+            let known = Self::ALL.map(Self::name).join(", ");
             Error::input(format_args!("unknown solver `{name}`; the solvers are {known}"))
         })
     }
@@ -43,14 +70,9 @@ pub(crate) struct Found {
 
 impl Found {
     fn start(solver: Solver) -> Result<Self, chaski_solve::Error> {
-        match solver {
-            Solver::Z3 => {
-                let backend = Backend::find()?;
-                let tool = Some(("z3".into(), backend.version()?));
-                Ok(Self { backend: Some(backend), tool, note: None })
-            }
-            Solver::None => Ok(Self::default()),
-        }
+        let (backend, version) = solver.find()?.unzip();
+        let tool = version.map(|version| (solver.name().into(), version));
+        Ok(Self { backend, tool, note: None })
     }
 
     /// Much can be proved without one.

@@ -6,10 +6,10 @@ use std::process::Command;
 
 use chaski_front::{Criteria, Source, Toolchain};
 use chaski_report::printable_lines;
-use chaski_solve::Backend;
 
 use super::{BAD_INPUT, DONE, print};
-use crate::Error;
+use crate::config::{self, Config};
+use crate::{Error, Solver};
 
 const SAMPLE: &str = "sample.c";
 
@@ -23,7 +23,7 @@ pub(super) fn doctor() -> Result<u8, Error> {
         })?,
         Err(error) => vec![("clang", Err(error.to_string()))],
     };
-    findings.push(("z3", solver().map_err(|error| error.to_string())));
+    findings.extend(solvers());
     for (tool, finding) in &findings {
         let (verdict, text) = finding.as_ref().map_or_else(|it| ("PROBLEM", it), |it| ("ok", it));
         let text = printable_lines(text.trim_end()).replace('\n', &format!("\n{:20}", ""));
@@ -73,7 +73,20 @@ fn succeeds(command: &mut Command) -> Result<(), String> {
     output.status.success().then_some(()).ok_or_else(failure)
 }
 
-fn solver() -> Result<String, chaski_solve::Error> {
-    let backend = Backend::find()?;
-    Ok(format!("{} at {}", backend.version()?, backend.path().display()))
+/// The solver that `chaski.toml` chooses, or else z3, and any other whose variable is set.
+fn solvers() -> impl Iterator<Item = (&'static str, Finding)> {
+    // What is wrong with the file is for the other commands to say.
+    let chosen = config::find().and_then(|path| Config::read(&path).ok()?.solver().ok());
+    let is_wanted = move |&solver: &Solver| {
+        let variable = std::env::var_os(format!("CHASKI_{}", solver.name().to_uppercase()));
+        solver == chosen.unwrap_or_default()
+            || (solver != Solver::default() && variable.is_some_and(|it| !it.is_empty()))
+    };
+    Solver::ALL.into_iter().filter(is_wanted).filter_map(|solver| {
+        let found = solver.find().map_err(|error| error.to_string()).transpose()?;
+        let describe = |(backend, version): (chaski_solve::Backend, _)| {
+            format!("{version} at {}", backend.path().display())
+        };
+        Some((solver.name(), found.map(describe)))
+    })
 }

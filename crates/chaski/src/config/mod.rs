@@ -18,7 +18,7 @@ pub(crate) use template::template;
 use crate::layout::real_path;
 use crate::options::{DEFAULT_OUT, parse_criteria};
 use crate::project::Move;
-use crate::{Budget, Error, Options, scope, without_mark};
+use crate::{Budget, Error, Options, Solver, scope, without_mark};
 
 pub(crate) const FILE_NAME: &str = "chaski.toml";
 
@@ -101,6 +101,13 @@ impl Config {
         self.files(&self.document.project.sources)
     }
 
+    pub fn solver(&self) -> Result<Solver, Error> {
+        Ok(self
+            .each(self.document.project.solver.as_slice(), str::parse)?
+            .pop()
+            .unwrap_or_default())
+    }
+
     pub fn into_options(self) -> Result<Options, Error> {
         let project = &self.document.project;
         let time = project.time.as_ref().map(|time| {
@@ -122,6 +129,7 @@ impl Config {
             exclude: self.each(&project.exclude, glob)?,
             criteria: self.each(&project.criteria, criterion)?,
             engines: self.each(&project.engines, str::parse)?,
+            solver: self.solver()?,
             budget: steps.or(time.transpose()?).unwrap_or_default(),
             seed: project.seed,
             public_only: project.public_only,

@@ -40,6 +40,7 @@ pub(super) struct Project {
     pub exclude: Vec<Text>,
     pub criteria: Vec<Text>,
     pub engines: Vec<Text>,
+    pub solver: Option<Text>,
     pub public_only: bool,
     pub time: Option<Spanned<f64>>,
     pub steps: Option<NonZeroU64>,

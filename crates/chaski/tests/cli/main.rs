@@ -35,6 +35,7 @@ mod replay;
 mod resuming;
 mod run;
 mod selection;
+mod solvers;
 mod units;
 
 fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
@@ -65,6 +66,7 @@ fn main() -> std::process::ExitCode {
         resuming::trials(),
         run::trials(),
         selection::trials(),
+        solvers::trials(),
         units::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), topics.into_iter().flatten().collect()).exit_code()

@@ -7,7 +7,7 @@ use chaski_model::scalar::Operator::{self, *};
 use chaski_model::scalar::{Relations, float_from_f64, mask};
 
 use super::script::{Script, bit, extract, literal, name};
-use crate::tape::{Slot, Tape};
+use crate::tape::{Slot, Step, Tape};
 use crate::terms::Shape;
 
 /// How later steps read a step.
@@ -17,8 +17,16 @@ pub(super) struct Use {
     as_float: bool,
 }
 
-pub(super) fn occur_in(tape: &Tape) -> bool {
-    tape.steps.iter().any(|step| matches!(step.shape, Shape::Apply(op, ..) if op.is_float()))
+/// The widths of the floats that the steps take and give.
+pub(super) fn widths(tape: &Tape) -> impl Iterator<Item = u8> {
+    let of_step = |step: &Step| match step.shape {
+        Shape::Apply(operator, a, _) => [
+            takes_floats(operator).then_some(tape.steps[a].width),
+            gives_float(operator).then_some(step.width),
+        ],
+        _ => [None; 2],
+    };
+    tape.steps.iter().flat_map(of_step).flatten()
 }
 
 pub(super) fn uses(tape: &Tape) -> Vec<Use> {

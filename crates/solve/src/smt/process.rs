@@ -11,8 +11,6 @@ use std::time::{Duration, Instant};
 
 use super::lifeline;
 
-/// `-memory` is in megabytes.
-const ARGUMENTS: [&str; 3] = ["-in", "-smt2", "-memory:1024"];
 /// The solver echoes this after each request.
 const END_OF_REPLY: &str = "end-of-reply";
 const MAX_REPLY_BYTES: u64 = 8 << 20;
@@ -33,9 +31,9 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(program: &Path) -> io::Result<Self> {
+    pub fn start(program: &Path, arguments: &[&str]) -> io::Result<Self> {
         let mut command = Command::new(program);
-        command.args(ARGUMENTS).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         lifeline::tie(&mut command);
         let (requests, unwritten) = mpsc::channel();
         let (report, started) = mpsc::channel();

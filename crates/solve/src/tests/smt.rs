@@ -1,4 +1,4 @@
-//! What z3 is told means what the model says.
+//! What an SMT solver is told means what the model says.
 
 use std::sync::atomic::AtomicBool;
 
@@ -10,9 +10,9 @@ use super::graph::{operand, signatures};
 use super::{Bench, z3};
 use crate::smt::Smt;
 use crate::solver::{Context, Problem, Solver};
-use crate::{Answer, Counts, Effort, Query, Term, Variable};
+use crate::{Answer, Backend, Counts, Effort, Query, Term, Variable};
 
-/// Asks z3 alone.
+/// Asks the SMT solver alone.
 fn ask(smt: &mut Smt, bench: &mut Bench, path: &[Term], goal: Term) -> Answer {
     let mut counts = Counts::default();
     let cancel = &AtomicBool::new(false);
@@ -36,7 +36,7 @@ fn pin(bench: &mut Bench, key: u64, value: u128, width: u8, hidden: bool) -> (Te
     (variable, bench.op_constant(Equal, code, (value ^ value >> 1) as i128))
 }
 
-/// Holds z3 to `samples` results of an operator: each is possible, and no other is.
+/// Holds a solver to `samples` results of an operator: each is possible, and no other is.
 fn check(smt: &mut Smt, (operator, from, to): (Operator, u8, u8), samples: u64, hidden: bool) {
     let mut random = Rng::with_seed(u64::from(from) << 8 | u64::from(to));
     let mut bench = Bench::without_smt();
@@ -84,6 +84,75 @@ fn z3_builds_circuits_that_agree_with_the_model() {
             check(&mut smt, signature, 2, true);
         }
     }
+}
+
+/// Holds another solver to every operator, on the float formats that it is trusted with.
+fn check_all(backend: &Backend, formats: &[u8]) {
+    let mut smt = Smt::new(backend);
+    let is_trusted = |&(operator, from, to): &(Operator, u8, u8)| match operator {
+        SignedToFloat | UnsignedToFloat => formats.contains(&to),
+        FloatConvert => formats.contains(&from) && formats.contains(&to),
+        _ => !operator.is_float() || formats.contains(&from),
+    };
+    for signature in signatures(&[1, 8, 13, 64, 128]).into_iter().filter(is_trusted) {
+        check(&mut smt, signature, 6, false);
+    }
+    for signature @ (operator, from, _) in signatures(&[2, 8]).into_iter().filter(is_trusted) {
+        if from <= 32 && !matches!(operator, FloatCompare(Relations(3..))) {
+            check(&mut smt, signature, 2, true);
+        }
+    }
+
+    let mut bench = Bench::without_smt();
+    let [x] = bench.variables(80);
+    let below_itself = bench.op(FloatCompare(Relations(Relations::LESS)), x, x);
+    assert_eq!(ask(&mut smt, &mut bench, &[], below_itself), Answer::Unknown);
+}
+
+/// A query beyond its effort is unknown, which is no failure, and the next one is answered.
+fn check_limit(backend: &Backend) {
+    let (mut smt, mut bench) = (Smt::new(backend), Bench::without_smt());
+    let [a, b] = bench.variables(32).map(|factor| bench.convert(Resize, factor, 64));
+    let product = bench.op(Mul, a, b);
+    let goal = bench.op_constant(Equal, product, (1 << 63) - 25);
+    let (mut counts, cancel) = (Counts::default(), &AtomicBool::new(false));
+    let mut context = Context { terms: &mut bench.terms, counts: &mut counts, cancel };
+    let query =
+        Query { path: &[], goal, current: &bench.current, first: &[], effort: bench.effort };
+    assert_eq!(smt.solve(&mut context, &Problem::new(query)), Answer::Unknown);
+    assert_eq!((counts.smt_queries, counts.smt_failures), (1, 0));
+
+    let (less, more) = (bench.op(UnsignedLess, a, b), bench.op(UnsignedLess, b, a));
+    assert_eq!(ask(&mut smt, &mut bench, &[less], more), Answer::Unsat);
+}
+
+fn check_depth(backend: &Backend) {
+    let mut bench = Bench::without_smt();
+    let (x, pinned) = pin(&mut bench, 0, 5, 8, false);
+    let deep = (0..1500).fold(x, |term, round| {
+        let mixed = bench.op_constant(Xor, term, round % 255 + 1);
+        bench.op(Add, mixed, x)
+    });
+    let expected = (0..1500).fold(5, |value, round| ((value ^ (round % 255 + 1)) + 5) % 256);
+    let differs = bench.op_constant(NotEqual, deep, expected);
+    assert_eq!(ask(&mut Smt::new(backend), &mut bench, &[pinned], differs), Answer::Unsat);
+}
+
+#[test]
+fn cvc5_agrees_with_the_model() {
+    let cvc5 = Backend::find_cvc5().unwrap_or_else(|error| panic!("{error}"));
+    check_limit(&cvc5);
+    check_depth(&cvc5);
+    check_all(&cvc5, &[32, 64]);
+}
+
+#[test]
+#[ignore = "Debian has no Bitwuzla"]
+fn bitwuzla_agrees_with_the_model() {
+    let bitwuzla = Backend::find_bitwuzla().unwrap_or_else(|error| panic!("{error}"));
+    check_limit(&bitwuzla);
+    check_depth(&bitwuzla);
+    check_all(&bitwuzla, &[16, 32, 64, 128]);
 }
 
 #[test]
