@@ -186,6 +186,13 @@ impl<'p> Catalogue<'p> {
             && first_user(case, object).is_some_and(|function| self.is_initialiser(function))
     }
 
+    /// Whether a fault of a compact test case is the code's: it calls what is public or what the user
+    /// has named, and invents no state.
+    pub fn is_fair(&self, case: &TestCase) -> bool {
+        !self.program.shapes().needs_more_than(case, |it| self.is_entry(it))
+            && !self.is_invented(case)
+    }
+
     /// The rank of a compact test case that passes.
     pub fn rank(&self, case: &TestCase) -> Rank {
         let grade = if self.program.shapes().is_white_box(case) {

@@ -177,8 +177,7 @@ impl Concolic {
     fn expand(&mut self, lab: &mut Lab, mut turn: Turn, priority: Priority) {
         let forks = keyed_forks(&turn.symbolic.path.forks);
         // A fault that rests on an invented state is not worth looking for.
-        let seeks_faults = lab.catalogue.is_entry(self.entry)
-            && lab.catalogue.rank(&turn.case).grade == Grade::Public;
+        let seeks_faults = lab.catalogue.is_entry(self.entry) && lab.catalogue.is_fair(&turn.case);
         let (mut solved, mut is_unfinished, mut is_too_hard) = (0, false, false);
         // Those that lead straight to an open label go first; the others may not get their turn.
         let (direct, others): (Vec<_>, Vec<_>) =

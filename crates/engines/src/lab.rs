@@ -233,7 +233,7 @@ impl<'a> Lab<'a> {
             Outcome::Fault(FaultKind::NullDereference, _) if has_uninvited_null() => {
                 Grade::ForcedFault
             }
-            Outcome::Fault(..) if rank.grade != Grade::Public || !ends_in_entry => {
+            Outcome::Fault(..) if !ends_in_entry || !self.catalogue.is_fair(case) => {
                 Grade::ForcedFault
             }
             Outcome::Fault(..)

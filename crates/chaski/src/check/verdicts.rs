@@ -66,6 +66,10 @@ impl<'a> Verdicts<'a> {
                     proof.assumptions.sort();
                     proof.assumptions.dedup();
                     this.unwrap_names(&mut proof.reason);
+                    // The lines that it names would be those of the wrapper.
+                    if matches!(place, Place::Postcondition(_)) && proof.reason.contains(" line") {
+                        proof.reason = "no way through the function ends with it false".into();
+                    }
                     Verdict::Proved(proof)
                 }
                 Err(mut reason) => {
@@ -98,8 +102,9 @@ impl<'a> Verdicts<'a> {
         for found in &findings.faults {
             let (place, kind) = (self.place(&found.fault.location), found.fault.kind);
             let test = findings.tests.iter().find(|(name, _)| found.test.as_ref() == Some(name));
-            let is_invented =
-                test.is_some_and(|(_, test)| is_invented(program, entries, &test.case));
+            let is_invented = test.is_some_and(|(_, test)| {
+                program.shapes().needs_more_than(&test.case, |it| entries.contains(&it))
+            });
             let verdict = match test {
                 Some((name, _)) if is_invented => Verdict::Unknown(format!(
                     "{name} shows {}, but it calls a static function or sets private state, which no caller may be able to bring about",
@@ -231,11 +236,4 @@ impl<'a> Verdicts<'a> {
 /// The kind under which the prover lists it.
 fn general(kind: FaultKind) -> FaultKind {
     if kind == FaultKind::NullDereference { FaultKind::OutOfBounds } else { kind }
-}
-
-/// Whether it needs more than callers can do. A static function that `-f` names is theirs to call.
-fn is_invented(program: &Program, entries: &[FunctionId], case: &TestCase) -> bool {
-    let mut rest = case.clone();
-    rest.calls.retain(|call| !entries.contains(&call.function));
-    program.shapes().is_white_box(&rest)
 }

@@ -17,6 +17,8 @@ trials![
     an_invented_state_refutes_nothing,
     a_fault_that_no_proof_is_about_is_a_property_too,
     an_assertion_macro_is_a_property,
+    no_error_is_passed_over,
+    a_copy_of_a_global_is_set,
 ];
 
 const CLAMP: &str = "#include <assert.h>
@@ -238,4 +240,26 @@ void limit(unsigned char x)
         .into_iter()
         .map(|it| json!([it["line"], it["verdict"]]));
     assert_eq!(Value::from_iter(verdicts), json!([[5, "proved"], [6, "refuted"]]));
+}
+
+fn no_error_is_passed_over() {
+    for (source, kind) in [
+        (
+            "void g(void); void f(int x) { if (x > 5) { g(); __builtin_unreachable(); } }",
+            "unreachable-reached",
+        ),
+        (
+            "#include <stdio.h>\nvoid f(void) { char text[4] = \"abcd\"; puts(text); }",
+            "out-of-bounds",
+        ),
+        ("static int f(int x) { return 10 / x; }", "division-by-zero"),
+    ] {
+        only(&check(&Project::new(&[("a.c", source)]), "a.c -f f"), kind, "refuted");
+    }
+}
+
+fn a_copy_of_a_global_is_set() {
+    let project =
+        Project::new(&[("a.c", "int level; int f(void) { int copy = level; return copy / 2; }")]);
+    only(&check(&project, "a.c"), "uninitialised-read", "proved");
 }

@@ -98,11 +98,12 @@ impl<'w> Encoder<'w> {
         let blocks = &frame.body.function.blocks;
         let (terminator, position) = (&blocks[id].terminator, blocks[id].position);
         let edges = terminator.edges();
-        let fault = edges.iter().find(|edge| frame.body.is_fault(edge.target));
-        let fault = fault.map(|it| FaultSite {
-            kind: FaultKind::UnreachableReached,
-            position: blocks[it.target].position,
-        });
+        let doom = edges
+            .iter()
+            .find_map(|edge| self.world.doom(frame.id, edge.target))
+            .filter(|_| edges.len() > 1);
+        let fault =
+            doom.map(|position| FaultSite { kind: FaultKind::UnreachableReached, position });
         let mut tested = |value| match fault.is_some() && !self.analysis.mode.no_faults {
             true => self.fresh(frame.body.width(value)),
             false => self.term(frame, value),

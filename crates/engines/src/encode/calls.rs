@@ -1,6 +1,6 @@
 //! A call is written out if that is affordable, and else stands for whatever its callee may do.
 
-use chaski_ir::{FuncId, Instruction, Value};
+use chaski_ir::{FuncId, Function, Instruction, Value};
 
 use super::{Arrival, Encoder, Frame, Point};
 use crate::flow::{Callee, Place, direct_callee};
@@ -78,6 +78,7 @@ impl<'w> Encoder<'w> {
             || self.plan.always_inlined == Some(id)
                 && self.out.size + callee.size <= 8 * self.plan.inlining;
         is_affordable
+            && (self.analysis.mode.no_faults || self.world.doom(id, Function::ENTRY).is_none())
             && self.has_room()
             && self.stack.iter().filter(|it| **it == id).count() <= self.plan.recursion
             && (self.inputs.is_some() || self.world.unordered(frame.id, place).is_none())

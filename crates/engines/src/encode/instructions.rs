@@ -36,7 +36,7 @@ impl<'w> Encoder<'w> {
                     !matches!(frame.body.function.ty(value), chaski_ir::Ty::Float(16 | 80..))
                 };
                 (!operator.is_float() || is_plain(a) && is_plain(results[0]))
-                    .then(|| self.terms.apply(operator, width, x, y))
+                    .then(|| self.compute(frame, instruction, operator, [x, y]))
             }
             Kind::Checked { operator, a, b } => {
                 let (x, y) = (self.term(frame, a), self.term(frame, b));
@@ -124,6 +124,34 @@ impl<'w> Encoder<'w> {
         Some(point)
     }
 
+    /// Where runs go on past undefined behaviour, an undefined operation may give anything.
+    fn compute(
+        &mut self,
+        frame: &Frame,
+        instruction: &Instruction,
+        operator: Operator,
+        [x, y]: [Term; 2],
+    ) -> Term {
+        use Operator::*;
+        let width = frame.body.width(instruction.results[0]);
+        let result = self.terms.apply(operator, width, x, y);
+        let cast = FaultSite { kind: FaultKind::FloatCastOverflow, position: instruction.position };
+        let is_defined = match operator {
+            _ if self.analysis.mode.no_faults => return result,
+            ShiftLeft | ShiftRightLogical | ShiftRightArithmetic => {
+                self.with_constant(UnsignedLess, y, width.into())
+            }
+            UnsignedDiv | SignedDiv | UnsignedRem | SignedRem => self.with_constant(NotEqual, y, 0),
+            LeadingZeros | TrailingZeros => self.with_constant(NotEqual, x, 0),
+            FloatToSigned | FloatToUnsigned if frame.facts.events.contains(&Event::Fault(cast)) => {
+                self.terms.constant(0, 1)
+            }
+            _ => return result,
+        };
+        let anything = self.fresh(width);
+        self.terms.ite(is_defined, result, anything)
+    }
+
     fn check(
         &mut self,
         frame: &Frame,
@@ -171,11 +199,12 @@ impl<'w> Encoder<'w> {
     ) -> Option<Point> {
         let size = self.terms.constant(frame.body.function.ty(value).bytes().into(), 64);
         let point = self.access(frame, point, place, pointer, size)?;
-        let Some(base) = frame.body.nullable_base(pointer).filter(|_| !volatile) else {
+        if volatile || frame.body.nullable_base(pointer).is_none() {
             return Some(point);
-        };
-        let base = self.term(frame, base);
-        let is_null = self.with_constant(Operator::Equal, base, 0);
+        }
+        // Not the term of the base itself, which may be from another round of a loop.
+        let (address, offset) = (self.term(frame, pointer), frame.body.split_constant(pointer).1);
+        let is_null = self.with_constant(Operator::Equal, address, offset as u128);
         let site = FaultSite {
             kind: FaultKind::NullDereference,
             position: frame.body.instruction(place).position,

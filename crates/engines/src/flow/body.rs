@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use chaski_ir::{
-    BlockId, Constant, DataId, Dominators, Function, Instruction, Kind, Symbol, Terminator, Ty,
-    Value,
+    BlockId, Constant, DataId, Dominators, Function, Instruction, Kind, Symbol, Ty, Value,
 };
 use chaski_model::IndexVec;
 use chaski_model::scalar::signed;
@@ -148,10 +147,6 @@ impl<'m> Body<'m> {
         (is_own && (0..FIRST_PAGE).contains(&offset)).then_some(base)
     }
 
-    pub fn is_fault(&self, block: BlockId) -> bool {
-        is_fault(&self.function.blocks[block])
-    }
-
     fn find_last_uses(&mut self, blocks: &[BlockId]) {
         for &id in blocks.iter().rev() {
             let (block, uses) = (&self.function.blocks[id], &mut self.last_uses);
@@ -228,10 +223,4 @@ impl<'m> Body<'m> {
         }
         Vec::from_iter(constants)
     }
-}
-
-/// Whether a block ends in `__builtin_unreachable()`, and not in a call that does not return.
-pub fn is_fault(block: &chaski_ir::Block) -> bool {
-    block.terminator == Terminator::Unreachable
-        && !block.instructions.iter().any(|it| matches!(it.kind, Kind::Call { .. }))
 }

@@ -8,7 +8,7 @@ mod library;
 mod loops;
 mod world;
 
-pub use body::{Body, Definition, Object, Place, is_fault};
+pub use body::{Body, Definition, Object, Place};
 pub use effects::Effects;
 pub use loops::{Element, Loop, LoopId};
 pub use world::{Callee, Storage, World, direct_callee};

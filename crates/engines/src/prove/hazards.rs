@@ -7,7 +7,6 @@ use chaski_model::fault::FaultKind;
 use chaski_model::unit::FunctionId;
 
 use super::Prover;
-use crate::flow::is_fault;
 use crate::ranges::{Event, FaultSite};
 
 impl Prover<'_> {
@@ -29,7 +28,9 @@ impl Prover<'_> {
                     .iter()
                     .filter_map(|it| Some((self.hazard(id, it)?, it.position)));
                 let sites = sites.chain(
-                    is_fault(block).then_some((FaultKind::UnreachableReached, block.position)),
+                    world
+                        .is_fault(function, block)
+                        .then_some((FaultKind::UnreachableReached, block.position)),
                 );
                 hazards.extend(
                     sites.map(|(kind, position)| (id, position.map(|it| (it.line, it.file)), kind)),

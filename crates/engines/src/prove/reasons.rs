@@ -6,6 +6,7 @@ use chaski_ir::{BlockId, FuncId, Kind, Position};
 use chaski_model::fault::Fault;
 use chaski_model::objective::{LabelId, Location, ObjectiveId};
 use chaski_model::proof::{Method, Proof};
+use chaski_model::types::NamedConstant;
 use chaski_model::unit::Unit;
 
 use super::Prover;
@@ -45,10 +46,12 @@ fn claim(text: &str, subject: &str) -> Option<&'static str> {
 }
 
 /// The side of a comparison that is not its constant.
-fn varying_side(subject: &str) -> Option<&str> {
+fn varying_side<'a>(subject: &'a str, constants: &[NamedConstant]) -> Option<&'a str> {
     let is_constant = |side: &str| {
-        !side.contains(char::is_lowercase)
-            || side.starts_with(|c: char| c.is_ascii_digit() || c == '\'') && !side.contains(' ')
+        let is_literal =
+            side.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit() || c == '\'');
+        is_literal && side.chars().skip(1).all(|c| c.is_alphanumeric() || "'\\".contains(c))
+            || constants.iter().any(|it| it.name == side)
     };
     let splits = [" < ", " <= ", " > ", " >= ", " == ", " != "]
         .into_iter()
@@ -71,8 +74,12 @@ fn varying_side(subject: &str) -> Option<&str> {
     }
 }
 
-fn range(subject: &str, Compared { low, high, limits }: Compared) -> Option<String> {
-    let side = varying_side(subject)?;
+fn range(
+    subject: &str,
+    constants: &[NamedConstant],
+    Compared { low, high, limits }: Compared,
+) -> Option<String> {
+    let side = varying_side(subject, constants)?;
     Some(match (low == limits.0 && low != 0, high == limits.1) {
         _ if low == high => format!("`{side}` is always {low}"),
         (true, true) => return None,
@@ -183,7 +190,7 @@ impl Prover<'_> {
         obstacle: Option<Obstacle>,
     ) -> String {
         let name = &self.world.module.functions[function].name;
-        let (Event::Label(label), Some(obstacle)) = (event, obstacle) else {
+        let Some(obstacle) = obstacle else {
             return "the ranges of the values here rule it out".into();
         };
         let never = |outcome: &Outcome, place: &str, compared: Option<Compared>| {
@@ -193,24 +200,34 @@ impl Prover<'_> {
                 "is taken" => "is never taken",
                 _ => "always matches a case",
             };
-            let why =
-                compared.and_then(|it| range(outcome.subject, it)).map(|it| format!(": {it}"));
+            let why = compared
+                .and_then(|it| {
+                    range(
+                        outcome.subject,
+                        &self.world.unit.functions[self.world.unit.labels[outcome.label].function]
+                            .constants,
+                        it,
+                    )
+                })
+                .map(|it| format!(": {it}"));
             format!("`{}` {fact} {place}{}", outcome.subject, why.unwrap_or_default())
         };
         let reason = match obstacle.kind {
             ObstacleKind::Edge { from, to, compared } => {
                 match (self.outcome_at(function, to), self.line_of_test(function, from)) {
-                    (Some(outcome), _) if outcome.label == label => {
+                    (Some(outcome), _) if Event::Label(outcome.label) == event => {
                         never(&outcome, "here", compared)
                     }
                     (Some(outcome), line) => never(&outcome, &format!("on line {line}"), compared),
                     (None, line) => format!("the test on line {line} never leads here"),
                 }
             }
-            ObstacleKind::Predicate(compared) => match self.outcome(label) {
-                Some(outcome) => never(&outcome, "here", compared),
-                None => "no values that get here give that".into(),
-            },
+            ObstacleKind::Predicate(compared) => {
+                match event.label().and_then(|label| self.outcome(label)) {
+                    Some(outcome) => never(&outcome, "here", compared),
+                    None => "no values that get here give that".into(),
+                }
+            }
             ObstacleKind::NoReturn(callee, position) => {
                 format!(
                     "`{}` never returns on line {}",
@@ -238,6 +255,11 @@ impl Prover<'_> {
         let mut parts: Vec<String> = Vec::new();
         for link in links.iter().filter(|it| is_core || matches!(it.origin, Origin::Edge { .. })) {
             let part = match link.origin {
+                Origin::Edge { function, .. } | Origin::Ways { function, .. }
+                    if self.world.is_scaffolding(function) =>
+                {
+                    "the precondition".into()
+                }
                 Origin::Edge { function, from, to } => {
                     match (self.outcome_at(function, to), self.line_of_test(function, from)) {
                         (Some(Outcome { subject, claim, .. }), line) => {

@@ -242,7 +242,7 @@ impl<'a, 'w> Run<'a, 'w> {
                 self.notes.results =
                     Some(results.iter().map(|it| self.scalar(state, *it)).collect());
             }
-            (_, Ok(_)) if self.body.is_fault(id) => {
+            (_, Ok(_)) if self.world.is_fault(self.body.function, block) => {
                 let kind = chaski_model::fault::FaultKind::UnreachableReached;
                 self.notes.events.push(Event::Fault(FaultSite { kind, position: block.position }));
             }

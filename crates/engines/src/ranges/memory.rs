@@ -22,6 +22,11 @@ impl Run<'_, '_> {
         match instruction.kind {
             Kind::Load { address, volatile, .. } => {
                 let result = instruction.results[0];
+                if let (Some(&is_set), Some(Object::Data(_))) =
+                    (instruction.results.get(1), self.object(address))
+                {
+                    self.facts[is_set] = Some(Values::exactly(1, 1).into());
+                }
                 self.dereference(state, place, address, bytes(result), !volatile)?;
                 if volatile {
                     self.forget(state, &Effects::UNKNOWN);

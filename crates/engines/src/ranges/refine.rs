@@ -30,6 +30,21 @@ impl Run<'_, '_> {
             && !self.world.unordered(self.id, place).is_some_and(|it| it.precedes_call)
     }
 
+    /// Whether an operation may be undefined, in an analysis that goes on past that.
+    pub fn may_give_anything(&self, operator: Operator, to: u8, a: &Values, b: &Values) -> bool {
+        use Operator::*;
+        let fits = |least: f64, limit: f64| matches!(a.float(), (Some((low, high)), false) if least <= low && high < limit);
+        !self.analyser.mode.no_faults
+            && match operator {
+                ShiftLeft | ShiftRightLogical | ShiftRightArithmetic => b.unsigned().1 >= to.into(),
+                UnsignedDiv | SignedDiv | UnsignedRem | SignedRem => b.contains(0),
+                LeadingZeros | TrailingZeros => a.contains(0),
+                FloatToSigned => !fits(-2f64.powi(i32::from(to) - 1), 2f64.powi(i32::from(to) - 1)),
+                FloatToUnsigned => !fits(0.0, 2f64.powi(to.into())),
+                _ => false,
+            }
+    }
+
     pub fn original(&self, value: Value) -> Value {
         self.twins[value].unwrap_or(value)
     }
@@ -174,6 +189,9 @@ impl Run<'_, '_> {
         match self.body.instruction((block, position)).kind {
             Kind::Compute { operator, a, b } | Kind::Checked { operator, a, b } => {
                 let ([x, y], are_own) = self.operands(state, operator, a, b);
+                if self.may_give_anything(operator, self.body.width(value), &x.values, &y.values) {
+                    return Ok(());
+                }
                 let fault = fault.or(x.fault).or(y.fault);
                 let is_checked = matches!(self.body.kind(value), Some(Kind::Checked { .. }))
                     && self.trusts((block, position));
@@ -238,14 +256,12 @@ impl Run<'_, '_> {
         position: usize,
         edge: &Edge,
     ) -> Result<State, Obstacle> {
-        let blocks = &self.body.function.blocks;
-        let terminator = &blocks[from].terminator;
+        let terminator = &self.body.function.blocks[from].terminator;
         let mut state = before.clone();
         let mut others = terminator.edges().into_iter().filter(|other| other.target != edge.target);
-        let fault = others.find(|other| self.body.is_fault(other.target)).map(|other| FaultSite {
-            kind: FaultKind::UnreachableReached,
-            position: blocks[other.target].position,
-        });
+        let doom = others.find_map(|other| self.world.doom(self.id, other.target));
+        let fault =
+            doom.map(|position| FaultSite { kind: FaultKind::UnreachableReached, position });
         let (value, wanted) = match *terminator {
             _ if fault.is_some() && !self.analyser.mode.no_faults => return Ok(state),
             Terminator::Branch { condition, .. } => {
@@ -291,7 +307,10 @@ impl Run<'_, '_> {
         let (values, any) = (self.get(state, varying).values, Values::any(width));
         let is_signed = match operator {
             Operator::SignedLess | Operator::SignedLessOrEqual => true,
-            Operator::UnsignedLess | Operator::UnsignedLessOrEqual => false,
+            // What may be a negative number that has been converted would only puzzle.
+            Operator::UnsignedLess | Operator::UnsignedLessOrEqual if values.signed().1 >= 0 => {
+                false
+            }
             // The IR does not tell how equal things are meant, so only what reads the same will do.
             Operator::Equal | Operator::NotEqual if values.signed().0 >= 0 => false,
             _ => return None,

@@ -76,6 +76,9 @@ impl Run<'_, '_> {
         (b, y): (Value, &super::Fact),
     ) -> Values {
         use Operator::*;
+        if self.may_give_anything(operator, to, &x.values, &y.values) {
+            return Values::any(to);
+        }
         let values = Values::apply(operator, to, &x.values, &y.values);
         let is_varying = |value| self.body.block_of(value).is_some();
         if values.as_constant().is_some()

@@ -1,6 +1,6 @@
 //! What each instruction does to the abstract state.
 
-use chaski_ir::{Instruction, Kind, Value};
+use chaski_ir::{Function, Instruction, Kind, Value};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 use chaski_model::scalar::Operator;
@@ -203,7 +203,10 @@ impl Run<'_, '_> {
                             .zip(facts)
                             .for_each(|(result, fact)| self.facts[*result] = Some(fact));
                     }
-                    None if self.world.unordered(self.id, place).is_none() => {
+                    None if self.world.unordered(self.id, place).is_none()
+                        && (self.analyser.mode.no_faults
+                            || self.world.doom(callee, Function::ENTRY).is_none()) =>
+                    {
                         let fault = self.analyser.why_no_return(callee, &arguments);
                         self.notes.calls.push((callee, arguments));
                         return Err(Obstacle {

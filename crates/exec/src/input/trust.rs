@@ -81,8 +81,13 @@ impl Shapes {
 
     /// `case` must be compact, as for the other questions here.
     pub fn is_white_box(&self, case: &TestCase) -> bool {
+        self.needs_more_than(case, |_| false)
+    }
+
+    /// As [`Self::is_white_box`], where callers may also call the static functions that are entries.
+    pub fn needs_more_than(&self, case: &TestCase, is_entry: impl Fn(FunctionId) -> bool) -> bool {
         let is_static = |pointer: &(u32, Pointer)| matches!(pointer.1, Pointer::Function(function) if !self.is_public(function));
-        case.calls.iter().any(|call| !self.is_public(call.function))
+        case.calls.iter().any(|call| !self.is_public(call.function) && !is_entry(call.function))
             || case.globals.iter().any(|(global, _)| self.unit.globals[*global].is_static)
             || case.objects.iter().any(|object| {
                 object.form != Form::Value && self.is_private(object.element)

@@ -1,5 +1,6 @@
 //! A whole unit, and how far the unknown code around it can reach into it.
 
+mod doom;
 mod escapes;
 mod writes;
 
@@ -7,10 +8,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use chaski_ir::{
-    Constant, DataId, FuncId, Function, Kind, Linkage, Module, Origin, Symbol, Ty, Value,
+    BlockId, Constant, DataId, FuncId, Function, Kind, Linkage, Module, Origin, Position, Symbol,
+    Ty, Value,
 };
 use chaski_model::IndexVec;
 use chaski_model::fault::FaultKind;
+use chaski_model::types::Home;
 use chaski_model::unit::{FunctionId, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -73,6 +76,10 @@ pub struct World<'m> {
     effects: IndexVec<FuncId, Arc<Effects>>,
     escaped_locals: FxHashSet<(FuncId, Value)>,
     escaped: FxHashSet<Symbol>,
+    non_returning: FxHashSet<&'m str>,
+    /// The functions that system headers declare.
+    of_system: FxHashSet<&'m str>,
+    doomed: FxHashMap<(FuncId, BlockId), Option<Position>>,
     unordered: FxHashMap<(FuncId, Place), Unordered>,
 }
 
@@ -122,6 +129,19 @@ impl<'m> World<'m> {
             is_interrupted: false,
             escaped_locals: FxHashSet::default(),
             escaped: FxHashSet::default(),
+            non_returning: unit
+                .functions
+                .iter()
+                .filter(|it| it.never_returns)
+                .map(|it| &*it.symbol)
+                .collect(),
+            doomed: FxHashMap::default(),
+            of_system: unit
+                .functions
+                .iter()
+                .filter(|it| it.home == Home::SystemHeader)
+                .map(|it| &*it.symbol)
+                .collect(),
             unordered: FxHashMap::default(),
             unit,
             module,
@@ -132,6 +152,7 @@ impl<'m> World<'m> {
         world.find_effects();
         world.heed_interrupts();
         world.find_unordered();
+        world.find_doom();
         world
     }
 
@@ -166,13 +187,20 @@ impl<'m> World<'m> {
     ) -> Option<FaultKind> {
         let Some(id) = direct_callee(caller, callee) else { return Some(FaultKind::InvalidCall) };
         let name = self.module.functions[id].name.as_str();
-        let takes_pointer = arguments.iter().any(|it| caller.ty(*it) == Ty::Pointer);
+        let is_literal = |value: &Value| matches!(caller.values[*value].constant, Some(Constant::Address { symbol, offset: 0 }) if self.module.name(symbol).starts_with(".str"));
+        let mut pointers = arguments.iter().filter(|it| caller.ty(**it) == Ty::Pointer);
         match self.callees[id] {
             Callee::AssertionMark => Some(FaultKind::AssertionFailure),
             _ if matches!(name, "__assert_fail" | "__assert_func" | "__assert") => {
                 Some(FaultKind::AssertionFailure)
             }
-            Callee::Library(_) if takes_pointer => Some(FaultKind::OutOfBounds),
+            Callee::Library(_) if pointers.clone().next().is_some() => Some(FaultKind::OutOfBounds),
+            Callee::Unknown
+                if (self.module.functions[id].variadic || !pointers.all(is_literal))
+                    && self.of_system.contains(name) =>
+            {
+                Some(FaultKind::OutOfBounds)
+            }
             _ => None,
         }
     }
