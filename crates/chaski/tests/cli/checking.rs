@@ -259,7 +259,9 @@ fn no_error_is_passed_over() {
 }
 
 fn a_copy_of_a_global_is_set() {
-    let project =
-        Project::new(&[("a.c", "int level; int f(void) { int copy = level; return copy / 2; }")]);
+    let project = Project::new(&[(
+        "a.c",
+        "int level; int f(int c) { int copy = level; return c ? copy / 2 : 0; }",
+    )]);
     only(&check(&project, "a.c"), "uninitialised-read", "proved");
 }
