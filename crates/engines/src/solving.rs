@@ -1,5 +1,7 @@
 //! One worker's solver, and the account of what its task has spent.
 
+mod comparison;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -8,6 +10,7 @@ use chaski_model::findings::Stats;
 use chaski_solve::{Answer, Assignment, Chain, Effort, Query, Term, Terms};
 
 use crate::Settings;
+use comparison::Comparison;
 
 pub const STEPS_PER_MICROSECOND: u64 = 60;
 
@@ -22,6 +25,7 @@ pub struct Allowance {
 
 pub struct Desk<'a> {
     chain: Chain,
+    comparison: Option<Comparison>,
     cancel: &'a AtomicBool,
     pub stats: Stats,
     pub allowance: Allowance,
@@ -40,6 +44,7 @@ impl<'a> Desk<'a> {
                 Some(backend) => Chain::new(backend, cancel),
                 None => Chain::without_smt(cancel),
             },
+            comparison: Comparison::if_wanted(settings),
             cancel: &settings.cancel,
             stats: Stats::default(),
             allowance: Allowance { steps: 0, deadline: None },
@@ -95,12 +100,14 @@ impl<'a> Desk<'a> {
         current: &Assignment,
         effort: u8,
     ) -> Answer {
-        let before = self.chain.counts();
-        let answer = self.chain.solve(
-            terms,
-            &Query { path, goal, current, first: &self.first, effort: self.effort(effort) },
-        );
+        let query = Query { path, goal, current, first: &self.first, effort: self.effort(effort) };
+        let (before, start) = (self.chain.counts(), Instant::now());
+        let answer = self.chain.solve(terms, &query);
         let after = self.chain.counts();
+        if let Some(comparison) = &mut self.comparison {
+            let calls = after.smt_queries - before.smt_queries;
+            comparison.add(terms, &query, (&answer, start.elapsed()), calls);
+        }
         self.spent += STEPS_PER_MICROSECOND * (after.work - before.work);
         self.stats.solver_queries += after.queries - before.queries;
         self.stats.smt_queries += after.smt_queries - before.smt_queries;
@@ -110,6 +117,7 @@ impl<'a> Desk<'a> {
     /// Readies the solver for other terms.
     pub fn forget_terms(&mut self) {
         self.chain.forget();
+        self.comparison.iter_mut().for_each(Comparison::forget);
         self.first.clear();
     }
 }
