@@ -103,6 +103,22 @@ impl<'a> Trial<'a> {
         Rc::clone(cone)
     }
 
+    /// The steps that depend on `input` and on no other variable, in order.
+    pub fn steps_of_only(&mut self, input: Input) -> Vec<Slot> {
+        let cone = self.cone(input);
+        self.spent += cone.len() as u64;
+        let shape = |slot: Slot| self.tape.steps[slot].shape;
+        let mut own = Vec::new();
+        for &slot in cone.iter() {
+            let is_known =
+                |at| matches!(shape(at), Shape::Constant(_)) || own.binary_search(&at).is_ok();
+            if shape(slot).operands().all(is_known) {
+                own.push(slot);
+            }
+        }
+        own
+    }
+
     /// Whether the variable's bits, or a choice or sign change of them, are read as a float.
     pub fn is_float(&mut self, input: Input) -> bool {
         use Operator::{SignedToFloat, UnsignedToFloat};
@@ -155,6 +171,12 @@ impl<'a> Trial<'a> {
             self.update(slot);
             !self.is_condition[slot] || self.values[slot] == 1
         })
+    }
+
+    /// Gives the first of `steps` the value and evaluates the others. This must be undone.
+    pub fn preview(&mut self, steps: &[Slot], value: u128) {
+        self.write(steps[0], value);
+        steps[1..].iter().for_each(|&slot| self.update(slot));
     }
 
     pub fn mark(&self) -> usize {

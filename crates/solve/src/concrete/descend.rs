@@ -2,19 +2,15 @@
 //! solver seconds, yet are smooth enough to be followed downhill.
 
 use chaski_model::scalar::Operator::{self, *};
-use chaski_model::scalar::{Relations, float_from_f64, float_to_f64, mask, signed};
+use chaski_model::scalar::{float_from_f64, mask};
 use fastrand::Rng;
 
 use super::Outcome;
+use super::distance::{as_double, distance_of, rank};
 use super::guess::PLAIN_FLOATS;
 use crate::tape::{Input, Slot, Tape};
 use crate::terms::Shape;
 use crate::trial::Trial;
-
-/// How deep into `and`, `or` and `not` a distance looks.
-const MAX_LOGIC_DEPTH: u8 = 6;
-/// The distance of a condition that gives no hint, which is more than any other.
-const FAR: f64 = 100.0;
 
 /// How much of the search budget the problem deserves.
 pub(super) fn shares(tape: &Tape) -> u64 {
@@ -101,49 +97,16 @@ impl Axis {
     }
 }
 
-fn as_double(bits: u128, width: u8) -> u128 {
-    float_to_f64(bits, width).to_bits().into()
-}
-
-/// The place of a float among all floats of its width, counted from zero.
-fn rank(bits: u128, width: u8) -> i128 {
-    let magnitude = (bits & mask(width) >> 1) as i128;
-    if signed(bits, width) < 0 { -magnitude } else { magnitude }
-}
-
 fn float_at(rank: i128, width: u8) -> u128 {
     u128::from(rank < 0) << (width - 1) | rank.unsigned_abs().min(mask(width) >> 1)
 }
 
 fn distance(trial: &mut Trial) -> f64 {
     trial.spent += 4 + trial.tape.conditions.len() as u64 / 8;
-    trial.failing_conditions().map(|slot| distance_to(trial, slot, 1, MAX_LOGIC_DEPTH)).sum()
+    trial.failing_conditions().map(|slot| distance_of(trial, slot, logarithmic)).sum()
 }
 
-/// How far a condition is from being `wanted`, on a logarithmic scale so that none drowns the rest.
-fn distance_to(trial: &Trial, slot: Slot, wanted: u128, depth: u8) -> f64 {
-    if trial.value(slot) == wanted {
-        return 0.0;
-    }
-    let Shape::Apply(operator, a, b) = trial.tape.steps[slot].shape else { return FAR };
-    let (x, y, width) = (trial.value(a), trial.value(b), trial.tape.steps[a].width);
-    let part = |slot, wanted| distance_to(trial, slot, wanted, depth - 1);
-    let signed_gap = || signed(x, width).abs_diff(signed(y, width));
-    let gap = match operator {
-        And | Or | Xor if depth == 0 => return FAR,
-        And | Or if (operator == And) == (wanted == 1) => return part(a, wanted) + part(b, wanted),
-        And | Or => return part(a, wanted).min(part(b, wanted)),
-        Xor => return part(a, wanted ^ y),
-        Equal | NotEqual => x.abs_diff(y).min(signed_gap()),
-        UnsignedLess | UnsignedLessOrEqual => x.abs_diff(y),
-        SignedLess | SignedLessOrEqual => signed_gap(),
-        FloatCompare(_)
-            if FloatCompare(Relations(Relations::UNORDERED)).apply(width, 1, x, y) == 1 =>
-        {
-            return FAR;
-        }
-        FloatCompare(_) => rank(as_double(x, width), 64).abs_diff(rank(as_double(y, width), 64)),
-        _ => return FAR,
-    };
-    1.0 + (gap as f64).ln_1p()
+/// On this scale no condition drowns the rest.
+fn logarithmic(gap: f64) -> f64 {
+    1.0 + gap.ln_1p()
 }

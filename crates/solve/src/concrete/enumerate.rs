@@ -4,15 +4,16 @@
 use chaski_model::scalar::mask;
 
 use super::Outcome;
-use crate::tape::{Input, Slot};
-use crate::terms::Shape;
+use crate::tape::Input;
 use crate::trial::Trial;
 
 const MAX_WIDTH: u8 = 8;
 
 pub(super) fn search(trial: &mut Trial, inputs: &[Input]) -> Outcome {
     for &input in inputs.iter().filter(|input| input.width <= MAX_WIDTH) {
-        let own_steps = steps_of_only(trial, input);
+        let mut own_steps = trial.steps_of_only(input);
+        let last_condition = own_steps.iter().rposition(|&slot| trial.is_condition(slot));
+        own_steps.truncate(last_condition.unwrap_or(0) + 1);
         let mut has_a_value = false;
         for value in 0..=mask(input.width) {
             if trial.is_exhausted() {
@@ -30,21 +31,4 @@ pub(super) fn search(trial: &mut Trial, inputs: &[Input]) -> Outcome {
         }
     }
     Outcome::Open
-}
-
-/// The steps that depend on `input` and on no other variable, up to the last such condition.
-fn steps_of_only(trial: &mut Trial, input: Input) -> Vec<Slot> {
-    let cone = trial.cone(input);
-    trial.spent += cone.len() as u64;
-    let shape = |slot: Slot| trial.tape.steps[slot].shape;
-    let mut own = Vec::new();
-    for &slot in cone.iter() {
-        let is_known =
-            |at| matches!(shape(at), Shape::Constant(_)) || own.binary_search(&at).is_ok();
-        if shape(slot).operands().all(is_known) {
-            own.push(slot);
-        }
-    }
-    own.truncate(own.iter().rposition(|&slot| trial.is_condition(slot)).unwrap_or(0) + 1);
-    own
 }

@@ -2,9 +2,11 @@
 //! variables, and fall to a few guesses long before an SMT solver has read them.
 
 mod descend;
+mod distance;
 mod enumerate;
 mod guess;
 mod invert;
+mod tally;
 
 use crate::Answer;
 use crate::solver::{Context, Problem, Solver};
@@ -54,10 +56,11 @@ fn search(context: &Context, problem: &Problem, trial: &mut Trial) -> Outcome {
     }
     // A share is a small part of what the SMT solver takes merely to read the problem.
     let share = (4_000 + 50 * trial.tape.steps.len() as u64) << problem.effort.level.min(3);
-    let techniques: [(Technique, u64); 4] = [
+    let techniques: [(Technique, u64); 5] = [
         (enumerate::search, 6),
         (invert::search, 2),
         (guess::search, 1),
+        (tally::search, tally::shares(trial.tape)),
         (descend::search, descend::shares(trial.tape)),
     ];
     for (technique, shares) in techniques {

@@ -171,6 +171,31 @@ fn floats_and_products_are_found_without_smt() {
 }
 
 #[test]
+fn counters_are_brought_to_their_totals() {
+    for (nominal, factor, lead) in [(40, 1, 6), (7, 2, 3), (20, 3, -4), (1, 1, -61)] {
+        let mut b = Bench::without_smt();
+        let mut counts = [b.terms.constant(0, 32); 3];
+        for cell in b.variables::<64>(16) {
+            let [is_low, fits] = [3000, 3051].map(|limit| b.op_constant(UnsignedLess, cell, limit));
+            let more = counts.map(|count| b.op_constant(Add, count, 1));
+            let unless_low =
+                [b.terms.ite(fits, more[1], counts[1]), b.terms.ite(fits, counts[2], more[2])];
+            counts = [
+                b.terms.ite(is_low, more[0], counts[0]),
+                b.terms.ite(is_low, counts[1], unless_low[0]),
+                b.terms.ite(is_low, counts[2], unless_low[1]),
+            ];
+        }
+        let scaled = b.op_constant(Mul, counts[2], factor);
+        let wanted = b.op_constant(Add, scaled, lead);
+        let (path, goal) =
+            ([b.op_constant(Equal, counts[1], nominal)], b.op(Equal, counts[0], wanted));
+        let [low, _, high] = b.model(&path, goal, counts).map(|count| count as i128);
+        assert_eq!((low + high, low - factor * high), (64 - nominal, lead));
+    }
+}
+
+#[test]
 fn models_are_small_and_change_little() {
     let mut b = Bench::with_z3();
     let [x, y, z] = b.variables(32);
