@@ -33,15 +33,23 @@ pub(crate) struct Context<'a> {
     pub cancel: &'a AtomicBool,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     /// Accounts for `steps` small operations.
     pub fn charge(&mut self, steps: u64) {
         self.counts.work += steps / STEPS_PER_MICROSECOND;
     }
 
     pub fn must_stop(&self, effort: Effort) -> bool {
-        self.cancel.load(Ordering::Relaxed)
-            || effort.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.stop_test(effort)()
+    }
+
+    /// [`Context::must_stop`], for those who cannot keep the context borrowed.
+    pub fn stop_test(&self, effort: Effort) -> impl Fn() -> bool + use<'a> {
+        let cancel = self.cancel;
+        move || {
+            cancel.load(Ordering::Relaxed)
+                || effort.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        }
     }
 }
 

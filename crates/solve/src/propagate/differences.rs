@@ -17,6 +17,9 @@ const MAX_WIDTH: u8 = 120;
 /// A bound that is learnt late can rule out the wrap-around of an earlier link.
 const ROUNDS: usize = 3;
 
+/// The closure is quadratic. Beyond this many bounds, no more are learnt.
+const MAX_BOUNDS: usize = 8192;
+
 type Range = (i128, i128);
 
 /// What a step says of `x - y`.
@@ -154,7 +157,8 @@ fn on_cycles(links: Vec<Link>, slots: usize) -> Vec<Link> {
         }
     }
     let mut is_kept = vec![true; links.len()];
-    for mut leaf in 0..slots {
+    for start in 0..slots {
+        let mut leaf = start;
         while let (1, index) = ends[leaf] {
             is_kept[index] = false;
             ends[leaf].0 = 0;
@@ -173,7 +177,7 @@ struct Pass<'s, 'a> {
 
 impl Pass<'_, '_> {
     fn learn(&mut self, links: &[Link]) -> Outcome {
-        // The closure is quadratic, and must leave something for the search.
+        // Most of the budget is left for the search.
         let end = self.store.spent + self.store.limit.saturating_sub(self.store.spent) / 4;
         for _ in 0..ROUNDS {
             let mut has_news = false;
@@ -186,7 +190,7 @@ impl Pass<'_, '_> {
                 }
                 let Link { x, y, .. } = *link;
                 for (x, y, bound, old) in [(x, y, after.1, before.1), (y, x, -after.0, -before.0)] {
-                    if bound < old && self.store.spent < end {
+                    if bound < old && self.store.spent < end && self.known.len() < MAX_BOUNDS {
                         self.known.add(x, y, bound).then_some(()).ok_or(Conflict)?;
                         self.store.spent += 16 + self.known.len() as u64;
                         has_news = true;

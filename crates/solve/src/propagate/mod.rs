@@ -46,7 +46,7 @@ pub fn ranges(terms: &Terms, conditions: &[Term], of: &[Term]) -> Option<Vec<Val
     }
     let asked = tape.conditions.split_off(conditions.len());
     let network = Network::new(&tape);
-    let mut store = Store::new(&network, BOOST_WHEN_LAST * budget(&tape));
+    let mut store = Store::new(&network, BOOST_WHEN_LAST * budget(&tape), &|| false);
     let allowance = store.limit;
     settle(&mut store, allowance).ok()?;
     Some(asked.into_iter().map(|slot| *store.domain(slot)).collect())
@@ -65,7 +65,7 @@ fn settle(store: &mut Store, allowance: u64) -> Outcome {
         let mark = store.mark();
         differences::propagate(store)?;
         ite::try_all(store, end.saturating_sub(store.spent))?;
-        if store.spent >= end || !store.has_advanced_since(mark) {
+        if store.spent >= end || store.is_exhausted() || !store.has_advanced_since(mark) {
             return Ok(());
         }
     }
@@ -77,7 +77,8 @@ pub(crate) struct Glance<Next>(pub Next);
 impl<Next: Solver> Solver for Glance<Next> {
     fn solve(&mut self, context: &mut Context, problem: &Problem) -> Answer {
         let network = Network::new(problem.tape(context));
-        let mut store = Store::new(&network, budget(network.tape) / 8);
+        let must_stop = context.stop_test(problem.effort);
+        let mut store = Store::new(&network, budget(network.tape) / 8, &must_stop);
         let answer = match store.require_conditions() {
             Ok(()) => Search::new(&mut store, problem, None).run(context),
             Err(_) => Answer::Unsat,
@@ -113,7 +114,8 @@ impl Propagate<()> {
 
 impl<Next: Solver> Solver for Propagate<Next> {
     fn solve(&mut self, context: &mut Context, problem: &Problem) -> Answer {
-        if context.must_stop(problem.effort) {
+        let must_stop = context.stop_test(problem.effort);
+        if must_stop() {
             return Answer::Unknown;
         }
         let level = problem.effort.level.min(MAX_LEVEL);
@@ -123,7 +125,7 @@ impl<Next: Solver> Solver for Propagate<Next> {
         let is_new = self.too_hard.get(&key).is_none_or(|&tried| tried < level);
 
         // The bounds must not depend on the level, or the next link would not know the problem again.
-        let mut store = Store::new(&network, boost * budget(network.tape));
+        let mut store = Store::new(&network, boost * budget(network.tape), &must_stop);
         let allowance = store.limit / 4;
         let settled = settle(&mut store, allowance);
         let bounds = variable_bounds(&store);
@@ -137,7 +139,7 @@ impl<Next: Solver> Solver for Propagate<Next> {
             Ok(()) => Answer::Unknown,
         };
         context.charge(store.spent);
-        if answer != Answer::Unknown || context.must_stop(problem.effort) {
+        if answer != Answer::Unknown || must_stop() {
             return answer;
         }
         if is_new {

@@ -5,15 +5,13 @@ use super::candidate::Candidate;
 use super::differences;
 use super::relaxation::Relaxation;
 use super::store::{Outcome, Store};
+use crate::Answer;
 use crate::domain::Values;
 use crate::solver::{Context, Problem};
 use crate::tape::Slot;
-use crate::{Answer, Effort};
 
 /// The failures before the first restarts. The number doubles once each strategy has had a turn.
 const FIRST_PATIENCE: u64 = 24;
-/// The work between two looks at the clock.
-const STEPS_PER_LOOK: u64 = 20_000;
 
 struct Decision {
     slot: Slot,
@@ -33,7 +31,6 @@ pub(super) struct Search<'s, 'a> {
     candidate: Candidate<'a>,
     brancher: Brancher,
     relaxation: Option<Relaxation>,
-    effort: Effort,
     decisions: Vec<Decision>,
     /// How many of the decisions are on each slot.
     splits: Vec<u32>,
@@ -53,7 +50,6 @@ impl<'s, 'a> Search<'s, 'a> {
             store,
             brancher: Brancher::new(first, slots),
             relaxation,
-            effort: problem.effort,
             decisions: Vec::new(),
             splits: vec![0; slots],
             spent_on_differences: 0,
@@ -61,7 +57,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     pub fn run(mut self, context: &mut Context) -> Answer {
-        let (mut failures, mut next_look, mut is_complete) = (0, STEPS_PER_LOOK, true);
+        let (mut failures, mut is_complete) = (0, true);
         let mut entered = Ok(());
         loop {
             match entered.and_then(|()| self.visit(context)) {
@@ -86,12 +82,6 @@ impl<'s, 'a> Search<'s, 'a> {
             if entered.is_ok() && failures >= FIRST_PATIENCE << self.brancher.cycles().min(32) {
                 failures = 0;
                 self.restart();
-            }
-            if self.store.spent >= next_look {
-                next_look = self.store.spent + STEPS_PER_LOOK;
-                if context.must_stop(self.effort) {
-                    return Answer::Unknown;
-                }
             }
             if self.store.is_exhausted() {
                 return Answer::Unknown;

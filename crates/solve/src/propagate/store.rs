@@ -14,6 +14,9 @@ use crate::terms::Shape;
 /// `x < y && y < x` would otherwise take a turn for every value.
 const FREE_CHANGES: u8 = 6;
 
+/// The work between two looks at the clock.
+const STEPS_PER_LOOK: u64 = 20_000;
+
 /// The domains have no solution.
 #[derive(Debug)]
 pub(super) struct Conflict;
@@ -34,11 +37,14 @@ pub(super) struct Store<'a> {
     /// Counted as [`Context::charge`](crate::solver::Context::charge) does.
     pub spent: u64,
     pub limit: u64,
+    /// Once this says so, the limit drops to 0.
+    must_stop: &'a dyn Fn() -> bool,
+    next_look: u64,
 }
 
 impl<'a> Store<'a> {
     /// The values that the steps can have, before any condition is required.
-    pub fn new(network: &'a Network<'a>, limit: u64) -> Self {
+    pub fn new(network: &'a Network<'a>, limit: u64, must_stop: &'a dyn Fn() -> bool) -> Self {
         let length = network.tape.steps.len();
         let mut store = Self {
             network,
@@ -51,6 +57,8 @@ impl<'a> Store<'a> {
             is_slow: false,
             spent: 4 * length as u64,
             limit,
+            must_stop,
+            next_look: STEPS_PER_LOOK,
         };
         for slot in 0..length {
             let image = steps::image(&mut store, slot);
@@ -80,7 +88,13 @@ impl<'a> Store<'a> {
         self.domains[slot].as_constant().map(|bit| bit == 1)
     }
 
-    pub fn is_exhausted(&self) -> bool {
+    pub fn is_exhausted(&mut self) -> bool {
+        if self.spent >= self.next_look {
+            self.next_look = self.spent + STEPS_PER_LOOK;
+            if (self.must_stop)() {
+                self.limit = 0;
+            }
+        }
         self.spent >= self.limit
     }
 

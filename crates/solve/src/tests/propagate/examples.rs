@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use chaski_model::scalar::Operator::*;
 use chaski_model::scalar::{Relations, float_from_f64};
@@ -253,6 +253,16 @@ fn a_deadline_or_a_cancellation_stops_the_search() {
         assert_eq!(b.solve(&[], goal), Answer::Unknown);
         assert!(b.chain.counts().work < 1000, "{:?}", b.chain.counts());
     }
+}
+
+#[test]
+fn a_deadline_stops_a_search_that_is_under_way() {
+    let mut b = Bench::without_smt();
+    let [_, goal] = hard(&mut b);
+    // This level alone would allow minutes.
+    (b.effort.level, b.effort.deadline) = (7, Some(Instant::now() + Duration::from_millis(20)));
+    let (answer, work) = ask(&mut Propagate::last(), &mut b, &[goal]);
+    assert!(answer == Answer::Unknown && work < 10_000_000, "{answer:?} after {work}");
 }
 
 #[test]
