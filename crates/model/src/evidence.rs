@@ -166,6 +166,8 @@ impl UnitRecord {
         }
         // A proof rests on all of the unit: a new function may call any other.
         self.keep_proofs_for(None);
+        // Their lines may have moved.
+        (self.insight.trees, self.insight.blockers) = Default::default();
         let before = std::mem::replace(&mut self.outline, now.clone());
         let edited = before.edited(now);
         let affected = &before.affected_by(&edited) | &now.affected_by(&edited);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::IndexVec;
 use crate::case::TestCase;
 use crate::fault::Fault;
+use crate::insight::Insight;
 use crate::objective::{ObjectiveId, Status};
 use crate::test::Test;
 use crate::unit::FunctionId;
@@ -26,6 +27,7 @@ pub struct Findings {
     /// For a search that stops at once: the least and the most that each integer parameter can be
     /// in a call that meets its goal.
     pub ranges: Vec<(String, i128, i128)>,
+    pub insight: Insight,
     pub stats: Stats,
     pub progress: Progress,
 }

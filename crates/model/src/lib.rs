@@ -1,16 +1,20 @@
 //! The vocabulary that all of chaski shares. It knows nothing of clang, solvers or files.
 
 pub mod case;
+pub mod diagnosis;
 pub mod evidence;
 pub mod fault;
 pub mod findings;
 pub mod hints;
+pub mod insight;
+pub mod metrics;
 pub mod objective;
 pub mod outline;
 pub mod proof;
 pub mod record;
 pub mod scalar;
 pub mod test;
+pub mod tree;
 pub mod types;
 pub mod unit;
 

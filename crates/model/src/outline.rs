@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+use crate::metrics::CodeMetrics;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outline {
     /// A hash of the source and of each header of the project, by the way there from the source.
     pub files: BTreeMap<String, u64>,
@@ -12,7 +14,7 @@ pub struct Outline {
     pub functions: BTreeMap<String, FunctionOutline>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FunctionOutline {
     /// Where it starts.
     pub line: u32,
@@ -26,6 +28,8 @@ pub struct FunctionOutline {
     /// What else can carry its effects to other functions: the variables that it names, and the
     /// structs that it takes or returns.
     pub shares: BTreeSet<String>,
+    #[serde(default)]
+    pub metrics: CodeMetrics,
 }
 
 impl Outline {

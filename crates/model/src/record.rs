@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::{Part, Replay};
 use crate::fault::FaultKind;
 use crate::findings::{Findings, FoundFault, Guess, Stats};
+use crate::insight::Insight;
 use crate::objective::{
     Cause, ConstantCondition, LabelId, Location, Objective, ObjectiveId, Status,
 };
@@ -49,6 +50,8 @@ pub struct UnitRecord {
     pub replays: Vec<Replay>,
     /// What its proofs hold for, if it has any. Its tests may be for other flags.
     pub premises: Option<Premises>,
+    /// Of the last search, unless the code has been edited since.
+    pub insight: Insight,
     pub stats: Stats,
 }
 
@@ -196,6 +199,7 @@ impl UnitRecord {
             outline: unit.outline.clone(),
             replays,
             premises: None,
+            insight: findings.insight.clone(),
             stats: findings.stats,
         };
         record.settle();

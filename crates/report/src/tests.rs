@@ -96,6 +96,7 @@ fn sample(word: &str) -> Results {
             value: true,
         }],
         outline: Default::default(),
+        insight: Default::default(),
         replays: vec![Replay { name: named("_own"), ..Replay::default() }],
         premises: Some(Premises { entries: vec![named("_low")], ..Premises::default() }),
         stats: Stats { runs: 12, paths: 4, solver_queries: 5, smt_queries: 1, seconds: 0.40004 },

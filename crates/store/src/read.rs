@@ -64,6 +64,7 @@ fn unit(database: &Connection, row: &Row) -> Result<UnitRecord> {
         outline: tables.all("outlines", document::unpack)?.pop().unwrap_or_default(),
         replays: tables.all("replays", document::unpack)?,
         premises: tables.all("premises", document::unpack)?.pop(),
+        insight: tables.all("insights", document::unpack)?.pop().unwrap_or_default(),
         stats: stats(row)?,
     })
 }

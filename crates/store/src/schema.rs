@@ -12,7 +12,7 @@ const APPLICATION_ID: u32 = u32::from_be_bytes(*b"chsk");
 
 /// Step N takes the schema from version N to N + 1. A released step is never edited.
 const MIGRATIONS: &[&str] =
-    &[include_str!("schema.sql"), include_str!("recipes.sql"), include_str!("evidence.sql")];
+    &[include_str!("schema.sql"), include_str!("recipes.sql"), include_str!("evidence.sql"), include_str!("insights.sql")];
 
 pub(crate) const VERSION: u32 = MIGRATIONS.len() as u32;
 

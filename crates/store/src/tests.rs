@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStringExt;
 use chaski_model::evidence::{Part, Replay};
 use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::findings::{Guess, Stats};
+use chaski_model::insight::{Insight, Moment};
 use chaski_model::objective::{Cause, ConstantCondition, Location};
 use chaski_model::outline::{FunctionOutline, Outline};
 use chaski_model::proof::{Method, Proof};
@@ -90,6 +91,7 @@ fn unit(key: &str) -> UnitRecord {
         faults: vec![fault(true), fault(false)],
         guesses: vec![Guess { owner: "f".into(), text: "`buf` holds `len` elements".into() }],
         dropped: vec!["it differed".into()],
+        insight: Insight { timeline: vec![Moment { seconds: 0.5, reached: 3 }], ..Insight::default() },
         constant_conditions: vec![ConstantCondition {
             function: "f".into(),
             location: Location::default(),

@@ -49,6 +49,7 @@ pub(crate) fn unit(database: &Connection, record: &UnitRecord) -> Result<()> {
         database
             .execute("INSERT INTO premises VALUES (?, ?)", (unit, document::pack(premises)?))?;
     }
+    database.execute("INSERT INTO insights VALUES (?, ?)", (unit, document::pack(&record.insight)?))?;
     database
         .execute("INSERT INTO outlines VALUES (?, ?)", (unit, document::pack(&record.outline)?))?;
     Ok(())

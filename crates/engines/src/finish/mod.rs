@@ -292,7 +292,7 @@ impl<'a> Finisher<'a> {
             guesses: guesses.into_iter().collect(),
             dropped: self.dropped,
             ranges: Vec::new(),
-
+            insight: Default::default(),
             stats: self.search.stats,
         }
     }
