@@ -3,6 +3,7 @@
 #![allow(non_upper_case_globals)]
 
 mod analyse;
+mod build_marks;
 mod caveats;
 mod clang;
 mod criteria;
@@ -16,6 +17,7 @@ pub mod llvm;
 mod macros;
 mod markers;
 mod measure;
+mod metrics;
 mod objectives;
 mod original;
 mod outline;
@@ -42,6 +44,7 @@ pub use error::Error;
 pub use instrument::{Instrumented, instrument};
 pub use labels::{Configured, Purpose};
 pub use measure::{Measured, MeasuredFile, changed_file, measure};
+pub use metrics::test_metrics;
 pub use source::Source;
 pub use target::{Definition, Target};
 pub use toolchain::Toolchain;

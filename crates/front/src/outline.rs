@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::libclang::{Cursor, Parsed, Type};
+use crate::metrics::code_metrics;
 use crate::original::Original;
 use crate::preprocessed::Preprocessed;
 use crate::unit::{add_names, measured_functions};
@@ -90,6 +91,7 @@ impl<'a> Outliner<'a> {
             line: self.text.line_number(definition.spot().offset()),
             written: hash(tokens::tokens(written).chain([&label_comments(written)[..]])),
             shares: handles(definition).collect(),
+            metrics: code_metrics(written),
             ..FunctionOutline::default()
         };
         let mut pending = words(own.iter().copied());
