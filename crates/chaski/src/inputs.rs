@@ -1,8 +1,8 @@
-//! The arguments of a test's last call, as JSON values.
+//! The arguments of a test's calls, as JSON values.
 
 use std::collections::HashSet;
 
-use chaski_model::case::{Form, ObjectId, Pointer, TestCase, read_bits};
+use chaski_model::case::{Call, Form, ObjectId, Pointer, TestCase, read_bits};
 use chaski_model::scalar::float_to_f64;
 use chaski_model::types::{TypeId, TypeKind};
 use chaski_model::unit::Unit;
@@ -12,7 +12,10 @@ use serde_json::{Map, Value};
 const DEEPEST: usize = 16;
 
 pub(crate) fn of_last_call(unit: &Unit, case: &TestCase) -> Vec<(String, Value)> {
-    let Some(call) = case.calls.last() else { return Vec::new() };
+    case.calls.last().map_or_else(Vec::new, |call| of_call(unit, case, call))
+}
+
+pub(crate) fn of_call(unit: &Unit, case: &TestCase, call: &Call) -> Vec<(String, Value)> {
     let mut reader = Reader { unit, case, shown: HashSet::new(), depth: 0 };
     let arguments = unit.functions[call.function].parameters.iter().zip(&call.arguments);
     let value = arguments.map(|(parameter, id)| {

@@ -10,6 +10,7 @@ use chaski_ir::Symbol;
 use chaski_model::findings::Findings;
 use chaski_model::objective::{Cause, Objective, ObjectiveId, Status};
 use chaski_model::record::Suite;
+use chaski_model::types::{TypeId, TypeKind, Types};
 use chaski_model::unit::Unit;
 use chaski_report::{Answer, Reach, Witness};
 
@@ -25,6 +26,9 @@ use crate::{Error, Options, inputs};
 const FOLDER: &str = "reach.d";
 
 const GOAL: ObjectiveId = ObjectiveId::from_raw_unchecked(0);
+
+const ONLY_PROVED: &str =
+    "no proof was found, and the prover looks for no inputs; add another engine to --engines";
 
 pub(crate) struct Outcome {
     pub reach: Reach,
@@ -74,15 +78,31 @@ fn run(options: &Options, target: &Target) -> Result<Outcome, Error> {
     let answer = match findings.statuses[GOAL].clone() {
         Status::Covered => Answer::Reached(witness(program.unit(), &files, &findings, suite)?),
         Status::Uncoverable(proof) => Answer::Unreachable(proof),
+        Status::Unknown { cause: Cause::Budget, .. } if !options.searches() => {
+            unknown(&goal, &findings, Cause::Budget, ONLY_PROVED.to_owned())
+        }
         Status::Unknown { cause, reason } => unknown(&goal, &findings, cause, reason),
     };
     let Objective { function, location, text, .. } = goal;
     let contradicted = (findings.contradictions.iter())
         .map(|_| format!("{}:{}: {text}", location.file.display(), location.line));
     let defect = Error::contradicted(&Vec::from_iter(contradicted));
-    let (function, Findings { ranges, stats, .. }) =
-        (program.unit().functions[function].name.clone(), findings);
-    Ok(Outcome { reach: Reach { function, location, text, answer, ranges, stats }, notes, defect })
+    let (unit, Findings { ranges, stats, .. }) = (program.unit(), findings);
+    let free = unit.functions[function].parameters.iter().filter(|parameter| {
+        let whole = whole_range(&unit.types, parameter.ty);
+        ranges.iter().any(|it| it.0 == parameter.name && Some((it.1, it.2)) == whole)
+    });
+    let free_parameters = free.map(|parameter| parameter.name.clone()).collect();
+    let function = unit.functions[function].name.clone();
+    let reach = Reach { function, location, text, answer, ranges, free_parameters, stats };
+    Ok(Outcome { reach, notes, defect })
+}
+
+fn whole_range(types: &Types, ty: TypeId) -> Option<(i128, i128)> {
+    let bits = if matches!(types[ty].kind, TypeKind::Bool) { 1 } else { 8 * types[ty].size };
+    let count = (bits <= 64).then(|| 1i128 << bits)?;
+    let least = if types.signedness(ty)? { -count / 2 } else { 0 };
+    Some((least, least + count - 1))
 }
 
 fn goal(Job { analysed: Analysed { unit, .. }, others, .. }: &Job) -> Result<Objective, Error> {
@@ -135,11 +155,15 @@ fn witness(
     let file = std::fs::read(&runnable.file).map_err(|error| {
         Error::input(format_args!("cannot read {}: {error}", runnable.file.display()))
     })?;
-    let last_call = test.case.calls.last().ok_or_else(missing)?;
+    let (last_call, earlier) = test.case.calls.split_last().ok_or_else(missing)?;
+    let earlier_calls = earlier.iter().map(|call| {
+        (unit.functions[call.function].name.clone(), inputs::of_call(unit, &test.case, call))
+    });
     Ok(Witness {
         name: name.clone(),
         function: unit.functions[last_call.function].name.clone(),
         inputs: inputs::of_last_call(unit, &test.case),
+        earlier_calls: earlier_calls.collect(),
         text: definition(&String::from_utf8_lossy(&file), name).ok_or_else(missing)?,
         runnable,
         white_box: test.white_box,

@@ -44,6 +44,9 @@ const LEVELS: [Level; 5] = [
 /// A solution is sought that skips no more rounds than the first of these that allows one.
 const SHORT_RUNS: [u128; 3] = [1 << 10, 1 << 18, 1 << 25];
 
+/// A longer one is shortened until no more than one part in this many may be needless.
+const NEAR_ENOUGH: u128 = 16;
+
 pub struct Constraint {
     entry: FunctionId,
     seen: Seen,
@@ -117,8 +120,9 @@ impl System {
     fn solve(&self, session: &mut Session, goals: &[Goal], effort: u8) -> Option<Assignment> {
         let (links, goal) = self.encoding.unite(&mut session.terms, goals);
         (session.ask(&links, goal, effort) == Finding::Possible).then_some(())?;
-        let skipped = self.skipped_rounds(&session.terms, &session.model);
-        for most in [0].into_iter().chain(SHORT_RUNS).take_while(|most| *most < skipped) {
+        let mut skipped = self.skipped_rounds(&session.terms, &session.model);
+        // Gives how many rounds a solution skips that keeps to a limit.
+        let mut within = |most: u128| {
             let terms = &mut session.terms;
             let limits = self.encoding.summaries.iter().map(|summary| {
                 let limit = terms.constant(most, 64);
@@ -130,8 +134,18 @@ impl System {
             });
             let conditions: Vec<Term> = limits.chain([goal]).collect();
             let goal = terms.all(&conditions);
-            if session.ask(&links, goal, effort.min(1)) == Finding::Possible {
-                break;
+            (session.ask(&links, goal, effort.min(1)) == Finding::Possible)
+                .then(|| self.skipped_rounds(&session.terms, &session.model))
+        };
+        let mut ladder = [0].into_iter().chain(SHORT_RUNS).take_while(|most| *most < skipped);
+        skipped = ladder.find_map(&mut within).unwrap_or(skipped);
+        // Past the ladder, a test takes seconds, so the factor that is left is halved each time.
+        let mut too_few = SHORT_RUNS[SHORT_RUNS.len() - 1];
+        while skipped > too_few + too_few / NEAR_ENOUGH {
+            let middle = (too_few * skipped).isqrt();
+            match within(middle) {
+                Some(fewer) => skipped = fewer.min(middle),
+                None => too_few = middle,
             }
         }
         Some(session.model.clone())

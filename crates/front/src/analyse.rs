@@ -24,7 +24,7 @@ use crate::rewrite::Rewrite;
 use crate::syntax::Body;
 use crate::unit::{self, Declarations, TypeTable};
 use crate::wording::Describer;
-use crate::{Criteria, Error, Source, Toolchain, clang, markers, probes};
+use crate::{Criteria, Error, Source, Toolchain, build_marks, clang, markers, probes};
 
 #[derive(Debug)]
 pub struct Analysed {
@@ -48,6 +48,8 @@ struct Described {
     effects: Vec<Effect>,
     marks: Marks,
     survey: Survey,
+    /// The symbols of the functions that use `__FILE__` or its kin.
+    varying_by_build: Vec<String>,
 }
 
 pub fn analyse(
@@ -138,6 +140,16 @@ fn describe(
             markers::insert(&body, &mut types, &mut rewrite);
         }
     }
+    let has_build_mark = |definition: Option<_>, variables: &[&str]| {
+        let files = text.project_files.iter();
+        definition.is_some_and(|it| build_marks::are_in(text.text_of(it), files, variables))
+    };
+    let marked = variables.iter().filter(|it| has_build_mark(it.definition(), &[]));
+    let marked = Vec::from_iter(marked.map(|it| it.name.as_str()));
+    let varying_by_build = (entities.iter().zip(&functions))
+        .filter(|(entity, _)| has_build_mark(entity.definition(), &marked))
+        .map(|(_, function)| function.symbol.clone())
+        .collect();
     let named_types = NamedTypes::intern(directions, parsed, &builtin_types, &mut types);
 
     if !source.wraps_overflow() {
@@ -176,13 +188,13 @@ fn describe(
         glue.before_each_call(SharedCount::RESET);
     }
     let text = rewrite.apply(&text.text, &declarations);
-    Ok(Described { unit, text, glue, effects, marks, survey })
+    Ok(Described { unit, text, glue, effects, marks, survey, varying_by_build })
 }
 
 fn compile(
     toolchain: &Toolchain,
     source: &Source,
-    Described { unit, text, glue, effects, .. }: &mut Described,
+    Described { unit, text, glue, effects, varying_by_build, .. }: &mut Described,
 ) -> Result<(Module, Notes), Error> {
     let ir = loop {
         match clang::compile_text(toolchain, source, &[text, glue.text().as_bytes()].concat())? {
@@ -195,6 +207,7 @@ fn compile(
         }
     };
     let (mut module, notes) = clang::lower_with_notes(&ir, Origin::Unit, &source.path)?;
+    build_marks::note(&mut module, varying_by_build, Origin::Unit);
     // The glue made these external, but a linked file may hold the real external definition.
     for function in unit.functions.iter().filter(|function| function.is_inline_only) {
         let emitted = module.functions.iter_mut().find(|emitted| emitted.name == function.symbol);

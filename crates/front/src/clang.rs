@@ -10,7 +10,7 @@ use std::thread;
 use chaski_ir::{Module, Origin};
 
 use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS, Notes, ReadError};
-use crate::{Error, Source, Toolchain};
+use crate::{Error, Source, Toolchain, build_marks};
 
 /// What clang printed: its output, or its complaints if it failed.
 pub type Outcome = Result<Vec<u8>, String>;
@@ -53,7 +53,11 @@ pub fn blame(toolchain: &Toolchain, source: &Source, problem: String) -> Error {
 }
 
 pub fn lower(text: &[u8], origin: Origin, path: &Path) -> Result<Module, Error> {
-    lower_with_notes(text, origin, path).map(|(module, _)| module)
+    let (mut module, _) = lower_with_notes(text, origin, path)?;
+    if origin == Origin::Linked {
+        build_marks::note_literals(&mut module);
+    }
+    Ok(module)
 }
 
 pub fn lower_with_notes(

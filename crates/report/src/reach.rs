@@ -23,6 +23,8 @@ pub struct Reach {
     pub answer: Answer,
     /// The least and the greatest value that parameters of `function` can have in a run that gets there.
     pub ranges: Vec<(String, i128, i128)>,
+    /// Those whose range is that of their type.
+    pub free_parameters: Vec<String>,
     pub stats: Stats,
 }
 
@@ -39,6 +41,8 @@ pub struct Witness {
     pub function: String,
     /// The arguments of that call, by the names of the parameters.
     pub inputs: Vec<(String, Value)>,
+    /// The calls before that one, each as a function and its arguments.
+    pub earlier_calls: Vec<(String, Vec<(String, Value)>)>,
     /// Its C function.
     pub text: String,
     pub runnable: Runnable,
@@ -57,6 +61,7 @@ struct Document<'a> {
     text: &'a str,
     reason: String,
     inputs: Map<String, Value>,
+    earlier_calls: Vec<Value>,
     ranges: Map<String, Value>,
     test: Option<&'a str>,
     test_text: Option<&'a str>,
@@ -88,6 +93,9 @@ impl Reach {
         let range = |(name, least, greatest): &(String, _, _)| {
             (name.clone(), json!([number(*least), number(*greatest)]))
         };
+        let earlier_calls = witness.iter().flat_map(|it| &it.earlier_calls).map(
+            |(name, inputs)| json!({"function": name, "inputs": Map::from_iter(inputs.clone())}),
+        );
         json::safe_to_print(&Document {
             format: FORMAT,
             verdict: self.verdict(),
@@ -97,6 +105,7 @@ impl Reach {
             text: &self.text,
             reason,
             inputs: witness.iter().flat_map(|it| it.inputs.clone()).collect(),
+            earlier_calls: earlier_calls.collect(),
             ranges: self.ranges.iter().map(range).collect(),
             test: witness.map(|it| it.name.as_str()),
             test_text: witness.map(|it| it.text.as_str()),
@@ -134,15 +143,19 @@ impl Reach {
     }
 
     fn ranges_as_text(&self) -> String {
-        if self.ranges.is_empty() {
+        let narrowed = self.ranges.iter().filter(|it| !self.free_parameters.contains(&it.0));
+        if narrowed.clone().next().is_none() {
             return String::new();
         }
         let line = |(name, least, greatest): &(String, i128, i128)| match least == greatest {
             true => format!("{name} == {least}\n"),
             false => format!("{least} <= {name} <= {greatest}\n"),
         };
-        let heading = format!("Propagation shows that it needs, on entry to {}:", self.function);
-        explained(&heading, &String::from_iter(self.ranges.iter().map(line)))
+        let heading = format!(
+            "Propagation shows that it needs, on entry to {}, in the call that gets there:",
+            self.function
+        );
+        explained(&heading, &String::from_iter(narrowed.map(line)))
     }
 
     fn verdict(&self) -> &'static str {
@@ -169,8 +182,12 @@ impl Witness {
 
     fn inputs_as_text(&self) -> String {
         let inputs = self.inputs.iter().map(|(name, value)| format!("{name} = {value}\n"));
+        let earlier = self.earlier_calls.iter().map(|(function, inputs)| {
+            let inputs = inputs.iter().map(|(name, value)| format!("{name} = {value}"));
+            format!("after a call of {function}({})\n", Vec::from_iter(inputs).join(", "))
+        });
         let heading = format!("Reached by a call of {}:", self.function);
-        explained(&heading, &(String::from_iter(inputs) + &self.reason()))
+        explained(&heading, &(String::from_iter(inputs.chain(earlier)) + &self.reason()))
     }
 
     fn test_as_text(&self) -> String {

@@ -6,6 +6,8 @@ trials![
     a_second_run_keeps_a_long_test_until_a_short_one_will_do,
     a_long_run_that_makes_no_test_leaves_a_reason,
     what_cannot_be_modelled_is_not_run_unseen,
+    what_differs_between_builds_makes_no_long_test,
+    a_long_input_is_hardly_longer_than_it_must_be,
 ];
 
 const SOLVE: &str = "gen --format json --engines constraint --steps 20000000 a.c";
@@ -70,4 +72,26 @@ fn what_cannot_be_modelled_is_not_run_unseen() {
     project.write("a.c", counter(20_000_000, assembly));
     project.run(IDLE).json();
     assert!(!project.read("chaski-out/test_a.c").contains("ALLOW_SECONDS"));
+}
+
+fn what_differs_between_builds_makes_no_long_test() {
+    let with_headers = |then| {
+        let head = "#include <assert.h>\n#include <string.h>\nconst char *stamp(void);\n";
+        let linked = "const char *stamp(void) { return __TIME__; }\n";
+        Project::new(&[("a.c", &(head.to_owned() + &counter(20_000_000, then))), ("b.c", linked)])
+    };
+    for then in ["return strlen(__FILE__);", "return __DATE__[5];", "return stamp()[1];"] {
+        let result = with_headers(then).run(&format!("{SOLVE} --link b.c")).json();
+        assert_contains(&column(&result, "objectives", "reason").join("\n"), "from build to build");
+    }
+    let project = with_headers("assert(rounds == 0); return level;");
+    project.run(SOLVE).json();
+    assert_contains(&project.read("chaski-out/test_a.c"), "count(20000000)");
+}
+
+fn a_long_input_is_hardly_longer_than_it_must_be() {
+    let source = "int drain(unsigned steps)\n{\n    long long level = -50;\n    while (steps--)\n        level -= 2;\n    if (level < -100000000)\n        return 2;\n    return 0;\n}\n";
+    let project = Project::new(&[("a.c", source)]);
+    let result = crate::reaching::expect("reached", &project, "a.c:7 --engines constraint");
+    assert!(crate::reaching::input(&result, "steps") < 54_000_000, "{result:#}");
 }

@@ -23,6 +23,12 @@ trials![
     a_definition_reaches_a_use,
     a_use_in_the_head_of_a_loop_can_follow_its_body,
     a_bad_goal_is_refused,
+    a_condition_that_may_be_undefined_is_refuted_without_a_fault,
+    earlier_calls_are_listed,
+    a_use_does_not_count_the_current_pass_of_its_line,
+    several_pairs_are_named_by_their_line,
+    only_narrowed_ranges_are_printed,
+    advice_fits_the_engines,
 ];
 
 const GRADE: &str = "#define LIMIT 40
@@ -304,4 +310,50 @@ fn a_bad_goal_is_refused() {
         project.run(&format!("reach {arguments}")).assert_refused(&[message]);
     }
     assert!(!project.path("chaski-out").exists());
+}
+
+fn a_condition_that_may_be_undefined_is_refuted_without_a_fault() {
+    let source = "int f(int a)\n{\n    if (a < 0) a = 0;\n    return a;\n}\n";
+    let project = Project::new(&[("a.c", source)]);
+    for condition in ["a+1==0", "a*2==7", "1/a==7", "a>5&&a*2==7"] {
+        let result = expect("unreachable", &project, &format!("a.c:4 --when '{condition}'"));
+        assert_eq!(result["behind_fault"], false, "{result:#}");
+    }
+    assert_eq!(input(&expect("reached", &project, "a.c:4 --when 'a*2==14'"), "a"), 7);
+}
+
+fn earlier_calls_are_listed() {
+    let source = "int swap(int a)\n{\n    static int kept;\n    int old = kept;\n    kept = a;\n    return old;\n}\n";
+    let project = Project::new(&[("a.c", source)]);
+    let result = expect("reached", &project, "a.c:6 --when old==77");
+    assert_eq!(result["earlier_calls"], json!([{"function": "swap", "inputs": {"a": 77}}]));
+    let text = project.run(&format!("reach a.c:6 --when old==77 --steps {STEPS}")).success();
+    assert_contains(&text, "after a call of swap(a = 77)");
+}
+
+fn a_use_does_not_count_the_current_pass_of_its_line() {
+    let source = "int f(int n)\n{\n    int x = 1, sum = 0;\n    for (int i = 0; i < n && i < 3; i++)\n        sum += x;\n    return sum + x;\n}\n";
+    let project = Project::new(&[("a.c", source)]);
+    expect("unreachable", &project, "a.c --def-use x:3:6 --via 6");
+    assert!(input(&expect("reached", &project, "a.c --def-use x:3:5 --via 5"), "n") >= 2);
+    assert!(input(&expect("reached", &project, "a.c --def-use n:1:4 --via 4,5"), "n") >= 1);
+}
+
+fn several_pairs_are_named_by_their_line() {
+    let source = "int f(int a)\n{\n    int x;\n    x = 1, a = x, x = 2;\n    return a + x;\n}\n";
+    let result = expect("reached", &Project::new(&[("a.c", source)]), "a.c --def-use x:4:5");
+    assert_eq!(result["text"], "x of line 4 reaches its use");
+}
+
+fn only_narrowed_ranges_are_printed() {
+    let source = "int f(int a, unsigned long b, _Bool c, signed char d)\n{\n    if (a == 3)\n        return b + c + d;\n    return 0;\n}\n";
+    let project = Project::new(&[("a.c", source)]);
+    let text = |line: u32| project.run(&format!("reach a.c:{line} --steps {STEPS}")).success();
+    assert_contains(&text(4), "in the call that gets there:\n  a == 3\n\n");
+    assert!(!text(3).contains("Propagation"));
+}
+
+fn advice_fits_the_engines() {
+    let result = expect("unknown", &Project::new(&[("a.c", GRADE)]), "a.c:6 --engines prove");
+    assert_contains(result["reason"].as_str().unwrap(), "add another engine to --engines");
 }

@@ -10,11 +10,12 @@ use chaski_model::scalar::signed;
 use chaski_solve::{Assignment, Term, Variable};
 
 use super::loops::constant_step;
+use super::wrapping::Cycle;
 use super::{Encoder, Frame, Guard, Origin};
 use crate::flow::{Definition, Loop};
 use crate::ranges::{derives_from, step_of};
 
-const MAX_PERIOD: u128 = 1 << 17;
+pub(super) const MAX_PERIOD: u128 = 1 << 17;
 
 /// How many separate stretches of a period a block may run in.
 const MAX_STRETCHES: usize = 8;
@@ -68,18 +69,21 @@ fn additions(frame: &Frame, looping: &Loop, position: usize) -> Vec<Addition> {
     found
 }
 
-/// The least common multiple of the constants that a loop takes remainders by.
+/// The least common multiple of the constants that a loop takes remainders by, and of the periods
+/// of its counters that wrap.
 fn period(frame: &Frame, looping: &Loop) -> Option<u128> {
     let instructions =
         looping.blocks.iter().flat_map(|it| &frame.body.function.blocks[*it].instructions);
-    let mut moduli = instructions.filter_map(|instruction| match instruction.kind {
+    let moduli = instructions.filter_map(|instruction| match instruction.kind {
         Kind::Compute { operator: UnsignedRem | SignedRem, b, .. } => frame.body.function.bits(b),
         Kind::Compute { operator: And, b, .. } => {
             frame.body.function.bits(b)?.checked_add(1)?.checked_next_power_of_two()
         }
         _ => None,
     });
-    moduli.try_fold(1, |all: u128, it| {
+    let positions = 0..frame.body.function.blocks[looping.head].parameters.len();
+    let cycles = positions.filter_map(|position| Cycle::of(frame, looping, position));
+    moduli.chain(cycles.map(|cycle| cycle.period)).try_fold(1, |all: u128, it| {
         (1..=it.min(MAX_PERIOD))
             .map(|times| all * times)
             .find(|multiple| multiple % it == 0)

@@ -6,6 +6,7 @@ use chaski_model::scalar::Operator;
 use chaski_solve::Term;
 
 use super::counters::Skipped;
+use super::wrapping::Cycle;
 use super::{Arrival, Encoder, Frame, Origin, Point, Summary};
 use crate::flow::{Loop, LoopId};
 use crate::ranges::step_of;
@@ -193,7 +194,9 @@ impl<'w> Encoder<'w> {
         {
             let term = match constant_step(frame, looping, position) {
                 Some(step) => self.after_rounds(start.values[position], step, rounds),
-                None => self.fresh(body.width(parameter)),
+                None => (self.inputs.is_some().then(|| Cycle::of(frame, looping, position)))
+                    .and_then(|cycle| self.in_cycle(&cycle?, start.values[position], rounds))
+                    .unwrap_or_else(|| self.fresh(body.width(parameter))),
             };
             point = self.define(frame, point, parameter, term)?;
             values.push(term);
@@ -216,7 +219,7 @@ impl<'w> Encoder<'w> {
     }
 
     /// The closed form of an induction variable, which holds with wrap-around too.
-    fn after_rounds(&mut self, start: Term, step: i128, rounds: Term) -> Term {
+    pub(super) fn after_rounds(&mut self, start: Term, step: i128, rounds: Term) -> Term {
         let rounds = self.terms.apply(Operator::Resize, self.terms.width(start), rounds, rounds);
         let gained = self.with_constant(Operator::Mul, rounds, step.unsigned_abs());
         self.binary(if step < 0 { Operator::Sub } else { Operator::Add }, start, gained)

@@ -15,6 +15,7 @@ mod invariants;
 mod loops;
 mod memory;
 mod objects;
+mod wrapping;
 
 use chaski_exec::Program;
 use chaski_ir::{BlockId, Constant, FuncId, Value};

@@ -14,7 +14,8 @@ use crate::scheduler::Search;
 /// With less work than this, a function has hardly been tried.
 const FAIR_EFFORT: u64 = 1_000_000;
 
-const HARDLY_TRIED: &str = "it has hardly been tried; raise --time, or name its function with -f";
+const HARDLY_TRIED: &str = "little work went into it; if the time ran out, raise --time or name \
+    its function with -f, and if not, the chosen --engines have nothing more to try";
 
 pub(super) struct Causes<'a> {
     program: &'a Program,

@@ -13,18 +13,24 @@ impl Criterion for Reach {
     }
 
     fn goals(&self, tree: &Tree) -> Vec<Goal> {
-        let Some(Arrival { statements, pairs, remark, .. }) = &tree.aim.arrival else {
+        let Some(Arrival { statements, pairs, defined_on, remark, .. }) = &tree.aim.arrival else {
             return Vec::new();
         };
         let (subject, claim, probes): (_, _, Vec<_>) = match (pairs.first(), statements.first()) {
-            (Some(&(used, definition)), _) => (
-                Subject::Flow { definition, used },
-                if definition.is_none() { "as passed reaches its use" } else { "reaches its use" },
-                pairs.iter().map(|&(node, it)| (node, Event::DefinedBy(it))).collect(),
-            ),
+            (Some(&(used, definition)), _) => {
+                let flow = Subject::Flow { definition, used };
+                let (subject, source) = match defined_on.filter(|_| pairs.len() > 1) {
+                    // Any of the pairs may be the one that is met.
+                    Some(line) => (Subject::Expression(used), format!("of line {line} ")),
+                    None if definition.is_none() => (flow, "as passed ".to_owned()),
+                    None => (flow, String::new()),
+                };
+                let probes = pairs.iter().map(|&(node, it)| (node, Event::DefinedBy(it)));
+                (subject, source + "reaches its use", probes.collect())
+            }
             (None, Some(&(node, _))) => (
                 Subject::Statement(node),
-                "is reached",
+                "is reached".to_owned(),
                 statements.iter().map(|(node, _)| (*node, Event::Arrived)).collect(),
             ),
             (None, None) => return Vec::new(),

@@ -17,6 +17,9 @@ const COUNT: &str = "__chaski_passed";
 /// Whether the predicate held when the statement on the line of a use started.
 const HELD: &str = "__chaski_held";
 
+/// Whether all the lines had been passed before the current pass of the line of a use.
+const HAD_PASSED: &str = "__chaski_had_passed";
+
 /// What a text with a shared count needs.
 pub struct SharedCount;
 
@@ -52,8 +55,24 @@ pub(super) fn plan(labels: &[(NodeId, LabelId)], tree: &Tree, plan: &mut Plan) -
         // A proof need not start at the thunk.
         plan.declare("int", &format!("__chaski_reset=({COUNT}=0)"));
     }
-    if let Some(Arrival { statements, pairs, lines_to_pass, .. }) = &aim.arrival {
-        needs.extend((*lines_to_pass > 0).then(|| format!("{COUNT}=={lines_to_pass}")));
+    if let Some(Arrival { statements, pairs, lines_to_pass, follows_own_line, .. }) = &aim.arrival {
+        let has_passed = format!("{COUNT}=={lines_to_pass}");
+        // The step of such a statement comes before the probe of the use, which must not count it.
+        let own_starts = Vec::from_iter(aim.waypoints.iter().filter(|(statement, position)| {
+            let precedes = |used: NodeId| tree[*statement].span.start <= tree[used].span.start;
+            *follows_own_line
+                && position + 1 == *lines_to_pass
+                && pairs.iter().any(|(used, _)| precedes(*used))
+        }));
+        if own_starts.is_empty() {
+            needs.extend((*lines_to_pass > 0).then_some(has_passed));
+        } else {
+            plan.declare("int", &format!("{HAD_PASSED}=0"));
+            for (statement, _) in own_starts {
+                plan.at(*statement).ahead.push(format!("{HAD_PASSED}={has_passed}"));
+            }
+            needs.push(HAD_PASSED.to_owned());
+        }
         for (statement, condition) in statements {
             let condition = condition.as_ref().map(|code| format!("({code})"));
             let probe = match labels.iter().find(|(node, _)| node == statement) {

@@ -53,7 +53,11 @@ pub(crate) struct Arrival {
     pub statements: Vec<(NodeId, Option<String>)>,
     /// Uses, each with a definition or else the argument. Any one of them will do.
     pub pairs: Vec<(NodeId, Option<NodeId>)>,
+    /// The line of the definitions.
+    pub defined_on: Option<u32>,
     pub lines_to_pass: usize,
+    /// The last line to pass is the goal's own.
+    pub follows_own_line: bool,
     /// The predicate and the lines to pass, in words that follow a claim.
     pub remark: String,
 }
@@ -97,7 +101,9 @@ pub(crate) fn aims(
     let arrival = Arrival {
         statements: nodes.into_iter().map(with_condition).collect::<Result<_, Error>>()?,
         pairs,
+        defined_on: target.definition.as_ref().map(|it| it.line),
         lines_to_pass: target.via.len(),
+        follows_own_line: target.via.last() == Some(&target.line),
         remark: target.remark(),
     };
 

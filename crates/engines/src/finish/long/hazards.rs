@@ -7,9 +7,14 @@ use chaski_model::case::{Pointer, TestCase};
 /// The interpreter stops at these, where a native run may go on.
 const MARKS: [&str; 2] = ["__chaski_reject", "__chaski_assertion_failed"];
 
+/// The front end leaves a constant of this name, and then the function's, for each function that
+/// uses `__FILE__` or its kin.
+const BUILD_MARK: &str = "__chaski_build_mark.";
+
 #[derive(Default)]
 pub(super) struct Hazards {
-    /// Something that no sanitizer watches, and that may act on the machine or hide a fault.
+    /// Something that no sanitizer watches, and that may act on the machine, hide a fault, or
+    /// differ in the user's build.
     pub unseen: Option<String>,
     /// Its floats may then differ in their last bits from one machine to another.
     pub uses_library: bool,
@@ -25,8 +30,14 @@ impl Hazards {
         });
         let set_up = program.unit().hints.set_up.iter().copied();
         let roots = case.calls.iter().map(|call| call.function).chain(passed).chain(set_up);
+        let varying_by_build =
+            Vec::from_iter(module.data.iter().filter_map(|it| it.name.strip_prefix(BUILD_MARK)));
         for id in roots.flat_map(|root| program.reach(root, usize::MAX).functions) {
             let function = &module.functions[id];
+            if varying_by_build.contains(&function.name.as_str()) {
+                let what = "`__FILE__`, `__DATE__` or the like, which differ from build to build";
+                hazards.unseen = Some(what.to_owned());
+            }
             for instruction in function.blocks.iter().flat_map(|block| &block.instructions) {
                 if let Kind::Unsupported(what) = &instruction.kind {
                     hazards.unseen = Some(format!("what chaski cannot model ({what})"));

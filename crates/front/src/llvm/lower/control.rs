@@ -178,6 +178,10 @@ impl<'a> Lowering<'a, '_> {
                 Terminator::Branch { condition, if_true, if_false }
             }
             Operation::Switch { value, default, cases } => {
+                let (default, cases) = match cases.split_last() {
+                    Some((last, others)) if self.is_spare_default(default) => (last.1, others),
+                    _ => (*default, &cases[..]),
+                };
                 let (value, default) = (self.scalar(value)?, self.edge(default)?);
                 self.switch(value, cases, default)?
             }
@@ -192,6 +196,19 @@ impl<'a> Lowering<'a, '_> {
             Operation::Unknown { what, .. } => return Err(what.clone()),
             _ => return Err("a block with no end".into()),
         })
+    }
+
+    /// Where several jumps leave a scope, clang tells them apart by a `switch` whose default no run
+    /// takes. Unlike `__builtin_unreachable()`, that has no place in the source.
+    fn is_spare_default(&self, label: &str) -> bool {
+        let blocks = &self.source.blocks;
+        let is_bare = self.place(label).is_ok_and(|place| {
+            matches!(
+                blocks[place].instructions[..],
+                [syntax::Instruction { operation: Operation::Unreachable, location: None, .. }]
+            )
+        });
+        is_bare && blocks.iter().flat_map(|it| &it.instructions).any(|it| it.location.is_some())
     }
 
     fn switch(
