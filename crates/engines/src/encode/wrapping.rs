@@ -94,7 +94,7 @@ fn test_before(body: &Body, looping: &Loop, mut block: BlockId) -> Option<(Block
         if let Terminator::Branch { condition, .. } = body.function.blocks[block].terminator {
             return Some((block, condition));
         }
-        let &[only] = &body.dominators.predecessors(block)[..] else { break };
+        let &[only] = body.dominators.predecessors(block) else { break };
         block = only;
     }
     None
