@@ -1,9 +1,9 @@
 //! Results, as callers of the library see them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chaski_model::record::Results;
-use chaski_report::Tally;
+use chaski_report::{Tally, exchange};
 
 use crate::Error;
 use crate::layout::real_path;
@@ -83,4 +83,29 @@ impl Report {
     pub fn to_text(&self) -> String {
         chaski_report::text(&self.results)
     }
+
+    /// What `chaski report --format lcov` prints. It is UTF-8 if the names of the sources are.
+    pub fn to_lcov(&self) -> Vec<u8> {
+        exchange::lcov(&self.results, &root())
+    }
+
+    /// What `chaski report --format cobertura` prints.
+    pub fn to_cobertura(&self) -> String {
+        exchange::cobertura(&self.results, &root())
+    }
+
+    /// What `chaski report --format sarif` prints.
+    pub fn to_sarif(&self) -> String {
+        exchange::sarif(&self.results, &root())
+    }
+
+    /// What `chaski report --format junit` prints.
+    pub fn to_junit(&self) -> String {
+        exchange::junit(&self.results, &root())
+    }
+}
+
+/// What the exchange formats name files from.
+fn root() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
 }

@@ -1,8 +1,12 @@
 //! The JSON result. Scripts rely on it: fields may be added, but none may change or go.
 
+mod explorations;
+
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use chaski_model::diagnosis::Blocker;
 use chaski_model::evidence::Part;
 use chaski_model::fault::FaultKind;
 use chaski_model::findings::Stats;
@@ -13,6 +17,7 @@ use chaski_model::record::{
 };
 use serde::Serialize;
 
+use self::explorations::{Exploration, explorations};
 use crate::independence;
 use crate::printable::steers_terminal;
 use crate::proofs::{ProofJson, warnings};
@@ -55,6 +60,8 @@ struct Document<'a> {
     warnings: Vec<String>,
     units: Vec<Unit<'a>>,
     stats: Totals,
+    blockers: Vec<OfUnit<'a, Blocker>>,
+    explorations: Vec<OfUnit<'a, Exploration<'a>>>,
 }
 
 /// Two units may use the same name for a test, or measure the same header.
@@ -208,6 +215,11 @@ impl<'a> Document<'a> {
             warnings: warnings(results),
             units: units.iter().map(unit).collect(),
             stats: units.iter().map(|unit| unit.stats).collect(),
+            blockers: blockers(units),
+            explorations: units
+                .iter()
+                .flat_map(|unit| explorations(unit).map(|it| OfUnit::new(it, unit)))
+                .collect(),
         }
     }
 }
@@ -228,6 +240,15 @@ fn gather<'a, Record: 'a, T>(
         items.map(|item| OfUnit::new(item, unit))
     };
     units.iter().flat_map(of_unit).collect()
+}
+
+/// Those with the most objectives behind them come first.
+fn blockers(units: &[UnitRecord]) -> Vec<OfUnit<'_, Blocker>> {
+    let of_unit =
+        |unit| explorations::blockers(unit).into_iter().map(move |it| OfUnit::new(it, unit));
+    let mut blockers = Vec::from_iter(units.iter().flat_map(of_unit));
+    blockers.sort_by_key(|it| Reverse(it.item.objectives.len()));
+    blockers
 }
 
 fn coverage(units: &[UnitRecord]) -> Coverage<'_> {

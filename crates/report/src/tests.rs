@@ -1,17 +1,22 @@
 //! Every report of one sample, held against the files in `expected/`.
 
+use chaski_model::diagnosis::{Blocker, Remedy};
 use chaski_model::evidence::{Part, Replay};
 use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::findings::{Guess, Stats};
+use chaski_model::insight::{Insight, Listing, Moment};
+use chaski_model::metrics::*;
 use chaski_model::objective::{Cause, ConstantCondition, Location};
+use chaski_model::outline::{FunctionOutline, Outline};
 use chaski_model::proof::{Method, Proof};
 use chaski_model::record::*;
+use chaski_model::tree::{Ending, Node, Tree};
 use expect_test::expect_file;
 
 use super::*;
 
 /// Results of every kind, with `word` wherever a user's text can be.
-fn sample(word: &str) -> Results {
+pub(crate) fn sample(word: &str) -> Results {
     let named = |suffix: &str| format!("{word}{suffix}");
     let at = |line, column| Location { file: named(".c").into(), line, column };
     let part = |vector: &str, generated: Option<&str>, replayed: Option<&str>| Part {
@@ -66,6 +71,8 @@ fn sample(word: &str) -> Results {
     };
     let runnable =
         |file| Runnable { file: named(file).into(), command: format!("cc {}", named(file)) };
+    let metrics = CodeMetrics { lines: 4, cyclomatic_complexity: 3, halstead_difficulty: 7.5 };
+    let outline = FunctionOutline { metrics, ..FunctionOutline::default() };
     let unit = UnitRecord {
         provenance: Provenance { source: named(".c").into(), ..Provenance::default() },
         suite: Some(Suite {
@@ -95,8 +102,8 @@ fn sample(word: &str) -> Results {
             text: named("_ON"),
             value: true,
         }],
-        outline: Default::default(),
-        insight: Default::default(),
+        outline: Outline { functions: [(named("_low"), outline)].into(), ..Outline::default() },
+        insight: insight(word),
         replays: vec![Replay { name: named("_own"), ..Replay::default() }],
         premises: Some(Premises { entries: vec![named("_low")], ..Premises::default() }),
         stats: Stats { runs: 12, paths: 4, solver_queries: 5, smt_queries: 1, seconds: 0.40004 },
@@ -104,6 +111,81 @@ fn sample(word: &str) -> Results {
     let skipped =
         Skipped { key: "".into(), source: named("2.c").into(), reason: named(" is\nbad") };
     Results { units: vec![unit], skipped: vec![skipped] }
+}
+
+fn insight(word: &str) -> Insight {
+    let named = |suffix: &str| format!("{word}{suffix}");
+    let node = |parent: Option<u32>, condition: &str, runs, ending| {
+        let depth = parent.map_or(0, |it| it + 1);
+        Node {
+            parent,
+            line: depth + 1,
+            condition: parent.map(|_| named(condition)).unwrap_or_default(),
+            runs,
+            solver_calls: depth,
+            metrics: ConditionMetrics { length: 2 * depth, variables: 1, constants: depth },
+            instructions: Instructions(
+                [1, 0, 0, 0, 0, 0, 0, 0, 2, depth].map(|it| it * runs.min(1)),
+            ),
+            ending,
+            ..Node::default()
+        }
+    };
+    let returns = Ending::Returns { result: named(" + 1") };
+    let fault = Ending::Fault { kind: FaultKind::DivisionByZero, file: named(".c"), line: 3 };
+    let nodes = vec![
+        node(None, "", 3, None),
+        node(Some(0), " > 0", 2, None),
+        Node { test: Some(named("_test")), ..node(Some(1), " < 9", 2, Some(returns)) },
+        node(Some(0), " <= 0", 1, Some(fault)),
+        Node { file: Some(named(".h")), ..node(Some(1), " >= 9", 0, Some(Ending::Infeasible)) },
+    ];
+    let blocker = |lines: &[&str]| Blocker {
+        function: named("_high"),
+        file: named(".c"),
+        line: 5,
+        text: named(" > 0 is true"),
+        cause: Cause::Budget,
+        reason: named(" is hard"),
+        evidence: vec![named(" had 2 runs")],
+        remedies: vec![Remedy {
+            text: named(" needs time"),
+            options: vec![named("")],
+            toml: named(" = 1"),
+        }],
+        objectives: lines.iter().copied().map(named).collect(),
+    };
+    let metrics =
+        TestMetrics { assertions: 3, assertion_kinds: 2, test_lines: 6, test_constants: 5 };
+    Insight {
+        trees: vec![Tree {
+            function: named("_low"),
+            file: named(".c"),
+            nodes,
+            bound: 9,
+            is_truncated: false,
+        }],
+        // Only the objectives of lines 5 and 6 are still unknown.
+        blockers: vec![blocker(&["1", "2", "5"]), blocker(&["4", "7"]), blocker(&["5", "6"])],
+        timeline: vec![Moment { seconds: 0.25, reached: 3 }],
+        listings: [(named("_test"), Listing { text: named("();"), metrics })].into(),
+    }
+}
+
+#[test]
+fn the_conditions_of_a_deep_tree_do_not_grow_with_its_square() {
+    let mut results = sample("x");
+    let nodes = &mut results.units[0].insight.trees[0].nodes;
+    let (round, leaf) = (nodes[1].clone(), nodes[2].clone());
+    nodes.truncate(1);
+    for parent in (0..1000).step_by(2).map(Some) {
+        nodes.extend([Node { parent, ..leaf.clone() }, Node { parent, ..round.clone() }]);
+    }
+    let parsed: serde_json::Value = serde_json::from_str(&json(&results)).unwrap();
+    let paths = &parsed["explorations"][0]["paths"];
+    assert_eq!(paths[2]["condition"], "x > 0 && x > 0 && x < 9");
+    assert!(paths[499]["condition"].is_null());
+    assert_eq!(paths[499]["metrics"]["description_vector"]["arithmetic"], 501);
 }
 
 #[test]

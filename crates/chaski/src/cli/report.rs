@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use chaski_report::exchange::measures_lines;
 use clap::{Args, ValueEnum};
 
 use super::arguments::ConfigChoice;
-use super::{DONE, print, tell_notes};
+use super::{DONE, print_bytes, tell_notes};
 use crate::{Error, Report};
 
 #[derive(Args)]
@@ -27,15 +28,32 @@ enum Format {
     Json,
     /// One page that works offline
     Html,
+    /// Coverage, for genhtml and Codecov
+    Lcov,
+    /// Coverage, for GitLab and Jenkins
+    Cobertura,
+    /// Faults, dead code and unknown objectives, for code scanning
+    Sarif,
+    /// Tests and faults, for test viewers
+    Junit,
 }
 
 pub(super) fn report(Arguments { out, format, config }: Arguments) -> Result<u8, Error> {
     let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
     tell_notes(report.notes());
-    print(match format {
-        Format::Text => report.to_text(),
-        Format::Json => report.to_json(),
-        Format::Html => report.to_html(),
+    if matches!(format, Format::Lcov | Format::Cobertura) && !measures_lines(&report.results) {
+        let note =
+            "no objective says which lines ran; run `chaski gen -c function,branch,statement`";
+        tell_notes(&[note.to_owned()]);
+    }
+    print_bytes(&match format {
+        Format::Text => report.to_text().into(),
+        Format::Json => report.to_json().into(),
+        Format::Html => report.to_html().into(),
+        Format::Lcov => report.to_lcov(),
+        Format::Cobertura => report.to_cobertura().into(),
+        Format::Sarif => report.to_sarif().into(),
+        Format::Junit => report.to_junit().into(),
     })
     .map(|()| DONE)
 }
