@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use chaski_model::record::Results;
 use chaski_report::exchange::measures_lines;
 use clap::{Args, ValueEnum};
 
@@ -41,11 +42,7 @@ enum Format {
 pub(super) fn report(Arguments { out, format, config }: Arguments) -> Result<u8, Error> {
     let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
     tell_notes(report.notes());
-    if matches!(format, Format::Lcov | Format::Cobertura) && !measures_lines(&report.results) {
-        let note =
-            "no objective says which lines ran; run `chaski gen -c function,branch,statement`";
-        tell_notes(&[note.to_owned()]);
-    }
+    tell_notes(&caveats(&report.results, format));
     print_bytes(&match format {
         Format::Text => report.to_text().into(),
         Format::Json => report.to_json().into(),
@@ -56,4 +53,21 @@ pub(super) fn report(Arguments { out, format, config }: Arguments) -> Result<u8,
         Format::Junit => report.to_junit().into(),
     })
     .map(|()| DONE)
+}
+
+/// Why another tool would make nothing of the report.
+fn caveats(results: &Results, format: Format) -> Vec<String> {
+    let is_coverage = matches!(format, Format::Lcov | Format::Cobertura);
+    let no_lines = (is_coverage && !measures_lines(results)).then(|| {
+        "no objective says which lines ran; run `chaski gen -c function,branch,statement`".into()
+    });
+    let names_files = is_coverage || matches!(format, Format::Sarif);
+    let mut sources = results.units.iter().map(|unit| &unit.provenance.source);
+    let astray = sources.find(|source| names_files && !source.exists()).map(|source| {
+        format!(
+            "there is no {} here; run this in the folder where `chaski gen` ran",
+            source.display()
+        )
+    });
+    no_lines.into_iter().chain(astray).collect()
 }

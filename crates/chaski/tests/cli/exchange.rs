@@ -13,6 +13,8 @@ trials![
     files_of_a_compile_database_are_named_from_the_current_folder,
     an_included_file_is_listed_once,
     criteria_that_say_nothing_of_lines_earn_a_note,
+    another_folder_earns_a_note,
+    lines_agree_with_gcov,
 ];
 
 const NAME: &str = "src/a b&<c>,é.c";
@@ -161,4 +163,34 @@ fn criteria_that_say_nothing_of_lines_earn_a_note() {
     let ran = project.run("report --format lcov");
     assert_contains(&ran.errors, "note: no objective says which lines ran");
     assert_eq!(ran.success(), "");
+}
+
+fn another_folder_earns_a_note() {
+    let project = Project::new(&[("sign.c", SIGN), ("docs/empty", "")]);
+    project.generate("sign.c");
+    assert_eq!(project.run("report --format sarif").errors, "");
+    let mut command = project.chaski("report -o ../chaski-out --format sarif");
+    let ran = Ran::of(command.current_dir(project.path("docs")));
+    assert_contains(&ran.errors, "note: there is no sign.c here");
+}
+
+fn lines_agree_with_gcov() {
+    let source = "int f(unsigned char n, int k)\n{\n    int sum = 0;\n    while (n--)\n        \
+                  sum += 2;\n    switch (k) {\n    case 1:\n        sum++;\n    case 2:\n        \
+                  return sum;\n    case 3:\n        __asm__ volatile(\".byte 0, 0, 0, 0\");\n        \
+                  sum--;\n    }\n    return -sum;\n}\n";
+    let project = Project::new(&[("f.c", source)]);
+    project.generate("f.c -c function,branch,statement");
+    let gcov = "gcc --coverage -c chaski-out/test_f.c && gcc --coverage test_f.o -lm && ./a.out && gcov test_f.o";
+    project.shell(gcov).success();
+    let (counts, trace) = (project.read("f.c.gcov"), export(&project, "lcov"));
+    let mut compared = [0, 0];
+    for (number, hits) in trace.lines().filter_map(|it| it.strip_prefix("DA:")?.split_once(',')) {
+        let line =
+            counts.lines().find(|it| it.split(':').nth(1).unwrap_or_default().trim() == number);
+        let is_hit = !line.unwrap().contains("#####");
+        assert_eq!(hits == "1", is_hit, "line {number} of\n{counts}");
+        compared[usize::from(is_hit)] += 1;
+    }
+    assert_eq!(compared, [3, 10]);
 }
