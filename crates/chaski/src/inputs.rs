@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use chaski_model::case::{Call, Form, ObjectId, Pointer, TestCase, read_bits};
-use chaski_model::scalar::float_to_f64;
-use chaski_model::types::{TypeId, TypeKind};
+use chaski_model::scalar::{float_to_f64, signed};
+use chaski_model::types::{TypeId, TypeKind, Types};
 use chaski_model::unit::Unit;
 use serde_json::{Map, Value};
 
@@ -22,6 +22,21 @@ pub(crate) fn of_call(unit: &Unit, case: &TestCase, call: &Call) -> Vec<(String,
         (parameter.name.clone(), reader.value(*id, case.objects[*id].element, 0))
     });
     value.collect()
+}
+
+/// Without a type it is unsigned. What JSON has no number for is a string.
+pub(crate) fn number(types: &Types, ty: Option<TypeId>, bits: u128, width: u8) -> Value {
+    match ty.map(|ty| (&types[ty].kind, types.signedness(ty))) {
+        Some((TypeKind::Float { .. }, _)) => {
+            let value = float_to_f64(bits, width);
+            if value.is_finite() { value.into() } else { value.to_string().into() }
+        }
+        Some((_, Some(true))) => {
+            let value = signed(bits, width);
+            i64::try_from(value).map_or_else(|_| value.to_string().into(), Into::into)
+        }
+        _ => u64::try_from(bits).map_or_else(|_| bits.to_string().into(), Into::into),
+    }
 }
 
 struct Reader<'a> {
@@ -46,27 +61,18 @@ impl Reader<'_> {
             TypeKind::Record(_) => self.fields(object, ty, at).into(),
             TypeKind::Array { element, .. } => self.rest(object, element, at),
             TypeKind::Float { bits } => {
-                let value = float_to_f64(read_bits(bytes, 8 * at, bits), bits);
-                if value.is_finite() { value.into() } else { value.to_string().into() }
+                number(types, Some(ty), read_bits(bytes, 8 * at, bits), bits)
             }
             _ => self.integer(object, ty, 8 * at, 8 * size),
         }
     }
 
     fn integer(&self, object: ObjectId, ty: TypeId, bit_offset: u64, width: u64) -> Value {
-        let Some(signed) = self.unit.types.signedness(ty).filter(|_| (1..=128).contains(&width))
-        else {
+        if self.unit.types.signedness(ty).is_none() || !(1..=128).contains(&width) {
             return Value::Null;
-        };
-        let (bits, spare) =
-            (read_bits(&self.case.objects[object].bytes, bit_offset, width as u8), 128 - width);
-        let extended = (bits << spare).cast_signed() >> spare;
-        match signed {
-            true => {
-                i64::try_from(extended).map_or_else(|_| extended.to_string().into(), Into::into)
-            }
-            false => u64::try_from(bits).map_or_else(|_| bits.to_string().into(), Into::into),
         }
+        let bits = read_bits(&self.case.objects[object].bytes, bit_offset, width as u8);
+        number(&self.unit.types, Some(ty), bits, width as u8)
     }
 
     fn fields(&mut self, object: ObjectId, ty: TypeId, at: u64) -> Map<String, Value> {

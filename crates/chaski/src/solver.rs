@@ -33,14 +33,19 @@ impl Solver {
         }
     }
 
-    /// Its program and the version of that, unless it is [`Solver::None`].
-    pub(crate) fn find(self) -> Result<Option<(Backend, String)>, chaski_solve::Error> {
-        let backend = match self {
+    /// Its program, unless it is [`Solver::None`].
+    pub(crate) fn locate(self) -> Result<Option<Backend>, chaski_solve::Error> {
+        Ok(Some(match self {
             Self::Z3 => Backend::find()?,
             Self::Cvc5 => Backend::find_cvc5()?,
             Self::Bitwuzla => Backend::find_bitwuzla()?,
             Self::None => return Ok(None),
-        };
+        }))
+    }
+
+    /// Its program, and the version that this tells.
+    pub(crate) fn find(self) -> Result<Option<(Backend, String)>, chaski_solve::Error> {
+        let Some(backend) = self.locate()? else { return Ok(None) };
         let version = backend.version()?;
         Ok(Some((backend, version)))
     }

@@ -20,6 +20,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::board::{Grade, Obstacle};
 use crate::coverage::{Novelty, Seen};
+use crate::explore::{Phrases, Shadowed, Sketch, Trail, Verdict, search_sketch};
 use crate::lab::{Lab, QUICK_STEPS};
 use crate::searcher::{Prospect, Searcher, first_case};
 
@@ -94,6 +95,7 @@ pub struct Concolic {
     aimed: FxHashSet<(EdgeId, Site, u32)>,
     /// No path has been lost so far.
     is_complete: bool,
+    sketch: Sketch,
 }
 
 /// One look at one input.
@@ -102,6 +104,8 @@ struct Turn<'s, 'p> {
     case: TestCase,
     symbolic: &'s mut Symbolic<'p>,
     edges: Arc<FxHashSet<EdgeId>>,
+    /// Empty if the tree had no room for it.
+    trail: Trail,
 }
 
 impl Concolic {
@@ -118,8 +122,12 @@ impl Concolic {
             spent: 0,
             aimed: FxHashSet::default(),
             is_complete: true,
+            sketch: search_sketch(lab.program, entry),
         };
-        concolic.enqueue(Priority::NewEdge, Seed::new(first_case(lab, entry), 0, QUICK_STEPS));
+        concolic.enqueue(
+            Priority::NewEdge,
+            Seed::new(first_case(lab.program, lab.catalogue, entry), 0, QUICK_STEPS),
+        );
         concolic
     }
 
@@ -158,16 +166,27 @@ impl Concolic {
         counts
     }
 
-    fn look_at(&mut self, lab: &mut Lab, symbolic: &mut Symbolic, priority: Priority, seed: Seed) {
+    fn look_at<'p>(
+        &mut self,
+        lab: &mut Lab<'p>,
+        (symbolic, phrases): (&mut Symbolic<'p>, &mut Phrases<'p>),
+        priority: Priority,
+        seed: Seed,
+    ) {
         if symbolic.terms.len() > MAX_TERMS {
             symbolic.terms = Terms::new();
             lab.desk.forget_terms();
+            phrases.forget();
         }
+        symbolic.log = self.sketch.log_to_keep();
         let mut case = (*seed.case).clone();
         let run = lab.shadow_case(&mut case, &mut self.seen, seed.max_steps, symbolic).run;
         self.is_complete &= symbolic.path.is_exact && is_whole_path(&run.outcome);
         let edges = Arc::new(lab.trace.edges().collect());
-        let turn = Turn { seed, case, symbolic, edges };
+        let (program, runner, outcome) = (lab.program, &lab.runner, &run.outcome);
+        let trail =
+            self.sketch.add(Shadowed { program, runner, symbolic, phrases, case: &case, outcome });
+        let turn = Turn { seed, case, symbolic, edges, trail: trail.unwrap_or_default() };
         match turn.seed.repair.clone() {
             Some(repair) => self.repair(lab, turn, repair),
             None => self.expand(lab, turn, priority),
@@ -301,6 +320,7 @@ impl Concolic {
                 );
                 let has_arrived = !matches!(fork.aim, Aim::Edge(edge) if !lab.trace.took(lab.catalogue.edges.feature(edge, fork.context)));
                 if counts && has_arrived {
+                    self.sketch.note(&turn.trail, fork, Verdict::Solved);
                     return true;
                 }
                 self.is_complete = false;
@@ -309,6 +329,8 @@ impl Concolic {
             Answer::Unsat => Obstacle::Contradiction,
             Answer::Unknown => Obstacle::TooHard,
         };
+        let verdict = if answer == Answer::Unsat { Verdict::Infeasible } else { Verdict::Unsolved };
+        self.sketch.note(&turn.trail, fork, verdict);
         let goal = match fork.aim {
             _ if !is_worth_optimism || fork.context != 0 => None,
             Aim::Edge(edge) => {
@@ -479,9 +501,10 @@ impl Searcher for Concolic {
         lab.finds.shared.clear();
         lab.finds.examples.clear();
         lab.desk.forget_terms();
-        let mut symbolic = Symbolic::new(lab.program);
+        let (mut symbolic, mut phrases) =
+            (Symbolic::new(lab.program), Phrases::for_trees(lab.program));
         while let Some(((priority, _), seed)) = self.queue.pop_first() {
-            self.look_at(lab, &mut symbolic, priority, seed);
+            self.look_at(lab, (&mut symbolic, &mut phrases), priority, seed);
             if !lab.desk.has_allowance() {
                 break;
             }
@@ -493,5 +516,9 @@ impl Searcher for Concolic {
             None if self.is_complete && self.has_closed_inputs(lab) => Prospect::AllPathsTaken,
             None => Prospect::Nothing,
         }
+    }
+
+    fn into_sketch(self: Box<Self>) -> Option<Sketch> {
+        Some(self.sketch)
     }
 }

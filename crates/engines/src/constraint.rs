@@ -83,7 +83,8 @@ impl Constraint {
             always_inlined: lab.program.body(self.entry),
             recursion: usize::from(level.shape.depth / 2),
         };
-        let mut inputs = Inputs::new(first_case(lab, self.entry), level.shape);
+        let mut inputs =
+            Inputs::new(first_case(lab.program, lab.catalogue, self.entry), level.shape);
         let encoding = Encoding::of_test(
             terms,
             &prover.world,

@@ -6,6 +6,7 @@ mod concolic;
 mod constraint;
 mod coverage;
 mod encode;
+pub mod explore;
 mod finish;
 mod flow;
 mod fuzz;
@@ -84,7 +85,8 @@ pub fn generate<C: Confirm>(
     let start = Instant::now();
     let catalogue = catalogue::Catalogue::new(program, &settings.entries);
     let prover = prover(program, settings, start);
-    let search = scheduler::search(program, &catalogue, settings, prover.as_ref(), observer, start);
+    let mut search =
+        scheduler::search(program, &catalogue, settings, prover.as_ref(), observer, start);
     let goal = program
         .unit()
         .objectives
@@ -96,6 +98,9 @@ pub fn generate<C: Confirm>(
     let mut timed = Timed { confirm, spent: Duration::ZERO };
     let mut findings =
         finish::finish(program, &catalogue, settings, &search, &mut timed, observer)?;
+    findings.insight.trees =
+        explore::trees(program, std::mem::take(&mut search.sketches), &findings.tests);
+    findings.insight.timeline = search.timeline;
     findings.stats.seconds = (start.elapsed() - timed.spent).as_secs_f64();
     findings.ranges = ranges.unwrap_or_default();
     Ok(findings)

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use chaski_exec::Program;
 use chaski_model::case::TestCase;
 use chaski_model::unit::FunctionId;
 
+use crate::catalogue::Catalogue;
+use crate::explore::Sketch;
 use crate::lab::Lab;
 
 /// One engine at work on one entry point.
@@ -12,6 +15,11 @@ pub trait Searcher: Send {
     /// Works until the lab's allowance is spent, or there is nothing left to do. `inbox` holds what
     /// the other engines have found for the same entry point.
     fn work(&mut self, lab: &mut Lab, inbox: Vec<Arc<TestCase>>) -> Prospect;
+
+    /// The tree of its first runs, if it follows paths.
+    fn into_sketch(self: Box<Self>) -> Option<Sketch> {
+        None
+    }
 }
 
 /// What is left for a searcher to do.
@@ -28,12 +36,11 @@ pub enum Prospect {
 }
 
 /// The simplest test of a function: one call, with zeros, and with the globals that nothing defines.
-pub fn first_case(lab: &Lab, entry: FunctionId) -> TestCase {
-    let program = lab.program;
+pub fn first_case(program: &Program, catalogue: &Catalogue, entry: FunctionId) -> TestCase {
     let mut case = TestCase::default();
     let call = program.shapes().new_call(&mut case, entry);
     case.calls.push(call);
-    for &global in &lab.catalogue.reach(entry).globals {
+    for &global in &catalogue.reach(entry).globals {
         if program.is_undefined_global(global) && program.can_set(global) {
             program.add_global(&mut case, global);
         }

@@ -1,7 +1,11 @@
-//! Results as JSON and as text. It knows nothing of engines.
+//! Results as text, JSON, a page and the formats of other tools. It knows nothing of engines.
 
+pub mod exchange;
+pub mod explain;
+pub mod html;
 mod independence;
 mod json;
+pub mod paths;
 mod printable;
 mod proofs;
 mod properties;

@@ -32,6 +32,10 @@ impl Assignment {
         self.values.iter().map(|(&(variable, width), &value)| (variable, width, value))
     }
 
+    pub fn clear(&mut self) {
+        self.values.clear();
+    }
+
     /// Takes over every value that was set in `changes`.
     pub fn update(&mut self, changes: &Assignment) {
         self.values.extend(&changes.values);

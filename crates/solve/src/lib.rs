@@ -25,5 +25,5 @@ pub use assignment::{Assignment, Variable};
 pub use chain::Chain;
 pub use propagate::ranges;
 pub use query::{Answer, Counts, Effort, Query};
-pub use smt::{Backend, Error};
-pub use terms::{Term, Terms};
+pub use smt::{Backend, Error, smt_lib};
+pub use terms::{Shape, Term, Terms};

@@ -3,9 +3,12 @@
 mod annotate;
 mod arguments;
 mod doctor;
+mod explain;
 mod init;
+mod paths;
 mod reach;
 mod replay;
+mod report;
 mod run;
 
 use std::fmt::Display;
@@ -93,14 +96,9 @@ fn execute(command: Command) -> Result<u8, Error> {
         Command::Check { work, ensures } => {
             return check(work.effort.format, &work.into_options()?, &ensures);
         }
-        Command::Report { out, format, config } => {
-            let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
-            tell_notes(report.notes());
-            match format {
-                Format::Text => report.to_text(),
-                Format::Json => report.to_json(),
-            }
-        }
+        Command::Report(arguments) => return report::report(arguments),
+        Command::Explain(arguments) => return explain::explain(arguments),
+        Command::Paths(arguments) => return paths::paths(arguments),
         Command::Init(sources) => init::init(&sources.over(Options::default()))?,
         Command::Annotate { sources, functions, out, build, config } => {
             let options = Options { functions, ..build.over(config.options()?) };

@@ -22,10 +22,15 @@ mod compile_commands;
 mod configuration;
 mod csmith;
 mod encodings;
+mod exchange;
+mod explaining;
 mod hard_goals;
 mod isolation;
 mod labels;
 mod long_runs;
+mod metrics;
+mod page;
+mod paths;
 mod process;
 mod programs;
 mod project;
@@ -34,6 +39,7 @@ mod reaching;
 mod replay;
 mod resuming;
 mod run;
+mod seams;
 mod selection;
 mod solvers;
 mod units;
@@ -58,6 +64,12 @@ fn main() -> std::process::ExitCode {
         isolation::trials(),
         labels::trials(),
         long_runs::trials(),
+        exchange::trials(),
+        explaining::trials(),
+        metrics::trials(),
+        page::trials(),
+        paths::trials(),
+        seams::trials(),
         process::trials(),
         programs::trials(),
         proving::trials(),

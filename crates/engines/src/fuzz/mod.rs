@@ -250,7 +250,7 @@ impl Fuzzer {
 
     /// Looks for a first input that breaks no precondition.
     fn start(&mut self, lab: &mut Lab) {
-        let first = first_case(lab, self.entry);
+        let first = first_case(lab.program, lab.catalogue, self.entry);
         let mut case = first.clone();
         let nothing = Operands::default();
         loop {

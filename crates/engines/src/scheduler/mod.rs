@@ -16,12 +16,14 @@ use chaski_ir::FuncId;
 use chaski_model::IndexVec;
 use chaski_model::case::TestCase;
 use chaski_model::findings::Stats;
+use chaski_model::insight::Moment;
 use chaski_model::unit::FunctionId;
 
 pub use workers::search;
 
 use crate::board::{Board, Grade, Witness};
 use crate::catalogue::Catalogue;
+use crate::explore::Sketch;
 use crate::lab::Lab;
 use crate::prove::{Prover, constant_proofs};
 use crate::searcher::Prospect;
@@ -58,6 +60,8 @@ pub struct Search {
     pub exhausted: BTreeSet<FunctionId>,
     /// The functions of the unit that an entry point can get to.
     pub reachable: BTreeSet<FunctionId>,
+    pub sketches: BTreeMap<FunctionId, Sketch>,
+    pub timeline: Vec<Moment>,
 }
 
 struct Scheduler<'a> {
@@ -122,6 +126,8 @@ impl<'a> Scheduler<'a> {
             effort: BTreeMap::new(),
             exhausted: BTreeSet::new(),
             reachable,
+            sketches: BTreeMap::new(),
+            timeline: Vec::new(),
         };
         search.board.add_proofs(program, Vec::from_iter(proofs.unwrap_or_default()));
         let deadline = match settings.budget {

@@ -9,6 +9,7 @@ use std::time::Instant;
 use chaski_exec::Program;
 use chaski_model::case::TestCase;
 use chaski_model::findings::{Observer, Phase, Stats};
+use chaski_model::insight::Moment;
 use chaski_model::unit::FunctionId;
 use rustc_hash::FxBuildHasher;
 
@@ -59,6 +60,7 @@ pub fn search(
     start: Instant,
 ) -> Search {
     let mut scheduler = Scheduler::new(program, catalogue, settings, prover, start);
+    scheduler.search.mark_time(program, start);
     let (to_workers, tasks) = mpsc::channel::<Task>();
     let (to_scheduler, results) = mpsc::channel::<Option<Done>>();
     let tasks = Mutex::new(tasks);
@@ -95,13 +97,32 @@ pub fn search(
             }
             merged += 1;
             if scheduler.merge(done) {
-                let reached = scheduler.search.board.standings.objectives_reached(program);
+                let reached = scheduler.search.mark_time(program, start);
                 observer.progress(Phase::Searching, reached, program.unit().objectives.len());
             }
         }
         drop(to_workers);
     });
-    scheduler.search
+    let Scheduler { stations, mut search, .. } = scheduler;
+    search.mark_time(program, start);
+    let sketches =
+        stations.into_iter().filter_map(|it| Some((it.function, it.searcher?.into_sketch()?)));
+    Search { sketches: sketches.collect(), ..search }
+}
+
+impl Search {
+    /// Adds this moment to the timeline, and gives how many objectives are reached.
+    fn mark_time(&mut self, program: &Program, start: Instant) -> usize {
+        /// A moment replaces the last unless it is this much later than the one before that.
+        const SPACING: f64 = 1.03;
+        let (seconds, reached) =
+            (start.elapsed().as_secs_f64(), self.board.standings.objectives_reached(program));
+        if matches!(self.timeline[..], [.., before, _] if seconds < SPACING * before.seconds) {
+            self.timeline.pop();
+        }
+        self.timeline.push(Moment { seconds, reached });
+        reached
+    }
 }
 
 /// Tells the scheduler when a worker is gone, so that a panic ends the search instead of hanging it.

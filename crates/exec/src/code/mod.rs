@@ -8,6 +8,7 @@ mod decode;
 mod flow;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use chaski_ir::{FuncId, Position};
 use chaski_model::fault::FaultKind;
@@ -17,6 +18,8 @@ use chaski_model::types::TypeId;
 use chaski_model::{IndexVec, index_types};
 
 pub(crate) use decode::decode;
+
+use crate::symbolic::Role;
 
 index_types! {
     /// One way out of a conditional branch or a switch.
@@ -50,6 +53,8 @@ pub(crate) struct Code {
     pub switches: Vec<SwitchTable>,
     pub edges: IndexVec<EdgeId, Edge>,
     pub messages: Vec<String>,
+    /// For each operation, once a run has been logged.
+    pub roles: OnceLock<Vec<Role>>,
 }
 
 #[derive(Clone, Default)]

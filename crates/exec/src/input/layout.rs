@@ -1,6 +1,6 @@
 //! The scalars inside a type, as a flat list.
 
-use chaski_model::case::Object;
+use chaski_model::case::{Object, Pointer, TestCase};
 use chaski_model::types::{RecordId, TypeId, TypeKind};
 use chaski_model::unit::Unit;
 
@@ -197,6 +197,19 @@ impl Shapes {
         self.types()[ty].size > 0
             && layout.tail.is_none()
             && !layout.leaves.iter().any(|leaf| leaf.is_pointer())
+    }
+
+    pub(crate) fn leaves_of(&self, ty: TypeId) -> &[Leaf] {
+        &self.layout(ty).leaves
+    }
+
+    /// Decides the pointers of `case` as its written test does: what is undecided is null.
+    pub fn settle_pointers(&self, case: &mut TestCase) {
+        for object in &mut case.objects {
+            for offset in Vec::from_iter(self.open_pointers(object)) {
+                object.set_pointer(offset, Some(Pointer::Null));
+            }
+        }
     }
 
     /// The scalars of an object. Those in unions overlap.

@@ -11,7 +11,7 @@ use chaski_model::scalar::Operator;
 use chaski_solve::Term;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Aim, Symbolic};
+use super::{Aim, Reason, Symbolic};
 use crate::code::{Access, Compute, Register, Site};
 use crate::machine::State;
 use crate::memory::Slot;
@@ -81,6 +81,15 @@ impl Addressing {
             None if self.sizes.is_empty() => {}
             None => drop(self.sizes.remove(&start)),
         }
+    }
+
+    /// What a pointer that may be null is otherwise.
+    pub fn target(&self, pointer: Term) -> Option<Term> {
+        self.nullable.get(&pointer).map(|it| it.target)
+    }
+
+    pub fn is_picked(&self, pointer: Term) -> bool {
+        self.picked.contains(&pointer)
     }
 
     fn bound(&self, slot: &Slot) -> Option<Bound> {
@@ -221,7 +230,7 @@ impl Symbolic<'_> {
         let inside = self.terms.and(is_near, ends_inside);
         match bound {
             _ if !is_inside => self.aside(inside, Aim::Avoid),
-            Some(Bound::Elastic(_)) => self.assume(inside),
+            Some(Bound::Elastic(_)) => self.assume(inside, Reason::Check),
             _ => {
                 let excess = self.terms.apply(Operator::Sub, 64, end, limit);
                 let excess = self.with_constant(Operator::Sub, excess, 1);
@@ -274,6 +283,7 @@ impl Symbolic<'_> {
             symbolic.map_or_else(|| self.terms.constant(here.into(), 64), |(_, offset)| offset);
         let picked = symbolic.and_then(|_| self.look_up(state, &slot, offset, here, bytes));
         self.path.is_exact &= picked.is_some() == symbolic.is_some();
+        picked.into_iter().for_each(|value| self.log_element(value, &slot, offset, bytes));
         let mut value = picked.unwrap_or_else(|| self.read_cells(state, at, bytes));
         for write in
             self.addressing.writes.clone().iter().filter(|write| write.object.contains(&at))

@@ -23,7 +23,7 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn get(&self, at: usize) -> Cell {
+    pub fn get(&self, at: usize) -> Cell {
         self.pages.get(at / PAGE)?.as_ref()?[at % PAGE]
     }
 

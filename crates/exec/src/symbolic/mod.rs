@@ -5,7 +5,11 @@
 
 mod addressing;
 mod cells;
+mod elements;
+mod log;
+mod names;
 mod path;
+mod result;
 mod variables;
 
 use std::ops::Range;
@@ -16,7 +20,11 @@ use chaski_model::scalar::Operator;
 use chaski_solve::{Term, Terms};
 use rustc_hash::FxHashMap;
 
+pub use elements::{Element, Table};
+pub use log::{Bounds, Cut, Entry, Log, Reason};
+pub use names::{Meaning, Name, Names};
 pub use path::{Aim, Fork, Path};
+pub use result::Returned;
 pub use variables::apply;
 
 use crate::Program;
@@ -25,6 +33,7 @@ use crate::machine::State;
 use crate::trace::{Shadow, View};
 use addressing::{Addressing, Bound};
 use cells::Cells;
+pub(crate) use log::Role;
 use variables::Input;
 
 /// A deeper term is of no use to a solver.
@@ -37,6 +46,9 @@ pub struct Symbolic<'p> {
     program: &'p Program,
     pub terms: Terms,
     pub path: Path,
+    /// Only kept if it is there when a run begins.
+    pub log: Option<Log>,
+    roles: &'p [log::Role],
     registers: Vec<Option<Term>>,
     saved_registers: Vec<Option<Term>>,
     cells: Cells,
@@ -58,6 +70,8 @@ impl<'p> Symbolic<'p> {
             program,
             terms: Terms::new(),
             path: Path::default(),
+            log: None,
+            roles: &[],
             registers: vec![None; program.code.registers.len()],
             saved_registers: Vec::new(),
             cells: Cells::default(),
@@ -116,6 +130,9 @@ impl<'p> Symbolic<'p> {
     fn give_up(&mut self) {
         self.has_given_up = true;
         self.path.is_exact = false;
+        if let Some(log) = &mut self.log {
+            log.cut.get_or_insert((Cut::Length, log.now.site));
+        }
     }
 
     #[inline(always)]
@@ -123,6 +140,7 @@ impl<'p> Symbolic<'p> {
         if self.shadow(compute.a).is_none() && self.shadow(compute.b).is_none() {
             self.registers[compute.to as usize] = None;
         } else {
+            self.log_constant(state, compute);
             let (a, b) = self.operands(state, compute);
             let term = self.terms.apply(compute.operator, compute.to_bits, a, b);
             self.assign(compute.to, term);
@@ -224,7 +242,7 @@ impl<'p> Symbolic<'p> {
             Op::Branch { condition, edge, .. } => {
                 if let Some(term) = self.shadow(condition) {
                     let is_true = state.get(condition) != 0;
-                    self.decide(term, is_true, Some(Aim::Edge(edge + usize::from(is_true))));
+                    self.branch(term, is_true, edge);
                 }
             }
             Op::Switch { value, bits, table } if self.shadow(value).is_some() => {
@@ -248,7 +266,11 @@ impl<'p> Symbolic<'p> {
 
 impl Shadow for Symbolic<'_> {
     fn begin(&mut self, machine: View, case: &TestCase) {
-        self.path = Path::default();
+        self.path.clear();
+        if let Some(log) = &mut self.log {
+            log.clear();
+            self.roles = self.program.code.roles.get_or_init(|| log::roles(self.program));
+        }
         self.registers.fill(None);
         self.saved_registers.clear();
         self.cells.clear_all();
@@ -263,6 +285,9 @@ impl Shadow for Symbolic<'_> {
     fn before(&mut self, machine: View, site: Site) {
         if !self.has_given_up {
             (self.site, self.context) = (site, machine.0.context);
+            if let Some(log) = &mut self.log {
+                log.follow(machine.0, site, self.roles);
+            }
             self.step(machine.0, &self.program.code.ops[site as usize]);
         }
     }

@@ -6,7 +6,7 @@ use chaski_model::scalar::Operator;
 use chaski_solve::{Assignment, Term};
 use rustc_hash::FxHashSet;
 
-use super::Symbolic;
+use super::{Reason, Symbolic};
 use crate::code::{EdgeId, Site, SwitchTable};
 
 const MAX_CONDITIONS: usize = 3000;
@@ -34,6 +34,16 @@ impl Default for Path {
             is_exact: true,
             known: FxHashSet::default(),
         }
+    }
+}
+
+impl Path {
+    pub(super) fn clear(&mut self) {
+        self.conditions.clear();
+        self.forks.clear();
+        self.inputs.clear();
+        self.known.clear();
+        self.is_exact = true;
     }
 }
 
@@ -93,11 +103,15 @@ impl Symbolic<'_> {
         self.terms.as_constant(condition).is_some() || self.path.known.contains(&condition)
     }
 
-    pub(super) fn assume(&mut self, condition: Term) {
+    pub(super) fn assume(&mut self, condition: Term, reason: Reason) {
         if !self.is_settled(condition) {
             self.path.known.insert(condition);
             self.path.conditions.push(condition);
-            if self.path.conditions.len() >= MAX_CONDITIONS {
+            let is_past_bounds = self.log.as_mut().is_some_and(|log| {
+                log.add(reason, (self.site, self.context));
+                log.bounds.end_shadowing && log.cut.is_some()
+            });
+            if is_past_bounds || self.path.conditions.len() >= MAX_CONDITIONS {
                 self.give_up();
             }
         }
@@ -111,13 +125,24 @@ impl Symbolic<'_> {
 
     /// Records that `condition` was `is_true`, and what its other value would achieve.
     pub(super) fn decide(&mut self, condition: Term, is_true: bool, otherwise: Option<Aim>) {
+        let reason = if otherwise == Some(Aim::Elsewhere) { Reason::Pick } else { Reason::Check };
+        self.choose(condition, is_true, reason, otherwise);
+    }
+
+    /// Records a branch whose true edge is `edge`.
+    pub(super) fn branch(&mut self, condition: Term, is_true: bool, edge: EdgeId) {
+        let [taken, other] = [!is_true, is_true].map(|is_false| edge + usize::from(is_false));
+        self.choose(condition, is_true, Reason::Edge(taken), Some(Aim::Edge(other)));
+    }
+
+    fn choose(&mut self, condition: Term, is_true: bool, reason: Reason, otherwise: Option<Aim>) {
         let negation = self.terms.not(condition);
         let (held, failed) = if is_true { (condition, negation) } else { (negation, condition) };
         if !self.is_settled(held) {
             if let Some(aim) = otherwise {
                 self.aside(failed, aim);
             }
-            self.assume(held);
+            self.assume(held, reason);
         }
     }
 
@@ -130,7 +155,7 @@ impl Symbolic<'_> {
     pub(super) fn check_with_goal(&mut self, condition: Term, goal: Term, fault: FaultKind) {
         if !self.is_settled(condition) {
             self.aside(goal, Aim::Cause(fault));
-            self.assume(condition);
+            self.assume(condition, Reason::Check);
         }
     }
 
@@ -151,7 +176,7 @@ impl Symbolic<'_> {
             for (other, goal) in ways.iter().enumerate().filter(|(other, _)| *other != choice) {
                 self.fork(*goal, Aim::Edge(table.first_edge + other), visit);
             }
-            self.assume(ways[choice]);
+            self.assume(ways[choice], Reason::Edge(table.first_edge + choice));
         }
     }
 }

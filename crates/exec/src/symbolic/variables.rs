@@ -34,7 +34,7 @@ pub(super) enum Input {
 }
 
 impl Input {
-    fn variable(self) -> Variable {
+    pub fn variable(self) -> Variable {
         let nowhere = ObjectId::new(0);
         let (tag, object, offset) = match self {
             Self::Bits(object, offset) => (0, object, offset),
@@ -47,7 +47,7 @@ impl Input {
         Variable(u64::from(tag) << 56 | u64::from(object.raw()) << 32 | u64::from(offset))
     }
 
-    fn of(Variable(key): Variable) -> Self {
+    pub fn of(Variable(key): Variable) -> Self {
         let (object, offset) = (ObjectId::from_raw((key >> 32) as u32 & 0xff_ffff), key as u32);
         match (key >> 56) as u8 {
             0 => Self::Bits(object, offset),

@@ -20,6 +20,7 @@ use crate::Answer;
 use crate::solver::{Context, Problem, Solver};
 pub use backend::{Backend, Error};
 use process::Patience;
+pub use script::smt_lib;
 use session::Session;
 
 /// What effort level 0 allows, in z3's own steps and in the gates of [`size`].

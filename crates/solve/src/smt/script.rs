@@ -2,10 +2,11 @@
 //! that six times faster than a definition for each step.
 
 use chaski_model::scalar::Operator::{self, *};
+use rustc_hash::FxHashMap;
 
 use super::floats;
 use crate::tape::{Slot, Tape};
-use crate::terms::Shape;
+use crate::{Shape, Term, Terms, Variable};
 
 /// The name of a step's bits.
 pub(super) fn name(slot: Slot) -> String {
@@ -30,6 +31,8 @@ pub(super) struct Script {
     bindings: String,
     open_bindings: usize,
     formulas: String,
+    /// The variables that are declared under another name.
+    aliases: FxHashMap<Slot, String>,
 }
 
 impl Script {
@@ -49,7 +52,31 @@ impl Script {
 
 /// The declarations and the assertion that all of the tape's conditions hold.
 pub(super) fn write(tape: &Tape) -> String {
-    let mut script = Script::default();
+    write_onto(Script::default(), tape)
+}
+
+/// The same for people, with the caller's name for each variable and its width.
+pub fn smt_lib(
+    terms: &Terms,
+    conditions: &[Term],
+    name: impl Fn(Variable, u8) -> String,
+) -> String {
+    let (mut tape, mut script) = (Tape::default(), Script::default());
+    conditions.iter().for_each(|condition| tape.push(terms, *condition));
+    for input in &tape.inputs {
+        // Bars quote all but themselves and backslashes. They do not keep a name from those of the
+        // steps or the theories, so it gets a mark.
+        let mut symbol =
+            format!("${}", name(input.variable, input.width).replace(['|', '\\'], "_"));
+        while script.aliases.values().any(|known| known.trim_matches('|') == symbol) {
+            symbol += "'";
+        }
+        script.aliases.insert(input.slot, format!("|{symbol}|"));
+    }
+    write_onto(script, &tape)
+}
+
+fn write_onto(mut script: Script, tape: &Tape) -> String {
     for (slot, used) in floats::uses(tape).into_iter().enumerate() {
         match tape.steps[slot].shape {
             Shape::Apply(operator, a, b) if operator.is_float() => {
@@ -62,14 +89,20 @@ pub(super) fn write(tape: &Tape) -> String {
     for condition in &tape.conditions {
         script.require(&format!("(= t{condition} #b1)"));
     }
-    let Script { declarations, bindings, open_bindings, formulas } = script;
+    let Script { declarations, bindings, open_bindings, formulas, .. } = script;
     format!("{declarations}(assert {bindings}(and true{formulas}){})\n", ")".repeat(open_bindings))
 }
 
 fn define(script: &mut Script, tape: &Tape, slot: Slot) {
     let width = tape.steps[slot].width;
     let value = match tape.steps[slot].shape {
-        Shape::Variable(_) => return script.declare(&name(slot), width),
+        Shape::Variable(_) => match script.aliases.remove(&slot) {
+            Some(alias) => {
+                script.declare(&alias, width);
+                alias
+            }
+            None => return script.declare(&name(slot), width),
+        },
         Shape::Constant(bits) => literal(bits.get(), width),
         Shape::Ite(condition, a, b) => format!("(ite (= t{condition} #b1) t{a} t{b})"),
         Shape::Extract(whole, low) => extract(&name(whole), low, width),

@@ -38,7 +38,7 @@ impl Term {
 
 /// The outermost operation of a term, over operands of type `T`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape<T = Term> {
+pub enum Shape<T = Term> {
     Constant(Bits),
     Variable(Variable),
     /// A unary operator has its operand twice. `Resize` and `SignExtend` always widen.
@@ -52,10 +52,10 @@ pub(crate) enum Shape<T = Term> {
 
 /// A `u128` without its alignment, which would make every term larger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Bits(u64, u64);
+pub struct Bits(u64, u64);
 
 impl Bits {
-    pub(crate) fn get(self) -> u128 {
+    pub fn get(self) -> u128 {
         u128::from(self.0) << 64 | u128::from(self.1)
     }
 }
@@ -196,7 +196,7 @@ impl Terms {
         (low.count, low.value)
     }
 
-    pub(crate) fn shape(&self, term: Term) -> Shape {
+    pub fn shape(&self, term: Term) -> Shape {
         self.node(term).shape
     }
 
