@@ -152,6 +152,7 @@ fn insight(word: &str) -> Insight {
             text: named(" needs time"),
             options: vec![named("")],
             toml: named(" = 1"),
+            ..Remedy::default()
         }],
         objectives: lines.iter().copied().map(named).collect(),
     };
