@@ -1,5 +1,7 @@
 //! What the engines share: the best input so far for each label and fault, and inputs to build on.
 
+mod setbacks;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -12,6 +14,7 @@ use chaski_model::proof::Proof;
 use chaski_model::unit::FunctionId;
 
 use crate::prove::is_improvable;
+pub use setbacks::{Attempts, Obstacle, Spoiler};
 
 /// Spare inputs for a label or a fault, in case a native run rejects the best.
 const WITNESSES_KEPT: usize = 3;
@@ -145,16 +148,6 @@ impl Standings {
     }
 }
 
-/// What the solver last made of an edge that no run has taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Obstacle {
-    /// It contradicts the path before it.
-    Contradiction,
-    /// An input was found, but it took another path or broke a precondition.
-    Divergence,
-    TooHard,
-}
-
 /// What one task found.
 #[derive(Default)]
 pub struct Finds {
@@ -165,6 +158,9 @@ pub struct Finds {
     pub edges: Vec<EdgeId>,
     pub obstacles: Vec<(EdgeId, Obstacle)>,
     pub unsupported: Vec<(Site, String)>,
+    pub spoiled: BTreeMap<LabelId, Spoiler>,
+    /// How many runs ran out of steps.
+    pub cut_off: u64,
     pub proofs: Vec<(LabelId, Proof)>,
     /// Inputs that run for too long to be interpreted, each with a label that it is meant to fire.
     pub long_runs: Vec<(TestCase, LabelId)>,
@@ -181,7 +177,11 @@ pub struct Board {
     pub long_runs: BTreeMap<LabelId, Vec<TestCase>>,
     pub earlier_long_runs: Vec<TestCase>,
     pub is_taken: IndexVec<EdgeId, bool>,
-    pub obstacles: BTreeMap<EdgeId, Obstacle>,
+    pub attempts: BTreeMap<EdgeId, Attempts>,
+    /// The labels that runs fired before they had a witness. Some have one by now.
+    pub spoiled: BTreeMap<LabelId, Spoiler>,
+    /// How many runs of each function's search ran out of steps, if any did.
+    pub cut_off: BTreeMap<FunctionId, u64>,
     /// What stopped runs at each site, and the function that one of them began in.
     pub unsupported: BTreeMap<Site, (String, FunctionId)>,
     /// The labels that the user's own tests fire.
@@ -220,7 +220,9 @@ impl Board {
             long_runs: BTreeMap::new(),
             earlier_long_runs: Vec::new(),
             is_taken: program.edges().iter().map(|_| false).collect(),
-            obstacles: BTreeMap::new(),
+            attempts: BTreeMap::new(),
+            spoiled: BTreeMap::new(),
+            cut_off: BTreeMap::new(),
             unsupported: BTreeMap::new(),
             examples_offered: 0,
             alternatives,
@@ -270,8 +272,13 @@ impl Board {
         finds.examples.into_iter().for_each(|example| self.add_example(example));
         finds.edges.into_iter().for_each(|edge| self.is_taken[edge] = true);
         for (edge, obstacle) in finds.obstacles {
-            let worst = self.obstacles.entry(edge).or_insert(obstacle);
-            *worst = obstacle.max(*worst);
+            self.attempts.entry(edge).or_default().count(obstacle);
+        }
+        for (label, spoiler) in finds.spoiled {
+            spoiler.note(label, &mut self.spoiled);
+        }
+        if finds.cut_off > 0 {
+            *self.cut_off.entry(entry).or_default() += finds.cut_off;
         }
         for (site, what) in finds.unsupported {
             self.unsupported.entry(site).or_insert((what, entry));

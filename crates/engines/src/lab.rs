@@ -9,7 +9,7 @@ use chaski_model::case::{Pointer, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
-use crate::board::{Finds, Grade, Rank, Standings, Witness};
+use crate::board::{Finds, Grade, Rank, Spoiler, Standings, Witness};
 use crate::catalogue::Catalogue;
 use crate::coverage::{Novelty, Recorder, Seen, Trace};
 use crate::prove::Prover;
@@ -156,6 +156,7 @@ impl<'a> Lab<'a> {
             {
                 self.finds.unsupported.push((*site, what.clone()));
             }
+            Outcome::OutOfSteps => self.finds.cut_off += 1,
             _ => {}
         }
         let is_invented = !is_clean || self.catalogue.is_invented(case);
@@ -172,10 +173,18 @@ impl<'a> Lab<'a> {
             }
         };
         if novelty == Novelty::None && !is_wanted {
+            if !is_clean {
+                self.spoil(self.unwitnessed_labels(), Spoiler::of(&run.outcome));
+            }
             return Trial { run, novelty };
         }
         compact(case);
+        let fresh = self.unwitnessed_labels();
         if !self.may_use(case, &run.outcome) {
+            if !self.standings.is_impossible(self.program, case, &run.outcome, self.runner.labels())
+            {
+                self.spoil(fresh, Spoiler::Forbidden);
+            }
             return Trial { run, novelty: Novelty::None };
         }
         let labels = self.runner.labels().to_vec();
@@ -185,6 +194,7 @@ impl<'a> Lab<'a> {
         if is_wanted && self.offer_witness(case, &run, labels, rank) {
             novelty = Novelty::Edge;
         }
+        self.spoil(fresh, Spoiler::of(&run.outcome));
         if novelty != Novelty::None {
             let kept = Arc::new(case.clone());
             if run.outcome == Outcome::Returned
@@ -196,6 +206,19 @@ impl<'a> Lab<'a> {
             self.finds.shared.push(kept);
         }
         Trial { run, novelty }
+    }
+
+    /// Of the run that has just ended.
+    fn unwitnessed_labels(&self) -> Vec<LabelId> {
+        let labels = self.runner.labels().iter().copied();
+        labels.filter(|label| self.standings.labels[*label].is_none()).collect()
+    }
+
+    /// Notes which of the labels that a run fired still have no witness.
+    fn spoil(&mut self, labels: Vec<LabelId>, spoiler: Spoiler) {
+        for label in labels.into_iter().filter(|label| self.standings.labels[*label].is_none()) {
+            spoiler.note(label, &mut self.finds.spoiled);
+        }
     }
 
     /// Of the case that has just run.

@@ -31,4 +31,10 @@ pub struct Remedy {
     pub options: Vec<String>,
     /// Lines to add to chaski.toml.
     pub toml: String,
+    /// Options to leave out of `chaski gen`, with their values, if it was given them.
+    pub drop_options: Vec<String>,
+    /// Dotted keys to take out of chaski.toml, if it has them.
+    pub drop_keys: Vec<String>,
+    /// It needs the file that defines this function, which a search does not know.
+    pub needs_definition: Option<String>,
 }

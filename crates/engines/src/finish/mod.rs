@@ -1,6 +1,6 @@
 //! From the inputs that a search found to a small, confirmed suite and a status for every objective.
 
-mod causes;
+mod diagnosis;
 mod long;
 mod select;
 mod shrink;
@@ -13,6 +13,7 @@ use chaski_exec::{Outcome, Program, Runner};
 use chaski_model::IndexVec;
 use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::findings::{Findings, FoundFault, Observer, Phase};
+use chaski_model::insight::Insight;
 use chaski_model::objective::{LabelId, Status};
 use chaski_model::test::{Confirm, Ending, Pace, Test, Verdict};
 
@@ -253,7 +254,6 @@ impl<'a> Finisher<'a> {
         for (position, (_, test)) in tests.iter().enumerate() {
             test.labels.iter().for_each(|label| by_label[*label].push(position));
         }
-        let causes = causes::Causes::new(self.program, self.catalogue, self.search);
         let has_fired = |label: LabelId| {
             !by_label[label].is_empty() || self.search.board.replayed.contains(&label)
         };
@@ -266,11 +266,13 @@ impl<'a> Finisher<'a> {
             .iter_enumerated()
             .filter(|(_, it)| it.witness(has_fired).is_some() && proof(it).is_some());
         let statuses = unit.objectives.iter().map(|objective| match objective.witness(has_fired) {
-            Some(_) => Status::Covered,
+            Some(_) => Some(Status::Covered),
             None => (proof(objective).map(Status::Uncoverable))
-                .or_else(|| self.long_run_status(objective, has_fired))
-                .unwrap_or_else(|| causes.status(objective)),
+                .or_else(|| self.long_run_status(objective, has_fired)),
         });
+        let scene =
+            || diagnosis::Scene::new(self.program, self.catalogue, self.settings, self.search);
+        let (statuses, blockers) = diagnosis::diagnose(scene, statuses.collect(), has_fired);
         let witnesses = unit.objectives.iter_enumerated().map(|(id, objective)| {
             let preference = |position: &usize| {
                 let test = &tests[*position].1;
@@ -283,7 +285,7 @@ impl<'a> Finisher<'a> {
         let guesses: BTreeSet<_> =
             entries.flat_map(|entry| self.program.shapes().guesses(*entry)).collect();
         Findings {
-            statuses: statuses.collect(),
+            statuses,
             contradictions: contradictions.map(|it| it.0).collect(),
             witnesses: witnesses.collect(),
             progress: resume::hand_on(&self.settings.earlier, self.search, &tests),
@@ -292,7 +294,7 @@ impl<'a> Finisher<'a> {
             guesses: guesses.into_iter().collect(),
             dropped: self.dropped,
             ranges: Vec::new(),
-            insight: Default::default(),
+            insight: Insight { blockers, ..Insight::default() },
             stats: self.search.stats,
         }
     }

@@ -1,0 +1,174 @@
+//! Gates that are no conditions: runs that end badly, and functions that no run calls.
+
+use chaski_exec::{Outcome, Site};
+use chaski_ir::{FuncId, Kind, Symbol, Terminator};
+use chaski_model::fault::FaultKind;
+use chaski_model::objective::{Cause, LabelId};
+
+use super::frontier::Gate;
+use super::progress::{Spot, callees};
+use super::{Scene, Verdict};
+use crate::board::Spoiler;
+
+/// Runs may have stopped this many plain jumps before the first block that shows it.
+const MAX_JUMPS: usize = 4;
+
+impl Scene<'_> {
+    /// Why the runs that fired a label made no test.
+    pub(super) fn spoiler(&self, label: LabelId) -> Option<Spoiler> {
+        match self.board.witnesses[label].last().map(|it| &it.outcome) {
+            Some(&Outcome::Fault(kind, site)) => Some(Spoiler::Fault(kind, site)),
+            Some(_) => Some(Spoiler::Unconfirmed),
+            None => self.board.spoiled.get(&label).copied(),
+        }
+    }
+
+    /// Runs that end at one site share a gate, whatever function they spoil.
+    pub(super) fn spoiled(&self, function: FuncId, spoiler: Spoiler) -> Gate {
+        let place = spoiler.site().and_then(|site| self.program.function_at(site));
+        Gate::Spoiled(place.unwrap_or(function), spoiler)
+    }
+
+    /// What ended the runs that got into a block and no further.
+    pub(super) fn stop_in(&self, spot @ (id, at): Spot) -> Gate {
+        let (function, dominators) = (self.function(id), &self.body(id).dominators);
+        let before = |block: &_| {
+            dominators.predecessors(*block).iter().copied().find(|it| {
+                self.progress.has_reached((id, *it))
+                    && matches!(function.blocks[*it].terminator, Terminator::Jump(_))
+            })
+        };
+        let blocks = Vec::from_iter(std::iter::successors(Some(at), before).take(MAX_JUMPS));
+        let instructions = || blocks.iter().flat_map(|it| &function.blocks[*it].instructions);
+        let called = Vec::from_iter(blocks.iter().flat_map(|it| callees(function, *it)));
+        let nearness = |site: Site| {
+            let (place, line) = (self.program.function_at(site)?, self.program.location(site).line);
+            if place == id && instructions().any(|it| it.position.is_some_and(|it| it.line == line))
+            {
+                return Some(0);
+            }
+            let reaches = called.iter().filter_map(|it| self.program.declaration(*it));
+            reaches
+                .filter_map(|it| {
+                    self.catalogue.reach(it).functions.iter().position(|it| *it == place)
+                })
+                .min()
+        };
+        let unsupported = self.board.unsupported.keys().map(|site| Spoiler::Unsupported(*site));
+        let faults =
+            self.board.standings.faults.keys().map(|(kind, site)| Spoiler::Fault(*kind, *site));
+        let near = unsupported.chain(faults).filter_map(|it| Some((nearness(it.site()?)?, it)));
+        let of_labels = || {
+            let mut spoilers = instructions().filter_map(|it| match it.kind {
+                Kind::Label { label, .. } => self.board.spoiled.get(&label).copied(),
+                _ => None,
+            });
+            spoilers.find(|it| it.is_on_record())
+        };
+        let spoiler = near.min().map(|it| it.1).or_else(of_labels);
+        spoiler.map_or(Gate::Stop(spot), |it| self.spoiled(id, it))
+    }
+
+    pub(super) fn judge_spoiled(&self, id: FuncId, spoiler: Spoiler) -> Verdict {
+        let name = self.name(id);
+        let line = spoiler.site().map_or(0, |site| self.program.location(site).line);
+        match spoiler {
+            Spoiler::Unsupported(site) => {
+                let what = self.board.unsupported.get(&site).map_or("something", |it| &it.0);
+                Verdict::new(Cause::Unsupported, format!("runs stop at line {line}, where chaski cannot model {what}"))
+                    .because(format!("every run that got to it in `{name}` ended there, and makes no test"))
+                    .remedy(self.stub(id))
+            }
+            Spoiler::Fault(kind, site) => {
+                let fault = kind.describe();
+                let is_seen = kind != FaultKind::UninitialisedRead;
+                let mut verdict = Verdict::new(
+                    Cause::ObjectCreation,
+                    format!("every run on the way to it ends in a fault: {fault} on line {line}, in `{name}`"),
+                );
+                let reproducer = self.board.reproducers.get(&(kind, site)).and_then(|it| it.last());
+                let entry = reproducer.and_then(|it| it.case.calls.last()).map(|it| it.function);
+                verdict = verdict.because(match is_seen {
+                    true => "either the code has that fault, or it is given objects that no real caller has",
+                    false => "no sanitizer shows such a read, so no native run can confirm the way to it",
+                });
+                let entry = entry.and_then(|it| self.program.body(it)).unwrap_or(id);
+                let verdict = match self.larger_buffer(entry, None).filter(|_| kind == FaultKind::OutOfBounds) {
+                    Some((guess, remedy)) => verdict.because(guess).remedy(Some(remedy)),
+                    None => verdict,
+                };
+                verdict.remedy(self.factories_for_parameters(entry)).remedies(self.more_search(id))
+            }
+            Spoiler::OutOfSteps => {
+                Verdict::new(Cause::Explosion, "every run that got here went on for too long, and was cut off")
+                    .because(format!("a run may take at most {} jumps", super::figure(crate::lab::MAX_STEPS)))
+                    .remedies(self.more_search(id))
+            }
+            Spoiler::Rejected => Verdict::new(Cause::ObjectCreation, "every run that got here went on to break a precondition")
+                .because("`requires`, `min`, `max` or an assertion that is listed as a precondition rules those runs out"),
+            Spoiler::Unstable => Verdict::new(
+                Cause::Unsupported,
+                "the runs that got here depend on addresses, uninitialised memory or the last bits of a float",
+            )
+            .because("each took another path when it ran again with those changed")
+            .remedies(self.more_search(id)),
+            Spoiler::Unconfirmed | Spoiler::Forbidden => {
+                Verdict::new(Cause::Unsupported, "the interpreter reached it, but no native run confirmed that")
+                    .because("`chaski report` lists the tests that were dropped, and why")
+            }
+        }
+    }
+
+    pub(super) fn judge_stop(&self, id: FuncId) -> Verdict {
+        if let Some(verdict) = self.judge_effort(id) {
+            return verdict;
+        }
+        Verdict::new(Cause::Explosion, "runs get to this line, and none gets past it")
+            .because("they end the program, break a precondition or are cut off in what it calls")
+            .remedies(self.more_search(id))
+    }
+
+    pub(super) fn judge_call(&self, id: FuncId) -> Verdict {
+        let (name, declaration) = (self.name(id), self.program.declaration(id));
+        let can_enter = declaration.is_some_and(|it| self.program.can_enter(it));
+        if !declaration.is_some_and(|it| self.search.reachable.contains(&it)) {
+            let reason =
+                format!("no entry point calls `{name}`; name it with -f to test it directly");
+            return Verdict::new(Cause::Budget, reason)
+                .because("no search was made for it")
+                .remedy(self.focus(id));
+        }
+        if !can_enter {
+            let reason = format!("no arguments can be made up for `{name}`, and no run called it");
+            return Verdict::new(Cause::ObjectCreation, reason).because(
+                "it takes a `va_list`, or a value that is too large or of a type that chaski lacks",
+            );
+        }
+        let is_static = declaration.is_some_and(|it| !self.program.shapes().is_public(it));
+        let users = self.users_of(Symbol::Function(id));
+        if is_static && self.settings.public_only {
+            let reason = format!(
+                "`{name}` is static and is called only through a pointer, which no run did"
+            );
+            return Verdict::new(Cause::ObjectCreation, reason)
+                .because("under --public-only no test may call it directly")
+                .remedy(self.allow_white_box());
+        }
+        let own = declaration.and_then(|it| self.search.effort.get(&it));
+        if own.is_some() && self.effort(id).is_some_and(|it| it.is_fair()) && users.is_empty() {
+            return Verdict::new(
+                Cause::ObjectCreation,
+                format!("no input was found with which a test may call `{name}`"),
+            )
+            .because("every run broke a precondition, or needed an object that tests may not make")
+            .remedy(self.allow_white_box())
+            .remedy(self.drop_factories_of_parameters(id));
+        }
+        Verdict::new(
+            Cause::Budget,
+            format!("the budget ran out before `{name}` had its turn; raise --time"),
+        )
+        .because(self.shares())
+        .remedies(self.more_search(id))
+    }
+}
