@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chaski_exec::library;
-use chaski_front::{Analysed, Criteria, Direction, Source, Toolchain};
+use chaski_front::{Analysed, Criteria, Direction, Seams, Source, Toolchain};
 use chaski_ir::Module;
 use chaski_model::objective::{Location, Status};
 use chaski_model::record::{Premises, Provenance};
 use chaski_model::unit::{FunctionId, Unit};
+use chaski_suite::Copies;
 use rayon::prelude::*;
 
 use crate::config::Directions;
 use crate::layout::real_path;
 use crate::linker::Linker;
 use crate::project::Project;
+use crate::seams::SeamBook;
 use crate::{Error, Options, without_mark};
 
 /// What all the units of a run have in common.
@@ -24,6 +26,7 @@ pub(crate) struct Compiler {
     pub criteria: Criteria,
     pub project: Project,
     pub directions: Directions,
+    pub seams: SeamBook,
     linker: Linker,
 }
 
@@ -33,6 +36,8 @@ pub(crate) struct Files {
     pub unit: Source,
     pub linked: Vec<Source>,
     pub linked_code: Vec<Arc<Module>>,
+    /// Of each linked file.
+    pub linked_seams: Vec<Option<Arc<Seams>>>,
 }
 
 impl Compiler {
@@ -41,18 +46,20 @@ impl Compiler {
         let toolchain = Toolchain::find().map_err(Error::front)?;
         let project = Project::new(options, &toolchain)?;
         let linker = Linker::new(&options.stubs, &options.link);
-        Ok(Self { toolchain, criteria, project, directions, linker })
+        let seams = SeamBook::new(options)?;
+        Ok(Self { toolchain, criteria, project, directions, seams, linker })
     }
 
     pub fn analyse(&self, path: &Path) -> Result<Analysed, Error> {
-        let source = self.project.source(path)?;
-        chaski_front::analyse_directed(
-            &self.toolchain,
-            &source,
-            &self.criteria,
-            &self.directions.list,
-        )
-        .map_err(Error::front)
+        self.analyse_directed(&self.project.source(path)?, &self.directions.list)
+    }
+
+    pub fn analyse_directed(&self, source: &Source, list: &[Direction]) -> Result<Analysed, Error> {
+        let Self { toolchain, criteria, seams, .. } = self;
+        let stubs = |name: &str, home| seams.stubs(name, home);
+        let analysed =
+            chaski_front::analyse_with_seams(toolchain, source, criteria, list, Some(&stubs));
+        Ok(seams.record(source, analysed.map_err(Error::front)?))
     }
 
     /// An outcome for each path, on all the cores of the current pool.
@@ -66,8 +73,15 @@ impl Compiler {
     }
 
     pub fn compile_linked(&self, source: &Source) -> Result<Module, Error> {
-        chaski_front::compile_linked_directed(&self.toolchain, source, &self.directions.list)
-            .map_err(Error::front)
+        let Self { toolchain, directions, seams, .. } = self;
+        let stubs = |name: &str, home| seams.stubs(name, home);
+        let module = chaski_front::compile_linked_with_seams(
+            toolchain,
+            source,
+            &directions.list,
+            Some(&stubs),
+        );
+        Ok(seams.record(source, module.map_err(Error::front)?))
     }
 
     /// Compiles all that may be linked with `unit` and its like. Gives the files of the project
@@ -125,6 +139,12 @@ impl Compiler {
 }
 
 impl Files {
+    /// Where the copies go, if the unit has these seams.
+    pub fn copies<'a>(&'a self, tests_folder: &Path, seams: Option<&'a Seams>) -> Copies<'a> {
+        let linked = self.linked.iter().zip(self.linked_seams.iter().map(Option::as_deref));
+        Copies::new(tests_folder, (&self.unit, seams), linked)
+    }
+
     pub fn premises(&self, fingerprint: &str, unit: &Unit, entries: &[FunctionId]) -> Premises {
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
         let hash = |code: &Arc<Module>| format!("{:016x}", hasher.hash_one(code.to_string()));

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use chaski_front::Source;
+use chaski_front::{Seams, Source};
 use chaski_ir::{Module, Symbol};
 use chaski_model::unit::Unit;
 use rayon::prelude::*;
@@ -52,6 +52,7 @@ struct Linking<'a> {
     sources: Vec<Source>,
     /// The code of `sources`.
     parts: Vec<Arc<Module>>,
+    seams: Vec<Option<Arc<Seams>>>,
     /// The real paths of the unit and of `sources`.
     taken: HashSet<PathBuf>,
     /// What is defined so far. A weak definition has no role.
@@ -131,8 +132,9 @@ impl Linker {
                 self.add(compiler, &mut linking, definer.clone(), Role::Needed)?;
             }
         }
-        let Linking { module, sources: linked, parts: linked_code, .. } = linking;
-        Ok((module, Files { unit: source.clone(), linked, linked_code }))
+        let Linking { module, sources: linked, parts: linked_code, seams: linked_seams, .. } =
+            linking;
+        Ok((module, Files { unit: source.clone(), linked, linked_code, linked_seams }))
     }
 
     /// One list of files serves every unit, so it may name the unit itself.
@@ -148,6 +150,7 @@ impl Linker {
         }
         let module = self.compile(compiler, &source)?;
         linking.parts.push(module.clone());
+        linking.seams.push(compiler.seams.of(&source));
         linking.add(Module::clone(&module), source, role)
     }
 
@@ -183,6 +186,7 @@ impl<'a> Linking<'a> {
             module: Module::default(),
             sources: Vec::new(),
             parts: Vec::new(),
+            seams: Vec::new(),
             taken: [real_path(&source.path)].into(),
             defined: HashMap::new(),
             wanted: VecDeque::new(),

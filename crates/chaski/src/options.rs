@@ -33,6 +33,8 @@ pub struct Options {
     pub link: Vec<PathBuf>,
     /// Like `link`, but their definitions replace those of other linked files.
     pub stubs: Vec<PathBuf>,
+    /// Globs that name functions to stub, although a source, a header or linked code defines them.
+    pub stub: Vec<String>,
     /// Globs that name the entry points. Without any, they are the functions with external linkage,
     /// or all the functions of a header.
     pub functions: Vec<String>,
@@ -82,6 +84,7 @@ impl Options {
             flags: Vec::new(),
             link: Vec::new(),
             stubs: Vec::new(),
+            stub: Vec::new(),
             functions: Vec::new(),
             requires: Vec::new(),
             exclude: Vec::new(),

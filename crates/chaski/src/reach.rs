@@ -111,7 +111,7 @@ fn goal(Job { analysed: Analysed { unit, .. }, others, .. }: &Job) -> Result<Obj
             "the goal is in `{}`, which none of the chosen entry points can call; name others with -f",
             unit.functions[left_out.function].name
         )),
-        None => Error::input("the goal is in a function that is excluded"),
+        None => Error::input("the goal is in a function that is excluded or stubbed"),
     })
 }
 

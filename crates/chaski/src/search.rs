@@ -1,5 +1,6 @@
 //! The way of one unit through the linker, the engines and the test writer.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -94,15 +95,18 @@ impl Searcher<'_> {
         )?;
 
         let key = layout::key(&options.out, &files.unit.path);
-        let recipe = build_files::recipe(&options.out, key.clone(), &files, &suite);
+        let linked = files.copies(&options.out.join(&suite.subfolder), None).linked;
+        let recipe = build_files::recipe(&options.out, key.clone(), (&files.unit, &linked), &suite);
         let mut provenance = compiler.provenance(&files, key, fingerprint.clone());
         provenance.tools.extend(self.solver.tool.clone());
         files.respell_proofs(&mut findings.statuses);
+        findings.insight.trees.iter_mut().for_each(|tree| crate::paths::respell(tree, &files));
         let mut record =
             UnitRecord::new(provenance, program.unit(), &findings, start.replays, source_line);
         let premises = || files.premises(&fingerprint, program.unit(), &job.entries);
         start.proofs.add_to(&mut record, premises);
         record.faults.iter_mut().for_each(|fault| files.respell(&mut fault.location));
+        record.insight.listings = crate::listings::of(&suite);
         record.suite = Some(suite);
         for objective in &mut record.objectives[asked..] {
             if let [Outcome::Unknown { .. }, earlier @ Outcome::Unknown { .. }] =
@@ -145,10 +149,14 @@ impl Searcher<'_> {
         let Self { options, compiler, .. } = self;
         check_hinted_functions(program)?;
         let tests_folder: PathBuf = options.out.join(&subfolder).components().collect();
+        let seams = compiler.seams.of(&files.unit);
+        let copies = files.copies(&tests_folder, seams.as_deref());
+        copies.write().map_err(Error::suite)?;
         let plan = Plan {
             toolchain: &compiler.toolchain,
             source: &files.unit,
-            linked: &files.linked,
+            linked: &copies.linked,
+            copies: Some(&copies),
             objects: &self.objects,
             unit: program.unit(),
             criteria: &compiler.criteria,
@@ -162,7 +170,11 @@ impl Searcher<'_> {
         };
         let mut native = Native::new(plan).map_err(Error::suite)?;
         options.go_on()?;
-        let findings = self.find(program, settings, &mut native, progress)?;
+        let mut findings = self.find(program, settings, &mut native, progress)?;
+        let all_seams = seams.iter().chain(files.linked_seams.iter().flatten());
+        findings
+            .guesses
+            .extend(BTreeSet::from_iter(all_seams.flat_map(|it| crate::seams::guesses(it))));
         let published = native.publish(&findings.tests).map_err(Error::suite)?;
         Ok((findings, suite(subfolder, published)))
     }

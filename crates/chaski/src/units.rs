@@ -68,8 +68,11 @@ impl Units {
         // What is missed may well be in a source that failed, so those are told too.
         checked.map_err(|error| failures.as_one(Some(error)))?;
 
+        let first = all.iter().find(|analysed| selection.wants(&analysed.unit)).unwrap_or(&all[0]);
+        let unlinkable = compiler.prepare_linking(&first.unit.source, options)?;
+        let stubbed = compiler.seams.check(&Vec::from_iter(all.iter().map(|it| &it.unit)));
+        stubbed.map_err(|error| failures.as_one(Some(error)))?;
         units.retain(|analysed| selection.wants(&analysed.unit));
-        let unlinkable = compiler.prepare_linking(&units[0].unit.source, options)?;
         let notes = notes(compiler, unlinkable, &failures);
         let jobs = units.into_iter().map(|mut analysed| {
             let entries = selection.narrow(&mut analysed, compiler);
@@ -151,7 +154,7 @@ fn notes(compiler: &Compiler, unlinkable: Vec<PathBuf>, failures: &Failures) -> 
         .into_iter()
         .filter(is_untold)
         .map(|path| format!("{} does not compile, so what it defines is stubbed", path.display()));
-    dropped.into_iter().chain(unlinked).collect()
+    dropped.into_iter().chain(unlinked).chain(compiler.seams.note()).collect()
 }
 
 impl Failures {

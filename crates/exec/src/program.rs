@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chaski_ir::{Contents, DataId, FuncId, Linkage, Module, Origin, Symbol};
+use chaski_ir::{Contents, DataId, FuncId, Function, Linkage, Module, Origin, Symbol};
 use chaski_model::IndexVec;
 use chaski_model::case::{Form, ObjectId, Pointer, TestCase};
 use chaski_model::objective::{LabelId, Location};
@@ -72,12 +72,14 @@ impl Program {
             _ => None,
         });
         let callees = module.functions.iter_enumerated().map(|(id, function)| {
-            if function.is_defined() {
+            let stub = || declarations.get(&id).copied().map(Callee::Stub);
+            if function.is_seam() {
+                return stub().unwrap_or(Callee::Missing);
+            } else if function.is_defined() {
                 return Callee::Code;
             }
             let primitive = Primitive::named(&function.name).map(Callee::Primitive);
             let host = || library::pure(&function.name).map(Callee::Host);
-            let stub = || declarations.get(&id).copied().map(Callee::Stub);
             primitive.or_else(host).or_else(stub).unwrap_or(Callee::Missing)
         });
         let image = Image::new(&module);
@@ -168,10 +170,11 @@ impl Program {
         used
     }
 
-    /// The functions that tests must define: they have no definition and no model.
+    /// The functions that tests must define: they have no definition and no model, or are seams.
     pub fn stubbed(&self) -> Vec<FunctionId> {
+        let is_needed = |it: &Function| it.linkage != Linkage::Weak || it.is_seam();
         let stub = |symbol| match symbol {
-            Symbol::Function(id) if self.module.functions[id].linkage != Linkage::Weak => {
+            Symbol::Function(id) if is_needed(&self.module.functions[id]) => {
                 match self.callees[id] {
                     Callee::Stub(function) => Some(function),
                     _ => None,
@@ -179,7 +182,12 @@ impl Program {
             }
             _ => None,
         };
-        self.used_symbols().into_iter().filter_map(stub).collect()
+        // A test may point to a seam that the code never names.
+        let mut used = self.used_symbols();
+        let seams = self.module.functions.iter_enumerated().filter(|(_, it)| it.is_seam());
+        let unused = seams.map(|(id, _)| Symbol::Function(id)).filter(|it| !used.contains(it));
+        used.extend(Vec::from_iter(unused));
+        used.into_iter().filter_map(stub).collect()
     }
 
     pub fn undefined_globals(&self) -> Vec<GlobalId> {
@@ -233,7 +241,7 @@ impl Program {
     pub fn can_enter(&self, function: FunctionId) -> bool {
         let is_real = |body: FuncId| {
             let body = &self.module.functions[body];
-            body.is_defined() && body.origin != Origin::Library
+            body.is_defined() && !body.is_seam() && body.origin != Origin::Library
         };
         self.thunks[function].is_some()
             && self.bodies[function].is_some_and(is_real)

@@ -21,6 +21,7 @@ use crate::preprocessed::Preprocessed;
 use crate::probes::SharedCount;
 use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
+use crate::seams::{self, Stubs};
 use crate::syntax::Body;
 use crate::unit::{self, Declarations, TypeTable};
 use crate::wording::Describer;
@@ -36,6 +37,8 @@ pub struct Analysed {
     pub effects: Vec<Effect>,
     /// The functions that the unit calls only once an assertion that is a fault has failed.
     pub assertion_handlers: Vec<FunctionId>,
+    /// Whether it has inline assembly, or builtins of another processor.
+    pub has_assembly: bool,
 }
 
 /// A unit that is yet to be compiled.
@@ -67,6 +70,17 @@ pub fn analyse_directed(
     criteria: &Criteria,
     directions: &[Direction],
 ) -> Result<Analysed, Error> {
+    analyse_except(toolchain, source, criteria, directions, None)
+}
+
+/// The functions that are to be stubbed keep their bodies, but get no objectives.
+pub(crate) fn analyse_except(
+    toolchain: &Toolchain,
+    source: &Source,
+    criteria: &Criteria,
+    directions: &[Direction],
+    stubs: Option<Stubs>,
+) -> Result<Analysed, Error> {
     let path = source.locate()?;
     reading::on_deep_stack(|| {
         let (reading, original) = thread::scope(|scope| {
@@ -76,11 +90,12 @@ pub fn analyse_directed(
         });
         let reading = reading?;
         let original = original.ok_or_else(|| reading::unparsed(toolchain, source))?;
-        let mut described = describe(toolchain, source, &reading, &original, criteria, directions)?;
+        let mut described =
+            describe(toolchain, source, &reading, &original, criteria, directions, stubs)?;
         let fingerprint = fingerprint(source, &reading.text, &described);
         // Large syntax trees make way for the IR.
         drop((reading, original));
-        let (module, notes) = compile(toolchain, source, &mut described)?;
+        let (module, notes, has_assembly) = compile(toolchain, source, &mut described)?;
         let Described { mut unit, glue, effects, marks, survey, .. } = described;
         let required = glue.guards().filter_map(|guard| guard.precondition(&unit));
         unit.caveats.preconditions = required.chain(marks.preconditions()).collect();
@@ -88,7 +103,7 @@ pub fn analyse_directed(
         glue.record_in(&mut unit);
         let mut assertion_handlers = Vec::from_iter(unit.functions.indices());
         assertion_handlers.retain(|id| marks.is_handler(&unit.functions[*id].name));
-        Ok(Analysed { unit, module, fingerprint, effects, assertion_handlers })
+        Ok(Analysed { unit, module, fingerprint, effects, assertion_handlers, has_assembly })
     })
 }
 
@@ -99,6 +114,7 @@ fn describe(
     original: &Parsed,
     criteria: &Criteria,
     directions: &[Direction],
+    stubs: Option<Stubs>,
 ) -> Result<Described, Error> {
     let mut marks = Marks::find(toolchain, source, text, directions)?;
     let builtin_types = BuiltinTypes::parse(toolchain, source, directions);
@@ -121,7 +137,10 @@ fn describe(
         let function = &mut functions[id];
         let written = original.function(&function.name);
         let body = Body::read(text, definition, written);
-        let labels = objectives.add(id, function, &body, criteria);
+        let labels = match seams::is_stubbed(text, definition, stubs) {
+            true => BTreeMap::new(),
+            false => objectives.add(id, function, &body, criteria),
+        };
         survey.examine(describer, function, &body, &labels);
         marks.insert(&body, &text.text, &mut rewrite);
         probes::insert(&labels, &body.tree, &text.text, &mut rewrite);
@@ -191,11 +210,12 @@ fn describe(
     Ok(Described { unit, text, glue, effects, marks, survey, varying_by_build })
 }
 
+/// Also tells whether there is assembly in it.
 fn compile(
     toolchain: &Toolchain,
     source: &Source,
     Described { unit, text, glue, effects, varying_by_build, .. }: &mut Described,
-) -> Result<(Module, Notes), Error> {
+) -> Result<(Module, Notes, bool), Error> {
     let ir = loop {
         match clang::compile_text(toolchain, source, &[text, glue.text().as_bytes()].concat())? {
             Ok(ir) => break ir,
@@ -215,7 +235,7 @@ fn compile(
             emitted.linkage = Linkage::Internal;
         }
     }
-    Ok((module, notes))
+    Ok((module, notes, seams::has_assembly(&ir)))
 }
 
 fn fingerprint(source: &Source, text: &Preprocessed, described: &Described) -> String {
@@ -281,7 +301,8 @@ mod tests {
         let reading = Reading::new(&toolchain, &source, &source.locate().unwrap()).unwrap();
         let original = Parsed::file(&toolchain, folder.path(), &source.arguments()).unwrap();
         let Described { mut unit, text, glue, .. } =
-            describe(&toolchain, &source, &reading, &original, &Criteria::default(), &[]).unwrap();
+            describe(&toolchain, &source, &reading, &original, &Criteria::default(), &[], None)
+                .unwrap();
         let text = [text, glue.text().into_bytes()].concat();
         glue.record_in(&mut unit);
 

@@ -40,6 +40,14 @@ pub fn compile_text(toolchain: &Toolchain, source: &Source, text: &[u8]) -> Resu
     run(toolchain, &source.directory, &arguments, text)
 }
 
+/// Makes machine code of every function in such a text, to hear what the assembler says.
+pub fn assemble(toolchain: &Toolchain, source: &Source, text: &[u8]) -> Result<Outcome, Error> {
+    let ours = "-c -femit-all-decls -ferror-limit=0 -fno-caret-diagnostics -o - -x cpp-output -";
+    let mut arguments = source.preprocessed_flags();
+    arguments.extend(ours.split(' ').map(OsString::from));
+    run(toolchain, &source.directory, &arguments, text)
+}
+
 pub fn compile_freestanding(toolchain: &Toolchain, text: &str) -> Result<Outcome, Error> {
     let arguments = [IR_FLAGS, &["-ffreestanding", "-w", "-o", "-", "-x", "c", "-"]].concat();
     run(toolchain, Path::new(""), &arguments, text.as_bytes())

@@ -1,6 +1,7 @@
 //! Puts the probes of a unit into a text that is to be built and run natively.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use chaski_model::unit::Unit;
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
 use crate::syntax::Body;
 use crate::unit::measured_functions;
-use crate::{Criteria, Error, Source, Toolchain};
+use crate::{Criteria, Error, Source, Toolchain, seams};
 
 /// Preprocessed C that calls `void __chaski_hit(unsigned label)` and
 /// `void __chaski_label(unsigned label, int predicate)`, and does not define them.
@@ -29,14 +30,37 @@ pub fn instrument(
     unit: &Unit,
     criteria: &Criteria,
 ) -> Result<Instrumented, Error> {
+    instrument_as(toolchain, file, unit, &unit.source, criteria)
+}
+
+/// As [`instrument`], where `file` includes a marked `copy` of the unit's source.
+pub fn instrument_copy(
+    toolchain: &Toolchain,
+    file: &Source,
+    unit: &Unit,
+    copy: &Path,
+    criteria: &Criteria,
+) -> Result<Instrumented, Error> {
+    let text = std::fs::read(file.directory.join(copy))
+        .map_err(|cause| Error::Unreadable { path: copy.into(), cause })?;
+    instrument_as(toolchain, file, unit, copy, &criteria.shifted(seams::heading_lines(&text)))
+}
+
+fn instrument_as(
+    toolchain: &Toolchain,
+    file: &Source,
+    unit: &Unit,
+    source: &Path,
+    criteria: &Criteria,
+) -> Result<Instrumented, Error> {
     file.locate()?;
-    let unit_path = Source { path: unit.source.clone(), ..file.clone() }.locate()?;
+    let unit_path = Source { path: source.into(), ..file.clone() }.locate()?;
     let known: FxHashMap<_, _> =
         unit.labels.iter_enumerated().map(|(id, label)| (&label.key, id)).collect();
     reading::on_deep_stack(|| {
         let Reading { text, parsed } = Reading::labelled(toolchain, file, &unit_path, criteria)?;
         if !text.includes_unit() {
-            let problem = format!("it does not include {}", unit.source.display());
+            let problem = format!("it does not include {}", source.display());
             return Err(Error::Internal { path: file.path.clone(), problem });
         }
         let mut keys = Keys::default();

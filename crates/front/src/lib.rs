@@ -25,6 +25,7 @@ mod preprocessed;
 mod probes;
 mod reading;
 mod rewrite;
+mod seams;
 mod source;
 mod syntax;
 mod target;
@@ -41,10 +42,13 @@ pub use directions::{
     make_preconditions_faults, unmentioned,
 };
 pub use error::Error;
-pub use instrument::{Instrumented, instrument};
+pub use instrument::{Instrumented, instrument, instrument_copy};
 pub use labels::{Configured, Purpose};
 pub use measure::{Measured, MeasuredFile, changed_file, measure};
 pub use metrics::test_metrics;
+pub use seams::{
+    CopiedFile, MarkedCopy, Seams, Stubs, analyse_with_seams, compile_linked_with_seams,
+};
 pub use source::Source;
 pub use target::{Definition, Target};
 pub use toolchain::Toolchain;

@@ -20,6 +20,7 @@ pub struct Preprocessed {
     pub macros: Macros,
     /// The unit's source and the project's headers, as clang names them.
     pub project_files: BTreeSet<PathBuf>,
+    pub system_files: BTreeSet<PathBuf>,
     /// Empty until [`crate::labels::find`] has been asked for them.
     pub labels: Vec<UserLabel>,
     /// By the offset of each function. Empty without a [`crate::Target`].
@@ -49,6 +50,7 @@ impl Preprocessed {
             text: Vec::new(),
             macros: Macros::default(),
             project_files: BTreeSet::new(),
+            system_files: BTreeSet::new(),
             labels: Vec::new(),
             aims: FxHashMap::default(),
             lines: Vec::new(),
@@ -63,7 +65,10 @@ impl Preprocessed {
             if let Some(marker) = Marker::parse(line) {
                 if marker.has(b"1") || open_files.is_empty() {
                     open_files.push(is_unit(&marker.path()));
-                    this.project_files.extend((!marker.has(b"3")).then(|| marker.path()));
+                    match marker.has(b"3") {
+                        true => this.system_files.insert(marker.path()),
+                        false => this.project_files.insert(marker.path()),
+                    };
                 } else if marker.has(b"2") && open_files.len() > 1 {
                     open_files.pop();
                 }

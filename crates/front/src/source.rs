@@ -1,8 +1,9 @@
 //! A source file with its compiler flags, and which of those flags clang gets.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -74,6 +75,15 @@ impl Source {
         // Or else a variable named `linux` or `unix` would be expanded this time.
         flags.push("-undef".into());
         flags
+    }
+
+    /// Where the text is that clang reads for the file with this canonical path.
+    pub(crate) fn remapped<'a>(&'a self, path: &'a Path) -> &'a Path {
+        let pairs = self.flags.windows(3).filter(|words| words[0] == "-remap-file");
+        let from = path.as_os_str().as_bytes();
+        let mut others =
+            pairs.filter_map(|it| it[2].as_bytes().strip_prefix(from)?.strip_prefix(b";"));
+        others.next_back().map_or(path, |other| OsStr::from_bytes(other).as_ref())
     }
 
     pub(crate) fn wraps_overflow(&self) -> bool {

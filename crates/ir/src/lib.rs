@@ -12,6 +12,7 @@ mod operands;
 mod passes;
 mod print;
 mod references;
+mod seam;
 mod symbols;
 mod variadic;
 mod verify;

@@ -39,6 +39,8 @@ pub(crate) struct Layout {
     stem: PathBuf,
     /// As seen from the tests' folder.
     linked: Vec<PathBuf>,
+    /// The script that fails if a marked copy is stale, as seen from there too.
+    check: Option<PathBuf>,
 }
 
 impl Layout {
@@ -48,11 +50,16 @@ impl Layout {
         let created = fs::create_dir_all(&given).and_then(|()| given.canonicalize());
         let folder = created.map_err(Error::io("create", plan.tests_folder))?;
         let source = locate(plan.source)?;
-        let relative = seen_from(&folder, &source);
+        let located = |path: &Path| locate(&Source { path: path.into(), ..plan.source.clone() });
+        let copy = plan.copies.and_then(|it| it.unit.as_deref()).map(located).transpose()?;
+        let check = plan.copies.and_then(|it| it.check()).map(|it| located(&it)).transpose()?;
+        let included = copy.unwrap_or(source.clone());
+        let relative = seen_from(&folder, &included);
         let linked = plan.linked.iter().map(|linked| Ok(seen_from(&folder, &locate(linked)?)));
         let layout = Self {
             source_name: source.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            include: include(&relative, &source)?,
+            include: include(&relative, &included)?,
+            check: check.map(|script| seen_from(&folder, &script)),
             depth: relative.components().filter(|part| *part == Component::ParentDir).count(),
             stem: source.file_stem().unwrap_or_default().into(),
             linked: linked.collect::<Result<_, Error>>()?,
@@ -120,7 +127,8 @@ impl Layout {
         let program = folder.join(self.program_name(kind));
         let (libraries, flags): (Vec<&OsStr>, Vec<&OsStr>) =
             flags.iter().partition(|flag| flag.len() > 2 && flag.as_bytes().starts_with(b"-l"));
-        let mut words = vec!["cc".to_owned()];
+        let check = self.check.iter().map(|it| format!("sh {} &&", as_operand(&folder.join(it))));
+        let mut words = Vec::from_iter(check.chain(["cc".to_owned()]));
         words.extend((kind == Kind::Faults).then(|| SANITIZE.to_owned()));
         words.extend(flags.into_iter().map(quoted));
         words.push(file);
@@ -136,27 +144,12 @@ impl Layout {
 
     fn check_is_ours(&self, kind: Kind) -> Result<(), Error> {
         let path = self.folder.join(self.file_name(kind));
-        let Ok(text) = fs::read(&path) else { return Ok(()) };
-        let first_line = text.split(|byte| *byte == b'\n').next().unwrap_or_default();
-        match text.is_empty() || String::from_utf8_lossy(first_line).contains(SIGNATURE) {
-            true => Ok(()),
-            false => Err(Error::NotOurs { path }),
-        }
+        if is_ours(&path) { Ok(()) } else { Err(Error::NotOurs { path }) }
     }
 
-    /// Replaces a file in one step, so that a reader never sees half of it.
     pub fn write(&self, kind: Kind, text: &[u8]) -> Result<(), Error> {
         self.check_is_ours(kind)?;
-        let path = self.folder.join(self.file_name(kind));
-        let mut builder = tempfile::Builder::new();
-        let written = builder
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(&self.folder)
-            .and_then(|mut file| {
-                file.write_all(text)?;
-                file.persist(&path).map(drop).map_err(|failure| failure.error)
-            });
-        written.map_err(Error::io("write", &path))
+        replace(&self.folder.join(self.file_name(kind)), text)
     }
 
     /// Removes a file that an earlier run wrote.
@@ -167,6 +160,26 @@ impl Layout {
             false => Ok(()),
         }
     }
+}
+
+/// Whether nothing of the user's is lost with this file.
+pub(crate) fn is_ours(path: &Path) -> bool {
+    let text = fs::read(path).unwrap_or_default();
+    let first_line = text.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    text.is_empty() || String::from_utf8_lossy(first_line).contains(SIGNATURE)
+}
+
+/// Replaces a file in one step, so that a reader never sees half of it.
+pub(crate) fn replace(path: &Path, text: &[u8]) -> Result<(), Error> {
+    let mut builder = tempfile::Builder::new();
+    let written = builder
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(path.parent().unwrap_or(path))
+        .and_then(|mut file| {
+            file.write_all(text)?;
+            file.persist(path).map(drop).map_err(|failure| failure.error)
+        });
+    written.map_err(Error::io("write", path))
 }
 
 /// An absolute path with a canonical folder. A link to a file stays, as its neighbours matter.

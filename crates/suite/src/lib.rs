@@ -1,5 +1,6 @@
 //! Writes tests as C and confirms them natively, and records what other suites fire.
 
+mod copies;
 mod error;
 mod layout;
 mod macros;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use chaski_front::{Criteria, Source, Toolchain};
 use chaski_model::unit::{FunctionId, GlobalId, Unit};
+pub use copies::{Copies, WithSeams, check_of_copies};
 pub use error::Error;
 pub use native::{Native, ObjectCache, build_flags};
 
@@ -21,6 +23,8 @@ pub struct Plan<'a> {
     pub toolchain: &'a Toolchain,
     pub source: &'a Source,
     pub linked: &'a [Source],
+    /// Written already. With them, `linked` are theirs.
+    pub copies: Option<&'a Copies<'a>>,
     pub objects: &'a ObjectCache,
     pub unit: &'a Unit,
     pub criteria: &'a Criteria,

@@ -36,6 +36,7 @@ pub(super) fn text(graph: &Graph) -> Vec<u8> {
             } else {
                 text.extend(scripted(program, &objects));
             }
+            text.extend(check(program).unwrap_or_default());
         }
     }
     text.extend(b"\nendif()\n");
@@ -91,6 +92,20 @@ fn executable(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -
     )
 }
 
+/// A test that fails if a marked copy is stale.
+fn check(Program { name, check, .. }: &Program) -> Option<Vec<u8>> {
+    let script = check.as_ref()?.as_os_str().as_bytes();
+    let fence = fence(script);
+    let before = format!("add_test(NAME {name}.seams COMMAND sh [{fence}[");
+    let after = format!("]{fence}]\n    WORKING_DIRECTORY \"${{CMAKE_CURRENT_SOURCE_DIR}}\")\n");
+    Some([before.as_bytes(), script, after.as_bytes()].concat())
+}
+
+/// Between brackets with this in them nothing is special, and `text` has too few `=` to close them.
+fn fence(text: &[u8]) -> String {
+    "=".repeat(1 + text.split(|byte| *byte != b'=').map(<[u8]>::len).max().unwrap_or(0))
+}
+
 /// The script takes the compiler and the program to write, and runs on every build.
 fn scripted(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -> Vec<u8> {
     let (mut script, mut link) = (Vec::from("set -e\n"), String::from("\"$1\" -o \"$2\""));
@@ -110,9 +125,7 @@ fn scripted(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -> 
         link += &format!(" {output}");
     }
     script.extend([link.as_bytes(), &quoted(link_flags), b"\n"].concat());
-    // Between such brackets nothing is special, and the script has too few `=` to close them.
-    let fence =
-        "=".repeat(1 + script.split(|byte| *byte != b'=').map(<[u8]>::len).max().unwrap_or(0));
+    let fence = fence(&script);
     let program = format!("${{CMAKE_CURRENT_BINARY_DIR}}/chaski_{name}");
     let before = format!("\nfile(WRITE \"{program}.sh\" [{fence}[\n");
     let after = format!(

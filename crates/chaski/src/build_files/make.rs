@@ -47,7 +47,10 @@ pub(super) fn text(graph: &Graph) -> (Vec<u8>, Vec<String>) {
         .programs
         .iter()
         .map(|program| (link(graph, program), &graph.objects[program.objects[0]]));
-    for ((head, recipe), object) in links.chain(graph.objects.iter().map(|it| (compile(it), it))) {
+    let checks =
+        graph.programs.iter().filter_map(|it| Some((check(it)?, &graph.objects[it.objects[0]])));
+    let compilations = graph.objects.iter().map(|it| (compile(it), it));
+    for ((head, recipe), object) in links.chain(checks).chain(compilations) {
         text.extend(format!("\n{head}\n\t").bytes());
         if recipe.contains(&b'\n') {
             let problem = "make cannot express a line break in its path or flags; use CMake";
@@ -73,6 +76,12 @@ fn link(graph: &Graph, program: &Program) -> Rule {
     let recipe =
         [b"$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^", &*words(&program.link_flags), b" $(LDLIBS)"];
     (format!("$(BUILD)/{}:{}", program.name, objects.collect::<String>()), recipe.concat())
+}
+
+/// It runs on every build, since a copy is stale whether its source is newer or older.
+fn check(Program { name, check, .. }: &Program) -> Option<Rule> {
+    let head = format!("$(BUILD)/{name}: | $(BUILD)/{name}.check\n$(BUILD)/{name}.check: always");
+    Some((head, [b"@sh", &*words(&[check.as_ref()?])].concat()))
 }
 
 /// An object whose sources make cannot name is built every time.

@@ -15,7 +15,6 @@ use chaski_model::record::Suite;
 use chaski_store::{Compilation, Recipe};
 
 use crate::Error;
-use crate::compiler::Files;
 use crate::project::{Move, flags};
 
 /// The first line of each file, which tells that it may be overwritten.
@@ -26,21 +25,26 @@ const SIGNATURE: &str =
 const SANITIZE: [&str; 3] = ["-O0", "-g", "-fsanitize=address,undefined"];
 
 /// How to build a unit's tests, as seen from the output folder.
-pub(crate) fn recipe(out: &Path, key: PathBuf, files: &Files, suite: &Suite) -> Recipe {
-    let way = Move::new(".".as_ref(), out, &files.unit.path);
+pub(crate) fn recipe(
+    out: &Path,
+    key: PathBuf,
+    (unit, linked): (&Source, &[Source]),
+    suite: &Suite,
+) -> Recipe {
+    let way = Move::new(".".as_ref(), out, &unit.path);
     let compilation = |file: &Path, source: &Source| Compilation {
         file: way.path(file),
         flags: way.flags(&chaski_suite::build_flags(source)),
     };
     let own = |file: &Path| Compilation {
         file: suite.subfolder.join(file.file_name().unwrap_or_default()),
-        ..compilation(file, &files.unit)
+        ..compilation(file, unit)
     };
     Recipe {
         key,
         tests: own(&suite.tests.file),
         faults: suite.faults.as_ref().map(|faults| own(&faults.file)),
-        linked: files.linked.iter().map(|source| compilation(&source.path, source)).collect(),
+        linked: linked.iter().map(|source| compilation(&source.path, source)).collect(),
     }
 }
 
@@ -48,7 +52,7 @@ pub(crate) fn recipe(out: &Path, key: PathBuf, files: &Files, suite: &Suite) -> 
 pub(crate) fn write(out: &Path, mut recipes: Vec<Recipe>) -> Result<Vec<String>, Error> {
     recipes
         .retain(|recipe| out.join(&recipe.key).exists() && out.join(&recipe.tests.file).exists());
-    let graph = Graph::new(&recipes);
+    let graph = Graph::new(out, &recipes);
     let (makefile, mut notes) = make::text(&graph);
     for (name, text) in [("Makefile", makefile), ("CMakeLists.txt", cmake::text(&graph))] {
         let path = out.join(name);
@@ -99,14 +103,19 @@ struct Program {
     /// What goes after the objects.
     link_flags: Vec<OsString>,
     is_faults: bool,
+    /// The script that fails if a marked copy among its sources is stale.
+    check: Option<PathBuf>,
 }
 
 impl Graph {
-    fn new(recipes: &[Recipe]) -> Self {
+    fn new(out: &Path, recipes: &[Recipe]) -> Self {
         let mut graph = Self::default();
         for recipe in recipes {
+            let first = graph.programs.len();
             graph.add_program(recipe, &recipe.tests, false);
             recipe.faults.iter().for_each(|faults| graph.add_program(recipe, faults, true));
+            let check = check_of_copies(recipe).filter(|check| out.join(check).exists());
+            graph.programs[first..].iter_mut().for_each(|it| it.check.clone_from(&check));
         }
         graph
     }
@@ -121,7 +130,8 @@ impl Graph {
         let link_flags =
             link_flags.into_iter().chain(sanitize.into_iter().chain(["-lm"]).map(Into::into));
         let name = self.objects[objects[0]].name.clone();
-        self.programs.push(Program { name, objects, link_flags: link_flags.collect(), is_faults });
+        let link_flags = link_flags.collect();
+        self.programs.push(Program { name, objects, link_flags, is_faults, check: None });
     }
 
     fn add_object(&mut self, compilation: &Compilation, is_sanitized: bool) -> usize {
@@ -143,6 +153,13 @@ impl Graph {
             self.objects.len() - 1
         })
     }
+}
+
+/// The tests are named after the source as it was given, and its key may be that of a link's target.
+fn check_of_copies(recipe: &Recipe) -> Option<PathBuf> {
+    let tests = &recipe.tests.file;
+    let source = OsStr::from_bytes(tests.file_name()?.as_bytes().strip_prefix(b"test_")?);
+    Some(Path::new(".").join(chaski_suite::check_of_copies(tests.parent()?, source.as_ref())))
 }
 
 fn picked(words: &[OsString], is_wanted: impl Fn(&flags::Flag) -> bool) -> Vec<OsString> {

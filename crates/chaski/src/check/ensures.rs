@@ -162,9 +162,13 @@ impl Wrapped {
             [line_directive(1, &this.original).as_bytes(), without_mark(&text), b"\n\n"].concat();
         loop {
             this.write(&copy)?;
-            let Err(error) = chaski_front::compile_linked(&compiler.toolchain, &this.source) else {
-                return Ok(this);
-            };
+            let compiled = chaski_front::compile_linked_with_seams(
+                &compiler.toolchain,
+                &this.source,
+                &[],
+                None,
+            );
+            let Err(error) = compiled else { return Ok(this) };
             if !this.drop_rejected(&error.to_string(), misfits) {
                 return Err(Error::front(error));
             }
@@ -216,13 +220,7 @@ impl Wrapped {
             directions
                 .extend(compiler.directions.list.iter().filter_map(|it| postcondition.inherit(it)));
         }
-        let mut analysed = chaski_front::analyse_directed(
-            &compiler.toolchain,
-            &self.source,
-            &compiler.criteria,
-            &directions,
-        )
-        .map_err(Error::front)?;
+        let mut analysed = compiler.analyse_directed(&self.source, &directions)?;
         let names = job.entries.iter().map(|entry| &job.analysed.unit.functions[*entry].name);
         let names = names.chain(self.postconditions.iter().map(|it| &it.name));
         job.entries = names.filter_map(|name| analysed.unit.function_named(name)).collect();

@@ -32,16 +32,11 @@ pub(super) enum Command {
     /// Run a suite that was built with chaski-cc, and record what it covers
     Replay(Replay),
     /// Print the results that an output folder holds
-    Report {
-        /// The folder that `chaski gen` wrote [default: chaski-out]
-        #[arg(short, long, value_name = "DIR")]
-        out: Option<PathBuf>,
-        /// What to print
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
-        #[command(flatten)]
-        config: ConfigChoice,
-    },
+    Report(super::report::Arguments),
+    /// Say why objectives are unknown or uncoverable, and what to do about it
+    Explain(super::explain::Arguments),
+    /// List the paths of a function, each with its condition, its result and an input
+    Paths(super::paths::Arguments),
     /// Write a commented chaski.toml that holds the guesses about inputs
     Init(Sources),
     /// Interpret `main` with every check on; exit as it does, or with 125 on a fault
@@ -132,6 +127,9 @@ pub(super) struct Effort {
     /// A precondition, in C, of the functions that -f names; repeatable
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     requires: Vec<String>,
+    /// Functions to stub although they are defined; repeatable
+    #[arg(long, value_name = "GLOB")]
+    stub: Vec<String>,
     /// How long to work, in all; it ends early when nothing is unknown [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time: Option<Budget>,
@@ -290,6 +288,7 @@ impl Effort {
         let steps = self.steps.map(|steps| Budget::Steps(steps.get()));
         Ok(Options {
             requires: self.requires,
+            stub: or(self.stub, base.stub),
             budget: steps.or(self.time).unwrap_or(base.budget),
             jobs: self.jobs,
             solver: self.solver.unwrap_or(base.solver),

@@ -28,7 +28,8 @@ pub(super) fn load(file: &Path, options: &Options) -> Result<(Analysed, Files, C
 }
 
 pub(super) fn run(Run { file, arguments, out, build, config }: Run) -> Result<u8, Error> {
-    let mut options = build.over(config.options()?);
+    // A whole program has no scripts for stubs to follow.
+    let mut options = Options { stub: Vec::new(), ..build.over(config.options()?) };
     if out.is_none() && options.criteria.is_empty() {
         // Nothing is recorded, so the fewest probes will do.
         options.criteria.push("function".into());

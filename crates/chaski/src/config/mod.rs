@@ -125,6 +125,7 @@ impl Config {
             flags,
             link: self.files(&project.link)?,
             stubs: self.files(&project.stubs)?,
+            stub: self.each(&project.stub, glob)?,
             functions: self.each(&project.functions, glob)?,
             exclude: self.each(&project.exclude, glob)?,
             criteria: self.each(&project.criteria, criterion)?,

@@ -36,6 +36,7 @@ pub(super) struct Project {
     pub flags: Vec<String>,
     pub link: Vec<Text>,
     pub stubs: Vec<Text>,
+    pub stub: Vec<Text>,
     pub functions: Vec<Text>,
     pub exclude: Vec<Text>,
     pub criteria: Vec<Text>,

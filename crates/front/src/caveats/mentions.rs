@@ -7,6 +7,7 @@ use clang_sys::{CXCursor_CompoundLiteralExpr, CXCursor_FunctionDecl, CXCursor_Va
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::libclang::{Cursor, Parsed};
+use crate::seams::ANSWER_PREFIX;
 use crate::syntax::{Span, walk};
 use crate::tokens;
 use crate::unit::add_names;
@@ -86,6 +87,7 @@ impl Mentions {
                 b"=" => is_definition = true,
                 [b'"', ..] => strings.push(token),
                 _ if ASSEMBLY.contains(&token) => held = Some("inline assembly"),
+                _ if token.starts_with(ANSWER_PREFIX.as_bytes()) => held = Some("inline assembly"),
                 _ if WEAK_EXCHANGES.contains(&token) => {
                     held = held.or(Some("an exchange that may fail for no reason"))
                 }

@@ -27,6 +27,16 @@ impl Criteria {
         Self { chosen: BTreeSet::new(), configured: Vec::new(), target: Some(target) }
     }
 
+    /// For a file that has this many more lines at its start.
+    pub(crate) fn shifted(&self, lines: u32) -> Self {
+        let mut shifted = self.clone();
+        if let Some(Target { line, via, definition, .. }) = &mut shifted.target {
+            let all = via.iter_mut().chain(definition.iter_mut().map(|it| &mut it.line));
+            all.chain([line]).for_each(|line| *line += lines);
+        }
+        shifted
+    }
+
     pub(crate) fn target(&self) -> Option<&Target> {
         self.target.as_ref()
     }

@@ -16,7 +16,7 @@ use crate::preprocessed::Preprocessed;
 use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
 use crate::syntax::{Body, Kind, NodeId, Span};
-use crate::{Error, Source, Toolchain, clang, compile_linked, tokens};
+use crate::{Error, Source, Toolchain, clang, tokens};
 
 const FAULT: &str = "__chaski_assertion_failed";
 const REJECT: &str = "__chaski_reject";
@@ -160,16 +160,25 @@ fn assertions(directions: &[Direction]) -> impl Iterator<Item = &Assertion> {
     })
 }
 
-/// As [`compile_linked`], but a failed assertion ends the run as it does in a unit.
+/// As [`crate::compile_linked`], but a failed assertion ends the run as it does in a unit.
 pub fn compile_linked_directed(
     toolchain: &Toolchain,
     source: &Source,
     directions: &[Direction],
 ) -> Result<Module, Error> {
-    if assertions(directions).next().is_none() {
-        return compile_linked(toolchain, source);
-    }
+    clang::lower(&linked_ir(toolchain, source, directions)?, Origin::Linked, &source.path)
+}
+
+/// The same as LLVM IR.
+pub fn linked_ir(
+    toolchain: &Toolchain,
+    source: &Source,
+    directions: &[Direction],
+) -> Result<Vec<u8>, Error> {
     let path = source.locate()?;
+    if assertions(directions).next().is_none() {
+        return clang::compile_file(toolchain, source);
+    }
     reading::on_deep_stack(|| {
         let Reading { text, parsed } = Reading::new(toolchain, source, &path)?;
         let (mut marks, mut rewrite) =
@@ -181,8 +190,7 @@ pub fn compile_linked_directed(
         }
         let text = rewrite.apply(&text.text, Marks::DECLARATIONS);
         let ir = clang::compile_text(toolchain, source, &text)?;
-        let ir = ir.map_err(|problem| clang::blame(toolchain, source, problem))?;
-        clang::lower(&ir, Origin::Linked, &source.path)
+        ir.map_err(|problem| clang::blame(toolchain, source, problem))
     })
 }
 

@@ -8,7 +8,7 @@ mod startup;
 
 use std::sync::Arc;
 
-pub(crate) use assertions::Marks;
+pub(crate) use assertions::{Marks, linked_ir};
 pub use assertions::{compile_linked_directed, make_preconditions_faults};
 use chaski_model::unit::Function;
 pub(crate) use conditions::{Guard, guards};

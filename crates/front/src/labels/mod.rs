@@ -91,7 +91,7 @@ pub(crate) fn find(
     if !criteria.takes_labels() && configured.is_empty() {
         return Ok(Vec::new());
     }
-    let bytes = read(unit)?;
+    let bytes = read(file.remapped(unit))?;
     let is_unit = file.locate().is_ok_and(|real| real == unit);
     let source = Written { path: if is_unit { &file.path } else { unit }, bytes: &bytes };
     let mut requests = configured::requests(toolchain, file, unit, &source, &configured)?;
@@ -145,7 +145,7 @@ pub(crate) fn condition_code(
         Ok(predicate) => predicate,
         Err(problem) => return Ok(Err(problem)),
     };
-    let source = Written { path: unit, bytes: &read(unit)? };
+    let source = Written { path: unit, bytes: &read(file.remapped(unit))? };
     let (role, offset) = (Role::Label(String::new()), offset.min(source.bytes.len()));
     let requests =
         [Request { role, predicate, offset, origin: None, is_call: false, is_in_macro: false }];

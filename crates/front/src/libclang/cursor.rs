@@ -90,6 +90,11 @@ impl<'a> Cursor<'a> {
         Self::unless_null(call!(clang_getCursorDefinition(self.0)))
     }
 
+    pub fn included_file(self) -> Option<File<'a>> {
+        let file = call!(clang_getIncludedFile(self.0));
+        (!file.is_null()).then_some(File(file, PhantomData))
+    }
+
     pub fn is_definition(self) -> bool {
         call!(clang_isCursorDefinition(self.0)) != 0
     }

@@ -68,7 +68,7 @@ fn open(path: &Path) -> Result<(libloading::Library, Functions), libloading::Err
         clang_getNumArgTypes clang_getArgType clang_isFunctionTypeVariadic
         clang_isConstQualifiedType clang_isVolatileQualifiedType clang_Type_getSizeOf
         clang_Type_getAlignOf clang_Type_visitFields clang_getDiagnosticLocation
-        clang_getDiagnosticSpelling clang_EvalResult_getAsDouble
+        clang_getDiagnosticSpelling clang_EvalResult_getAsDouble clang_getIncludedFile
     )
 }
 

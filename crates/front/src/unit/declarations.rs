@@ -151,7 +151,7 @@ pub fn measured_functions<'a>(parsed: &'a Parsed, text: &Preprocessed) -> Vec<Cu
     all
 }
 
-fn is_entity(cursor: Cursor) -> bool {
+pub fn is_entity(cursor: Cursor) -> bool {
     matches!(cursor.kind(), CXCursor_FunctionDecl | CXCursor_VarDecl)
         && cursor.linkage() != CXLinkage_NoLinkage
 }

@@ -6,9 +6,10 @@ mod declarations;
 mod entities;
 mod types;
 
+pub use attributes::has_attribute;
 use chaski_model::unit::Dialect;
 pub use constants::constants;
-pub use declarations::{Declarations, Entity, add_names, measured_functions};
+pub use declarations::{Declarations, Entity, add_names, is_entity, measured_functions};
 pub use entities::{function, global};
 pub use types::{TypeTable, without_aliases};
 

@@ -136,13 +136,17 @@ impl<'a> Draft<'a> {
             flags: flags.collect(),
             directory: plan.source.directory.clone(),
         };
-        let mut instrumented =
-            match chaski_front::instrument(plan.toolchain, &file, plan.unit, plan.criteria) {
-                Err(chaski_front::Error::Compile { message, .. }) => {
-                    return Ok(self.trial(Finished { succeeded: false, output: message }));
-                }
-                other => other?,
-            };
+        let (toolchain, unit, criteria) = (plan.toolchain, plan.unit, plan.criteria);
+        let instrumented = match plan.copies.and_then(|it| it.unit.as_deref()) {
+            Some(copy) => chaski_front::instrument_copy(toolchain, &file, unit, copy, criteria),
+            None => chaski_front::instrument(toolchain, &file, unit, criteria),
+        };
+        let mut instrumented = match instrumented {
+            Err(chaski_front::Error::Compile { message, .. }) => {
+                return Ok(self.trial(Finished { succeeded: false, output: message }));
+            }
+            other => other?,
+        };
         let row_size = plan.unit.labels.len() / 8 + 1;
         let file_size = row_size * (self.names.len() + 1);
         if self.paces.iter().any(|pace| *pace != Pace::Short) {

@@ -33,6 +33,7 @@ use self::reach::Reach;
 pub(crate) use self::runtime::probes;
 pub(crate) use self::scope::Scope;
 use self::seams::Seams;
+use crate::Copies;
 use crate::layout::{Kind, Layout};
 
 /// Marks the files that may be overwritten and removed.
@@ -119,8 +120,9 @@ pub(crate) fn file(
     let stubs = stubs::definitions(scope, &environment);
     let user = [shared.as_str(), &stubs, &functions.concat(), &seams.at_end].concat();
     let runtime = runtime::select(scope, &seams, &user);
-    let mut text =
-        [heading(layout, kind), pragmas(silenced, kind), seams.before_unit].concat().into_bytes();
+    let mut text = [heading(scope, layout, kind), pragmas(silenced, kind), seams.before_unit]
+        .concat()
+        .into_bytes();
     text.extend(&layout.include);
     let includes = includes(scope, &user);
     text.extend(
@@ -157,7 +159,7 @@ const UNOPTIMISED: &str = "\
 
 ";
 
-fn heading(layout: &Layout, kind: Kind) -> String {
+fn heading(scope: &Scope, layout: &Layout, kind: Kind) -> String {
     let source = text::commentable(&layout.source_name);
     let (title, rule) = match kind {
         Kind::Tests => ("Tests of", "Each test runs in a process of its own."),
@@ -166,14 +168,27 @@ fn heading(layout: &Layout, kind: Kind) -> String {
         }
     };
     let command = text::commentable(&layout.example_command(kind));
+    let seams = scope.plan.copies.map(seams_note).unwrap_or_default();
     format!(
         "/* {title} {source}, {SIGNATURE}.\n \
-         * {rule}\n \
+         * {rule}\n{seams} \
          * Add the flags that {source} is compiled with, and name tests to run only those:\n \
          *\n \
          *     {command}\n \
          */\n\n"
     )
+}
+
+/// Lines of the heading.
+fn seams_note(copies: &Copies) -> String {
+    let mut changes =
+        Vec::from_iter(copies.stubbed().into_iter().map(|name| format!("a stub replaces {name}")));
+    changes.extend(copies.has_assembly().then(|| "another processor's assembly is cut out".into()));
+    if changes.is_empty() {
+        return String::new();
+    }
+    let lines = changes.iter().map(|change| format!(" *   - {}\n", text::commentable(change)));
+    format!(" * They run a marked copy of the code, in which:\n{}", String::from_iter(lines))
 }
 
 fn pragmas(silenced: &Silenced, kind: Kind) -> String {

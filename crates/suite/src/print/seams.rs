@@ -56,7 +56,8 @@ impl Scope<'_> {
     /// Whether a macro gives a function of the unit, or a stub, another name than the C library's,
     /// which compilers and runtimes rely on. Linked files need the real name, if it is to be had.
     fn is_renamed(&self, function: &Function) -> bool {
-        let is_own = function.is_defined && function.home != Home::SystemHeader;
+        let is_seam = self.plan.copies.is_some_and(|it| it.stubs(&function.name));
+        let is_own = (function.is_defined || is_seam) && function.home != Home::SystemHeader;
         let is_stubbed =
             || self.plan.stubbed.iter().any(|id| self.unit.functions[*id].name == function.name);
         !function.is_static

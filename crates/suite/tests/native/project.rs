@@ -89,6 +89,7 @@ impl Project {
             toolchain: &self.toolchain,
             source: &self.source,
             linked: &self.linked,
+            copies: None,
             objects: &self.objects,
             assertion_handlers: None,
             unit: &self.unit,
