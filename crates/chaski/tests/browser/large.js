@@ -9,6 +9,13 @@ await withReport(async (report) => {
   await view.getByRole("searchbox", { name: "Filter functions" }).fill("f1999");
   await report.click(view.getByRole("link", { name: "f1999" }));
   assert.equal(await report.selectedLine(), "line 199901");
+  // As when a key is held down, which is more often than a browser lets the address change.
+  await view.locator(".lines").evaluate((it) => {
+    for (let count = 0; count < 300; count++)
+      it.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowUp" }));
+  });
+  await assertShows(panel, "Line 199601");
+  await page.waitForURL(/line=199601$/);
   await report.press("End");
   assert.equal(await report.selectedLine(), "line 200000");
   await view.locator(".lines").evaluate((it) => (it.scrollTop = it.scrollHeight / 2));
@@ -38,6 +45,6 @@ await withReport(async (report) => {
   );
   assert.equal(places.length, 8191);
   for (const [index, [x, y]] of places.slice(1).entries()) {
-    assert.ok(y > places[index][1] || x - places[index][0] > 176, "two nodes overlap");
+    assert.ok(y > places[index][1] || x - places[index][0] > 186, "two nodes overlap");
   }
 });

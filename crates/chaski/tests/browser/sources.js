@@ -5,7 +5,7 @@ import { assertShows, withReport } from "./browser.js";
 
 await withReport(async (report) => {
   const { view, panel } = report;
-  await assertShows(view, "No search is recorded", "edited.c has changed");
+  await assertShows(view, "no timeline", "edited.c has changed");
   await report.open("Source");
   for (const file of ["latin.c", "marked.c", 'sub folder/<b>&amp;"#?.c']) {
     await report.choose("File", file);

@@ -42,7 +42,11 @@ int never(int x)
     return 0;
 }
 
-int mix(int x);
+static int mix(int x)
+{
+    __asm__(\"rorl $3, %0\" : \"+r\"(x));
+    return x;
+}
 
 int hidden(int x)
 {
@@ -65,9 +69,6 @@ int last(const char *bytes, unsigned length)
 }
 ";
 
-/// No search gets through this, but a stub does.
-const MIX: &str = "int mix(int x) { __asm__(\"rorl $3, %0\" : \"+r\"(x)); return x; }\n";
-
 #[track_caller]
 fn browse(project: &Project, page: &str, script: &str, arguments: &[&str]) {
     project.write("report.html", page);
@@ -80,8 +81,8 @@ fn page_of(project: &Project) -> String {
 }
 
 fn an_objective_leads_to_its_test_proof_or_diagnosis() {
-    let project = Project::new(&[("unit.c", EVERY_STATUS), ("mix.c", MIX)]);
-    let result = project.generate("unit.c --link mix.c -c function,branch,mcdc-unique");
+    let project = Project::new(&[("unit.c", EVERY_STATUS)]);
+    let result = project.generate("unit.c -c function,branch,mcdc-unique");
     browse(&project, &page_of(&project), "evidence.js", &[&result.to_string()]);
 }
 

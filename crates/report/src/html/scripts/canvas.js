@@ -1,7 +1,7 @@
 // The tree on the screen: pan, zoom, folding and selection, by pointer and by keyboard.
 
 import { fill, h, keys, svg, visible } from "./dom.js";
-import { drawTree, titleOf } from "./drawing.js";
+import { drawLegend, drawTree, titleOf } from "./drawing.js";
 import { BOX } from "./layout.js";
 /** @import { Scene } from "./drawing.js" */
 
@@ -10,6 +10,7 @@ const [LEAST_SCALE, LEAST_READABLE, MOST_SCALE, ZOOM_STEP] = [0.0002, 0.8, 2.5, 
 const [MARGIN, PAN_STEP, LEAST_DRAG] = [28, 120, 4];
 
 export class Canvas {
+  legend = h("div", "legend");
   #x = 0;
   #y = 0;
   #scale = 1;
@@ -25,7 +26,7 @@ export class Canvas {
     this.element = h(
       "div",
       {
-        class: "canvas",
+        class: Math.max(...scene.layout.depths) < 3 ? "canvas shallow" : "canvas",
         tabindex: 0,
         role: "application",
         "aria-label": `Execution tree of ${scene.tree.function}. Arrow keys walk it, and Enter folds.`,
@@ -78,12 +79,11 @@ export class Canvas {
     const right = Math.max(...rows.map((row) => x[row[row.length - 1]]));
     const [width, height] = [this.element.clientWidth, this.element.clientHeight];
     const wide = (width - 2 * MARGIN) / (right - left + BOX.width);
-    const high = (height - 2 * MARGIN) / ((rows.length - 1) * BOX.row + BOX.height);
+    const tall = (rows.length - 1) * BOX.row + BOX.height;
+    const high = (height - 2 * MARGIN) / tall;
     this.#scale = within(Math.min(wide, high), least, 1.1);
-    [this.#x, this.#y] = [
-      width / 2 - (wide < least ? 0 : ((left + right) / 2) * this.#scale),
-      MARGIN,
-    ];
+    this.#x = width / 2 - (wide < least ? 0 : ((left + right) / 2) * this.#scale);
+    this.#y = Math.max(MARGIN, (height - tall * this.#scale) / 2);
     this.draw();
   }
 
@@ -106,6 +106,7 @@ export class Canvas {
       bottom: (clientHeight - y) / scale,
     };
     this.#stage.setAttribute("transform", `translate(${x},${y}) scale(${scale})`);
+    fill(this.legend, drawLegend(this.scene));
     fill(this.#stage, drawTree(this.scene, sight, scale));
     const state = tree.nodes[selected].end ?? (layout.folded.has(selected) ? "folded" : "unfolded");
     const words = visible(`Node ${selected}, ${titleOf(tree, selected)}, ${state}`);
@@ -128,10 +129,7 @@ export class Canvas {
 
   /** @param {number | null | undefined} node */
   #move(node) {
-    if (typeof node !== "number") return;
-    // Keys may come faster than the address follows.
-    this.select(node);
-    this.choose(node, true);
+    if (typeof node === "number") this.choose(node, true);
   }
 
   #keys() {

@@ -1,18 +1,19 @@
 // Draws the nodes and edges of a tree that are in sight.
 
-import { svg } from "./dom.js";
+import { h, svg } from "./dom.js";
 import { BOX } from "./layout.js";
-import { endingOf, figure } from "./words.js";
+import { badge } from "./widgets.js";
+import { ENDINGS, endingOf, figure } from "./words.js";
 /** @import { Layout } from "./layout.js" */
 /** @import { Metric } from "./metrics.js" */
 /** @import { Tree } from "./types.js" */
-/** @typedef {{ metric: Metric, least: number, most: number }} Colouring */
-/** @typedef {{ tree: Tree, layout: Layout, selected: number, colouring?: Colouring }} Scene */
+/** @typedef {{ tree: Tree, layout: Layout, selected: number, metric?: Metric }} Scene */
 
 /** tree.css has a class for each. */
-export const SHADES = 5;
+const SHADES = 5;
 
-const MOST_CHARACTERS = 22;
+/** Of the monospaced type in tree.css. */
+const MOST_CHARACTERS = 23;
 const LEAST_SCALE_FOR_TEXT = 0.35;
 
 /** @param {Tree} tree @param {number} node */
@@ -34,6 +35,7 @@ export function drawTree(scene, { left, right, top, bottom }, scale) {
   const way = new Set(layout.wayTo(scene.selected));
   const edges = { plain: "", unrun: "", chosen: "" };
   const boxes = [];
+  const values = valuesOf(scene);
   const rows = layout.rows.slice(
     Math.max(0, Math.floor(top / BOX.row)),
     Math.max(0, Math.ceil(bottom / BOX.row) + 1),
@@ -46,7 +48,7 @@ export function drawTree(scene, { left, right, top, bottom }, scale) {
       edges[kind] += `M${from},${y - BOX.row + BOX.height}V${y - 14}H${x}V${y}`;
     }
     if (x + BOX.width > left && x - BOX.width < right)
-      boxes.push(box(scene, node, scale >= LEAST_SCALE_FOR_TEXT));
+      boxes.push(box(scene, node, values, scale >= LEAST_SCALE_FOR_TEXT));
   }
   return [
     Object.entries(edges).map(([kind, d]) => svg("path", { class: `edge ${kind}`, d })),
@@ -54,16 +56,17 @@ export function drawTree(scene, { left, right, top, bottom }, scale) {
   ];
 }
 
-/** @param {Scene} scene @param {number} index @param {boolean} hasText */
-function box({ tree, layout, selected, colouring }, index, hasText) {
+/** @param {Scene} scene @param {number} index @param {number[]} values @param {boolean} hasText */
+function box({ tree, layout, selected, metric }, index, values, hasText) {
   const node = tree.nodes[index];
   const ending = endingOf(node);
-  const value = colouring?.metric.value(index);
+  const value = metric?.value(index);
   const classes = ["node", ending?.tone, !node.runs && "unrun", index === selected && "selected"];
-  if (colouring)
-    classes.push(value === undefined ? "unshaded" : `shade-${shade(value, colouring)}`);
+  if (metric) classes.push(value === undefined ? "unshaded" : `shade-${shade(value, values)}`);
   const isFolded = layout.folded.has(index);
-  const remark = ending ? `${ending.glyph} ${node.end}` : `#${index} · line ${node.line}`;
+  const remark = ending
+    ? `${ending.glyph} ${node.end?.replace(/ on line \d+$/, "")}`
+    : `#${index} · line ${node.line}`;
   const number = value === undefined ? "" : figure(value);
   return svg(
     "g",
@@ -84,7 +87,7 @@ function box({ tree, layout, selected, colouring }, index, hasText) {
           svg(
             "text",
             { class: "remark", x: 10, y: 38 },
-            clipped(remark, MOST_CHARACTERS + 5 - 1.5 * number.length),
+            clipped(remark, MOST_CHARACTERS + 2 - (number ? number.length + 2 : 0)),
           ),
           number && svg("text", { class: "value", x: BOX.width - 9, y: 38 }, number),
           layout.children[index].length > 0 &&
@@ -106,7 +109,26 @@ function handle(label) {
   );
 }
 
-/** @param {number} value @param {Colouring} colouring */
-function shade(value, { least, most }) {
-  return Math.round(((SHADES - 1) * (value - least)) / (most - least || 1));
+/** By rank, so that one huge value does not make all others look alike.
+ * @param {number} value @param {number[]} values */
+function shade(value, values) {
+  return Math.round(((SHADES - 1) * values.indexOf(value)) / (values.length - 1 || 1));
+}
+
+/** Those that the metric has in the unfolded nodes, each once and in order. @param {Scene} scene */
+function valuesOf({ layout, metric }) {
+  const values = metric ? layout.rows.flat().flatMap((node) => metric.value(node) ?? []) : [];
+  return [...new Set(values)].sort((a, b) => a - b);
+}
+
+/** @param {Scene} scene */
+export function drawLegend(scene) {
+  const endings = ENDINGS.map((ending) => {
+    const count = scene.tree.nodes.filter((it) => endingOf(it) === ending).length;
+    return count > 0 && badge(ending.tone, ending.glyph, `${ending.word} ${figure(count)}`);
+  });
+  const values = valuesOf(scene);
+  const shades = Array.from({ length: SHADES }, (_, it) => h("i", `shade-${it}`));
+  const ramp = values.length ? [figure(values[0]), shades, figure(values.at(-1))] : "no values";
+  return [endings, scene.metric && h("span", "ramp", `${scene.metric.name}: `, ramp)];
 }

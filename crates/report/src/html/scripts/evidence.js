@@ -5,7 +5,7 @@ import { causeBadge, diagnosis, treeLink } from "./diagnosis.js";
 import { h } from "./dom.js";
 import { to } from "./routes.js";
 import { absent, badge, bullets, facts, link, listing, notice, part } from "./widgets.js";
-import { prose, statusBadge, testLink } from "./widgets.js";
+import { prose, sentence, statusBadge, testLink } from "./widgets.js";
 import { capitalised } from "./words.js";
 /** @import { Objective, Proof } from "./types.js" */
 
@@ -24,7 +24,7 @@ export function evidence(objective) {
       "links",
       statusBadge(status),
       h("span", "quiet", objective.criterion),
-      treeLink(objective),
+      !blockerOf.has(objective) && treeLink(objective),
     ),
     truthTable(objective),
     status === "covered" && tests(objective),
@@ -78,7 +78,7 @@ function whyUnknown(objective) {
             diagnosis(blocker),
           ]
         : [
-            h("p", {}, cause && causeBadge(cause), " ", prose(capitalised(reason))),
+            h("p", {}, cause && causeBadge(cause), " ", sentence(reason)),
             absent("No blocker is recorded for it. `chaski gen` finds them as it searches."),
           ],
     ),

@@ -4,10 +4,10 @@
 /** @typedef {{ left: number[], right: number[] }} Contour from the deepest row up */
 
 /** The size of a node, and the room that it takes. */
-export const BOX = { width: 176, height: 50, column: 190, row: 82 };
+export const BOX = { width: 186, height: 50, column: 198, row: 82 };
 
 /** A larger tree starts folded. */
-const MOST_AT_FIRST = 40;
+const MOST_AT_FIRST = 30;
 
 export class Layout {
   /** @type {Set<number>} */

@@ -33,11 +33,8 @@ export class Lines {
       data.faults.filter((it) => it.file === file && isInPlace(it)),
       (it) => it.line,
     );
-    const step = (/** @type {number} */ by) => {
-      // Keys may come faster than the address follows.
-      this.select(Math.max(1, Math.min(this.lines.length, this.current + by)));
-      choose(this.current, true);
-    };
+    const step = (/** @type {number} */ by) =>
+      choose(Math.max(1, Math.min(this.lines.length, this.current + by)), true);
     const page = () => Math.floor(this.element.clientHeight / LINE_HEIGHT) - 1;
     const extent = h("div", "extent", this.#rows);
     extent.style.height = `${this.lines.length * LINE_HEIGHT}px`;

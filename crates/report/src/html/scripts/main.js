@@ -5,7 +5,7 @@ import { h, visible } from "./dom.js";
 import { faultsView } from "./faults.js";
 import { gapsView } from "./gaps.js";
 import { guessesView, recordView } from "./record.js";
-import { address, currentRoute } from "./routes.js";
+import { address, watchAddress } from "./routes.js";
 import { sourceView } from "./source.js";
 import { summaryView } from "./summary.js";
 import { testsView } from "./tests.js";
@@ -40,8 +40,8 @@ const main = h("main");
 /** Views stay, hidden, so that Back finds them as they were left. @type {Map<string, View>} */
 const made = new Map();
 
-function follow() {
-  const { view: wanted, route } = currentRoute();
+/** @param {string} wanted @param {URLSearchParams} route @param {string} target */
+function showView(wanted, route, target) {
   const index = Math.max(
     0,
     VIEWS.findIndex((it) => it.name === wanted),
@@ -61,7 +61,7 @@ function follow() {
     view.show?.(route);
   }
   // A tab leads back to where its view was left.
-  tabs[index].href = wanted === name ? location.hash : address(name);
+  tabs[index].href = wanted === name ? target : address(name);
   restoreFocus(view.element, focused);
 }
 
@@ -88,5 +88,4 @@ document.body.append(
   ),
   main,
 );
-addEventListener("hashchange", follow);
-follow();
+watchAddress(showView);

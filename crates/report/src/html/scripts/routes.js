@@ -25,9 +25,22 @@ export function address(view, fields = {}) {
   return `#${view}${query && "?"}${query}`;
 }
 
-export function currentRoute() {
-  const [, view, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
-  return { view, route: new URLSearchParams(query) };
+/** @type {(target: string) => void} */
+let follow;
+let lateWrite = 0;
+/** When the address was written of late. Browsers refuse 100 writes in 10 seconds. @type {number[]} */
+let writes = [];
+
+/** Calls `listener` now, and with each new address.
+ * @param {(view: string, route: URLSearchParams, target: string) => void} listener */
+export function watchAddress(listener) {
+  follow = (target) => {
+    clearTimeout(lateWrite);
+    const [, view, query] = /^#?([^?]*)\??(.*)$/s.exec(target) ?? [];
+    listener(view, new URLSearchParams(query), target);
+  };
+  addEventListener("hashchange", () => follow(location.hash));
+  follow(location.hash);
 }
 
 /** It is -1 for a unit that is not in this report. @param {URLSearchParams} route */
@@ -42,7 +55,15 @@ export function go(target) {
 
 /** A small move, such as by an arrow key, which is not worth a step of its own. @param {string} target */
 export function drift(target) {
-  location.replace(target);
+  follow(target);
+  const now = performance.now();
+  const write = () => {
+    writes.push(now);
+    history.replaceState(null, "", target);
+  };
+  writes = writes.filter((it) => now - it < 10_000);
+  if (writes.length < 50) write();
+  else lateWrite = setTimeout(write, 300);
 }
 
 export const to = {

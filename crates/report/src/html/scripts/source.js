@@ -58,6 +58,8 @@ export function sourceView(route) {
       files.select.value = String(file);
       pane.show(aim.line, aim.objective);
       if (aim.isLost) panel.prepend(notice("The objective of this link is not in this report."));
+      panel.scrollTop = 0;
+      panel.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
       if (hadFocus) focusChoice(panel);
       return true;
     },
@@ -97,9 +99,7 @@ function textPane(file, panel) {
     const wanted = shown.filter(isWanted);
     if (sign < 0) wanted.reverse();
     const next = wanted.find((it) => sign * (it.line - lines.current) > 0) ?? wanted[0];
-    if (!next) return;
-    lines.select(next.line);
-    drift(to.objective(next));
+    if (next) drift(to.objective(next));
   }
 
   /** @param {number} line @param {Objective} [objective] */

@@ -7,8 +7,8 @@ import { h } from "./dom.js";
 import { address, fileNames, placeName, to } from "./routes.js";
 import { table } from "./table.js";
 import { timeline } from "./timeline.js";
-import { badge, bar, card, link, notice, statusBadge } from "./widgets.js";
-import { STATUS_NAMES, counted, figure, percentage } from "./words.js";
+import { absent, badge, bar, card, link, notice, statusBadge } from "./widgets.js";
+import { STATUSES, STATUS_NAMES, counted, figure, percentage } from "./words.js";
 /** @import { Tally } from "./data.js" */
 /** @import { Column } from "./table.js" */
 /** @import { Child, Objective, View } from "./types.js" */
@@ -27,7 +27,12 @@ export function summaryView() {
     h("div", "columns", card("By criterion", byCriterion()), timeline()),
     blockers.length > 0 && card("What blocks the most", worstBlockers()),
     card("By file", byFile()),
-    card("By function", byFunction()),
+    card(
+      "By function",
+      byFunction(),
+      !data.functions.some((it) => it.metrics) &&
+        absent("These results hold no metrics of code. `chaski gen` records them."),
+    ),
   );
   return { element: h("div", "scrolling", sheet) };
 }
@@ -114,7 +119,7 @@ const COVERAGE = {
 
 /** @type {Column<Group>[]} */
 const COUNTS = STATUS_NAMES.map((status) => ({
-  title: status,
+  title: STATUSES[status].word,
   kind: "number",
   value: (it) => it.sum[status],
   cell: ({ sum }) => h("span", sum[status] ? {} : "quiet", figure(sum[status])),

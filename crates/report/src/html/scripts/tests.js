@@ -1,7 +1,7 @@
 // The tests, and of the selected one its code, its metrics and what it covers.
 
 import { data, findTest } from "./data.js";
-import { fill, h } from "./dom.js";
+import { fill, h, keys } from "./dom.js";
 import { to, unitNames, unitOf } from "./routes.js";
 import { table } from "./table.js";
 import { absent, badge, copyable, figures, link, listing, part, sheet } from "./widgets.js";
@@ -59,7 +59,7 @@ function details(test) {
       value: (it) => it.text,
       cell: (it) => link(to.objective(it), h("code", {}, it.text)),
     },
-    { title: "Line", kind: "number", value: (it) => it.line },
+    { title: "Line", kind: "number", value: (it) => it.line, cell: (it) => it.line },
   ];
   const covered = data.objectives.filter(
     (it) => it.unit === test.unit && it.tests?.includes(test.name),
@@ -92,16 +92,20 @@ export function testsView() {
     { title: "Lines", kind: "number", value: (it) => it.listing?.metrics.test_lines },
   ];
   const panel = h("aside", { class: "panel", "aria-label": "Details", tabindex: -1 });
+  const list = h("div", "pane scrolling padded", table("tests", columns, data.tests));
+  /** @type {HTMLElement | undefined} */
+  let current;
+  panel.addEventListener("keydown", keys({ Escape: () => current?.focus() }));
   return {
-    element: h(
-      "div",
-      "split even",
-      h("div", "pane scrolling padded", table("tests", columns, data.tests)),
-      panel,
-    ),
+    element: h("div", "split even", list, panel),
     show(route) {
       const test = route.has("test") ? findTest(unitOf(route), route.get("test")) : data.tests[0];
       fill(panel, test ? details(test) : absent("This report has no such test."));
+      current?.removeAttribute("aria-current");
+      current = [...list.querySelectorAll("a")].find(
+        (it) => test && it.hash === to.test(test.unit, test.name),
+      );
+      current?.setAttribute("aria-current", "true");
       if (route.has("test")) panel.focus();
       return true;
     },

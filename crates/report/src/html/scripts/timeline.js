@@ -28,7 +28,8 @@ function chart(unit) {
   const x = (/** @type {number} */ seconds) => LEFT + ((RIGHT - LEFT) * seconds) / end;
   const y = (/** @type {number} */ count) => BOTTOM - ((BOTTOM - TOP) * count) / most;
   const steps = `M${LEFT},${BOTTOM}${moments.map((it) => `H${x(it.seconds)}V${y(it.reached)}`).join("")}H${RIGHT}`;
-  const caption = `${counted(last.reached, "objective")} had an input after ${SECONDS.format(last.seconds)} s`;
+  const final = moments.find((it) => it.reached === last.reached) ?? last;
+  const caption = `${counted(last.reached, "objective")} had an input after ${SECONDS.format(final.seconds)} s`;
   return [
     svg(
       "svg",
@@ -61,7 +62,7 @@ export function timeline() {
   const title = "Coverage over time";
   const units = [...data.units.keys()].filter((it) => data.units[it].timeline.length > 0);
   if (units.length === 0)
-    return card(title, absent("No search is recorded. `chaski gen` records one."));
+    return card(title, absent("These results hold no timeline. `chaski gen` records one."));
   const holder = h("div", {}, chart(units[0]));
   const choice = chooser(
     "Unit",

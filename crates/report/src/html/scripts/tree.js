@@ -3,16 +3,13 @@
 import { Canvas } from "./canvas.js";
 import { data, findTree, objectivesByFile, placeOfNode } from "./data.js";
 import { fill, h } from "./dom.js";
-import { SHADES } from "./drawing.js";
 import { Layout } from "./layout.js";
 import { Lines } from "./lines.js";
 import { metricsOf, vectorsOf } from "./metrics.js";
 import { nodeDetails } from "./node.js";
 import { drift, fileNames, go, to, unitNames, unitOf } from "./routes.js";
-import { absent, badge, button, chooser, keyHints, notice, sheet } from "./widgets.js";
-import { ENDINGS, endingOf, figure } from "./words.js";
-/** @import { Colouring, Scene } from "./drawing.js" */
-/** @import { Metric } from "./metrics.js" */
+import { absent, button, chooser, keyHints, notice, sheet } from "./widgets.js";
+/** @import { Scene } from "./drawing.js" */
 /** @import { Tree, View } from "./types.js" */
 
 const trees = data.trees.filter((it) => it.nodes.length > 0);
@@ -37,21 +34,17 @@ export function treeView(route) {
   /** @type {Scene} */
   const scene = { tree, layout: new Layout(tree), selected: 0 };
   /** @type {(node: number, byKey: boolean) => void} */
-  const choose = (node, byKey) =>
-    (byKey ? drift : go)(to.tree(tree, node, scene.colouring?.metric.key));
+  const choose = (node, byKey) => (byKey ? drift : go)(to.tree(tree, node, scene.metric?.key));
   const canvas = new Canvas(scene, choose);
   const source = linkedSource(scene, choose);
-  const [legend, panel] = [
-    h("div", "legend"),
-    h("aside", { class: "panel", "aria-label": "Details" }),
-  ];
+  const panel = h("aside", { class: "panel", "aria-label": "Details" });
 
   const name = (/** @type {Tree} */ it) =>
     it.function + (data.units.length > 1 ? ` (${unitNames[it.unit]})` : "");
   const functions = chooser(
     "Function",
     trees.map((it, index) => [`${index}`, name(it)]),
-    (index) => go(to.tree(trees[+index], 0, scene.colouring?.metric.key)),
+    (index) => go(to.tree(trees[+index], 0, scene.metric?.key)),
   );
   /** @type {[string, string][]} */
   const options = metrics.map((it) => [it.key, it.name]);
@@ -82,7 +75,7 @@ export function treeView(route) {
     element: h(
       "div",
       "split",
-      h("div", "pane", toolbar, legend, canvas.element, source.element, hints),
+      h("div", "pane", toolbar, canvas.legend, canvas.element, source.element, hints),
       panel,
     ),
     show(next) {
@@ -90,36 +83,16 @@ export function treeView(route) {
       const wanted = Number(next.get("node"));
       const node = tree.nodes[wanted] ? wanted : 0;
       const metric = metrics.find((it) => it.key === next.get("colour"));
-      scene.colouring = metric && colouring(tree, metric);
+      scene.metric = metric;
       functions.select.value = String(trees.indexOf(tree));
       colours.select.value = metric?.key ?? "";
-      fill(legend, legendOf(scene));
+
       canvas.select(node);
       source.show();
       fill(panel, nodeDetails(tree, scene.layout.wayTo(node), vectors[node]));
       return true;
     },
   };
-}
-
-/** @param {Tree} tree @param {Metric} metric @returns {Colouring} */
-function colouring({ nodes }, metric) {
-  const values = nodes.flatMap((_, node) => metric.value(node) ?? []).sort((a, b) => a - b);
-  return { metric, least: values[0], most: values[values.length - 1] };
-}
-
-/** @param {Scene} scene */
-function legendOf({ tree, colouring }) {
-  const endings = ENDINGS.map((ending) => {
-    const count = tree.nodes.filter((it) => endingOf(it) === ending).length;
-    return count > 0 && badge(ending.tone, ending.glyph, `${ending.word} ${figure(count)}`);
-  });
-  const shades = Array.from({ length: SHADES }, (_, it) => h("i", `shade-${it}`));
-  const ramp =
-    colouring?.least === undefined
-      ? "no values"
-      : [figure(colouring.least), shades, figure(colouring.most)];
-  return [endings, colouring && h("span", "ramp", `${colouring.metric.name}: `, ramp)];
 }
 
 /** @param {Scene} scene @param {(node: number, byKey: boolean) => void} choose */

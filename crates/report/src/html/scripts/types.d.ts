@@ -130,8 +130,8 @@ export interface Remedy {
   text: string;
   options: string;
   toml: string;
-  drop_options?: string[];
-  drop_keys?: string[];
+  drop_options: string[];
+  drop_keys: string[];
 }
 
 export interface Tree {

@@ -4,7 +4,7 @@ import { findTest } from "./data.js";
 import { h } from "./dom.js";
 import { highlight } from "./highlight.js";
 import { placeName, to } from "./routes.js";
-import { STATUSES, STATUS_NAMES, figure } from "./words.js";
+import { STATUSES, STATUS_NAMES, capitalised, figure } from "./words.js";
 /** @import { Tally } from "./data.js" */
 /** @import { Child, Place, Status } from "./types.js" */
 
@@ -49,6 +49,11 @@ export function bar(tally) {
 /** A sentence of chaski's, in which backticks set off code. @param {string} text */
 export function prose(text) {
   return text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? h("code", {}, piece) : piece));
+}
+
+/** @param {string} text */
+export function sentence(text) {
+  return prose(capitalised(text).replace(/(?<=[^.])$/, "."));
 }
 
 /** Says what is missing, and why. @param {string} text */

@@ -27,7 +27,7 @@ export const ENDINGS = [
   { glyph: "✓", word: "Passes", tone: "covered", outcomes: ["returns", "exits"] },
   { glyph: "✕", word: "Fails", tone: "fault", outcomes: ["fault", "aborts"] },
   { glyph: "⊘", word: "Infeasible", tone: "uncoverable", outcomes: ["infeasible", "rejected"] },
-  { glyph: "‖", word: "Cut off", tone: "unknown", outcomes: ["cut-off", "unsupported"] },
+  { glyph: "…", word: "Cut off", tone: "unknown", outcomes: ["cut-off", "unsupported"] },
   { glyph: "?", word: "Open", tone: "unknown", outcomes: ["unsolved", "open"] },
 ];
 
@@ -51,6 +51,7 @@ export function counted(count, noun) {
 /** Rounded down, so that 100% means all. @param {number} part @param {number} whole */
 export function percentage(part, whole) {
   if (whole === 0) return "–";
+  if (part === 0) return "0%";
   return part === whole ? "100%" : `${(Math.floor((1000 * part) / whole) / 10).toFixed(1)}%`;
 }
 
