@@ -34,6 +34,8 @@ pub(crate) struct Compiler {
 #[derive(Clone)]
 pub(crate) struct Files {
     pub unit: Source,
+    /// The user's file, even once `unit` is one that wraps it.
+    pub origin: PathBuf,
     pub linked: Vec<Source>,
     pub linked_code: Vec<Arc<Module>>,
     /// Of each linked file.

@@ -134,7 +134,16 @@ impl Linker {
         }
         let Linking { module, sources: linked, parts: linked_code, seams: linked_seams, .. } =
             linking;
-        Ok((module, Files { unit: source.clone(), linked, linked_code, linked_seams }))
+        Ok((
+            module,
+            Files {
+                unit: source.clone(),
+                origin: source.path.clone(),
+                linked,
+                linked_code,
+                linked_seams,
+            },
+        ))
     }
 
     /// One list of files serves every unit, so it may name the unit itself.

@@ -151,7 +151,7 @@ impl Searcher<'_> {
         let tests_folder: PathBuf = options.out.join(&subfolder).components().collect();
         let seams = compiler.seams.of(&files.unit);
         let copies = files.copies(&tests_folder, seams.as_deref());
-        copies.write().map_err(Error::suite)?;
+        copies.write(&files.origin).map_err(Error::suite)?;
         let plan = Plan {
             toolchain: &compiler.toolchain,
             source: &files.unit,

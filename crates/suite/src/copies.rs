@@ -2,9 +2,9 @@
 //! tells when they are stale.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use chaski_front::{CopiedFile, Seams, Source};
 use sha2::{Digest, Sha256};
@@ -75,15 +75,21 @@ impl<'a> Copies<'a> {
         self.copies.iter().any(|(_, seams)| !seams.assembly.is_empty())
     }
 
-    /// Also removes what earlier runs wrote and is needed no more.
-    pub fn write(&self) -> Result<(), Error> {
+    /// Also removes what earlier runs wrote and is needed no more. `origin` is the unit's source or,
+    /// if chaski has made that, the user's file behind it.
+    pub fn write(&self, origin: &Path) -> Result<(), Error> {
         let (mut texts, mut sums) = (BTreeMap::new(), BTreeSet::new());
         for (folder, seams) in &self.copies {
             let (home, real) = (created(&self.folder)?, created(folder)?);
             for CopiedFile { name, text, original } in seams.copy.files(&real, SIGNATURE)? {
-                let way = pathdiff::diff_paths(original.0, &home).unwrap_or(original.0.into());
+                let (path, mut original) =
+                    (folder.join(name), (original.0.into(), original.1.into()));
+                if self.unit.as_ref() == Some(&path) {
+                    original = watched(origin, original).map_err(Error::io("read", origin))?;
+                }
+                let way = pathdiff::diff_paths(&original.0, &home).unwrap_or(original.0);
                 sums.insert((way, format!("{:x}", Sha256::digest(original.1))));
-                texts.insert(folder.join(name), text);
+                texts.insert(path, text);
             }
         }
         texts.extend(self.check().map(|path| (path, script(&sums))));
@@ -98,6 +104,14 @@ impl<'a> Copies<'a> {
         sweep(&self.folder, &|path| texts.contains_key(path));
         Ok(())
     }
+}
+
+/// A canonical path, and what the file holds.
+type Contents = (PathBuf, Vec<u8>);
+
+fn watched(origin: &Path, copied: Contents) -> io::Result<Contents> {
+    let origin = origin.canonicalize()?;
+    if origin == copied.0 { Ok(copied) } else { fs::read(&origin).map(|text| (origin, text)) }
 }
 
 fn created(folder: &Path) -> Result<PathBuf, Error> {

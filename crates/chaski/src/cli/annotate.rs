@@ -21,6 +21,8 @@ pub(super) fn annotate(
     out: Option<&Path>,
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
+    // What is exported is the code as it is written.
+    let options = &Options { stub: Vec::new(), ..options.clone() };
     let (compiler, selection) = (Compiler::new(options)?, Selection::new(options)?);
     let out = match (sources, out) {
         ([file], None) => return annotated(&compiler, &selection, file),

@@ -20,6 +20,7 @@ const PROJECT: &str = r#"
 #   criteria = ["function", "branch"]
 #   exclude = ["vendor/*"]       # Files or functions not to measure.
 #   stubs = ["tests/fakes.c"]    # Your own stubs, linked with every unit.
+#   stub = ["hal_*"]             # Functions to stub although they are defined.
 #   set-up = ["library_init"]    # Every test starts by calling these.
 #   interrupts = ["*_isr"]       # These may run at any moment, which proofs heed.
 

@@ -9,6 +9,7 @@ trials![
     one_stub_serves_the_unit_its_headers_and_linked_code,
     a_stale_copy_is_noticed_and_a_needless_one_removed,
     proofs_heed_what_a_stubbed_body_does,
+    runs_with_and_without_a_stub_share_a_folder,
     reach_and_check_take_stubs,
     stubs_that_name_nothing_are_refused,
     foreign_assembly_is_cut_out,
@@ -177,6 +178,21 @@ fn proofs_heed_what_a_stubbed_body_does() {
     assert_eq!(Vec::from_iter(proved.map(|it| &it["text"])), ["never is true"]);
 }
 
+fn runs_with_and_without_a_stub_share_a_folder() {
+    let project = Project::new(&[("gauge.c", &GAUGE.replace("static ", ""))]);
+    let real = project.generate("gauge.c -c function,branch,statement");
+    assert_eq!(status_of(&real, "level() == 42 is true"), "uncoverable");
+    let stubbed = project.generate("gauge.c --stub level");
+    assert_all_covered(&stubbed);
+    assert_eq!(distinct(&stubbed, "tests", "function"), ["gauge"]);
+    assert_ne!(column(&real, "units", "fingerprint"), column(&stubbed, "units", "fingerprint"));
+    // The test that a stub's answer has led there is still in the folder, and contradicts nothing.
+    project.run(&format!("prove gauge.c --steps {STEPS}")).success();
+    let real = project.generate("gauge.c");
+    assert_eq!(status_of(&real, "level() == 42 is true"), "uncoverable");
+    project.assert_suites_pass(&real);
+}
+
 fn reach_and_check_take_stubs() {
     let project = Project::new(&[("gauge.c", GAUGE)]);
     let verdict = |arguments: &str, pointer: &str| {
@@ -190,6 +206,10 @@ fn reach_and_check_take_stubs() {
     let check = "check gauge.c --ensures 'result == 0'";
     assert_eq!(verdict(check, "/properties/0/verdict"), "proved");
     assert_eq!(verdict(&format!("{check} --stub level"), "/properties/0/verdict"), "refuted");
+    let watch = "sh chaski-out/check.d/ensures_gauge.seams/check.sh";
+    project.shell(watch).success();
+    project.write("gauge.c", GAUGE.replace("42", "43"));
+    assert_contains(&project.shell(watch).errors, "../gauge.c has changed");
 }
 
 fn stubs_that_name_nothing_are_refused() {
