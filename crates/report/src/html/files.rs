@@ -63,7 +63,7 @@ impl Unavailable {
     fn notice(self) -> &'static str {
         match self {
             Self::Changed => "This file has changed since the results were made. Run `chaski gen`.",
-            Self::Unreadable => "This file has gone, or cannot be read.",
+            Self::Unreadable => "This file has gone, or cannot be read from here.",
             Self::Unrecorded => "The results hold no hash of this file, so it may have changed.",
         }
     }
