@@ -241,6 +241,7 @@ static inline int call(int number)
     __asm volatile("svc 1" : "+r"(r0));
     return r0;
 }
+static inline void *caller(void) { register void *lr __asm("lr"); return lr; }
 static inline int hidden(void) { int x; WRAPPED("mrs %0, psp" : "=l"(x)); return x; }
 "#;
 
@@ -261,6 +262,7 @@ int step(int x)
     if (raise_mask() == 5) return 2;
     if (call(1) == 6) return 3;
     if (hidden() == 7) return 4;
+    if (caller()) return 6;
     return __builtin_arm_rbit(x) == 8 ? 5 : 0;
 }
 "#;

@@ -9,12 +9,11 @@ use std::path::PathBuf;
 
 use super::overlay::{self, Edit, Overlay, Traced};
 use super::statement::{self, Keywords, Statement};
-use super::{ANSWER_PREFIX, Cut};
+use super::trial::{at_file_scope, errors, for_trial, is_statement};
+use super::{ANSWER_PREFIX, Cut, builtins};
 use crate::preprocessed::Preprocessed;
 use crate::syntax::Span;
 use crate::{Error, Source, Toolchain, clang, tokens};
-
-pub const BUILTIN_PREFIX: &str = "__builtin_arm_";
 
 /// A function that mentions this has assembly whose operands cannot be kept, and must be stubbed.
 pub const UNREAD: &str = "chaski_asm_unread";
@@ -41,8 +40,10 @@ enum Treatment {
     Kept,
     Emptied,
     Unread,
-    /// It names the register of a variable.
+    /// It names the register of a variable that has an initialiser.
     Removed,
+    /// It names the register of a variable that has none, and so holds what that register does.
+    Initialised,
     AtFileScope,
 }
 
@@ -83,7 +84,7 @@ impl Foreign {
 impl Finder {
     fn new(source: &Source, output: &[u8]) -> Result<Self, Error> {
         let (text, keywords) = (Preprocessed::new(output, |_| false), Keywords::new(output));
-        let mut this = Self { builtins: builtins(&text.text), ..Self::default() };
+        let mut this = Self { builtins: builtins::called(&text.text), ..Self::default() };
         let mut seen = BTreeSet::new();
         for name in text.project_files.iter().chain(&text.system_files) {
             let path = overlay::real_path(source, name).filter(|it| seen.insert(it.clone()));
@@ -126,7 +127,10 @@ impl Finder {
                 }
                 (Treatment::Kept, Some((_, problem))) => match () {
                     () if names_register(problem) && !is_statement(text, start) => {
-                        Treatment::Removed
+                        match tokens::tokens(&text[expanded.span.end..]).next() {
+                            Some(b"=") => Treatment::Removed,
+                            _ => Treatment::Initialised,
+                        }
                     }
                     () if self.written(site).is_like(&expanded) => Treatment::Emptied,
                     () => Treatment::Unread,
@@ -167,8 +171,10 @@ impl Finder {
 
     /// The stub of each output. Statements that read one register share theirs.
     fn answers(&self, site: &Site) -> Vec<String> {
-        let count =
-            if site.treatment == Treatment::Emptied { self.written(site).outputs() } else { 0 };
+        let count = match site.treatment {
+            Treatment::Emptied => self.written(site).outputs(),
+            other => usize::from(other == Treatment::Initialised),
+        };
         let first = format!("{ANSWER_PREFIX}{}", site.words.join("_"));
         let others = (2..=count).map(|number| format!("{first}_{number}"));
         [first.clone()].into_iter().chain(others).take(count).collect()
@@ -188,6 +194,12 @@ impl Finder {
                     Some(format!("__asm__(\"\" : : \"X\"(sizeof {UNREAD}()))").into_bytes())
                 }
                 Treatment::Removed => Some(Vec::new()),
+                Treatment::Initialised => {
+                    let before = self.files[site.file].text[..site.span.start].trim_ascii_end();
+                    let mut words = before.rsplit(|it| !it.is_ascii_alphanumeric() && *it != b'_');
+                    let (name, call) = (words.next().unwrap_or_default(), format!("){}()", own[0]));
+                    Some([b"= (__typeof__(", name, b")", call.as_bytes()].concat())
+                }
                 Treatment::AtFileScope => Some(b"__asm__(\"\")".to_vec()),
             };
             answers.extend(own);
@@ -201,13 +213,7 @@ impl Finder {
             (self.files[file].path.clone(), overlay::edited(&self.files[file].text, edits))
         });
         let answers = answers.iter().map(|name| format!("unsigned long {name}(void);\n"));
-        let builtins = self.builtins.iter().map(|(name, count)| {
-            let answer = answer_of_builtin(name);
-            let names = Vec::from_iter((0..*count).map(|at| format!("a{at}")));
-            let uses = String::from_iter(names.iter().map(|it| format!("(void)({it}), ")));
-            let names = names.join(", ");
-            format!("unsigned {answer}(void);\n#define {name}({names}) ({uses}{answer}())\n")
-        });
+        let builtins = self.builtins.iter().map(|(name, count)| builtins::stand_in(name, *count));
         Overlay { texts: texts.collect(), prelude: answers.chain(builtins).collect() }
     }
 
@@ -231,71 +237,8 @@ impl Finder {
         });
         let builtins = self.builtins.keys().map(|name| Cut {
             owner: name.clone(),
-            text: format!("the builtin is replaced by the stub `{}`", answer_of_builtin(name)),
+            text: format!("the builtin is replaced by the stub `{}`", builtins::answer(name)),
         });
         statements.chain(builtins).collect()
     }
-}
-
-fn answer_of_builtin(name: &str) -> String {
-    name.replacen("__builtin_", ANSWER_PREFIX, 1)
-}
-
-fn builtins(text: &[u8]) -> BTreeMap<String, usize> {
-    let names =
-        tokens::spans(text).filter(|it| text[it.start..].starts_with(BUILTIN_PREFIX.as_ref()));
-    let calls = names.filter_map(|name| {
-        let open = tokens::spans(&text[name.end..]).next()?;
-        let inside = text[name.end + open.start..].strip_prefix(b"(")?;
-        let mut depth = 0;
-        let (mut commas, mut is_empty) = (0, true);
-        for token in tokens::tokens(inside) {
-            depth += tokens::nesting(token[0]);
-            if depth < 0 {
-                break;
-            }
-            commas += usize::from(depth == 0 && token == b",");
-            is_empty = false;
-        }
-        Some((String::from_utf8_lossy(&text[name]).into(), commas + usize::from(!is_empty)))
-    });
-    calls.collect()
-}
-
-/// The same offsets, but no line markers to change what errors say, and no body that is only inline.
-fn for_trial(text: &[u8]) -> Vec<u8> {
-    let mut trial = text.to_vec();
-    for span in tokens::spans(text) {
-        if matches!(&text[span.clone()], b"inline" | b"__inline" | b"__inline__") {
-            trial[span].fill(b' ');
-        }
-    }
-    let lines = trial.split_mut(|byte| *byte == b'\n');
-    lines.filter(|line| line.starts_with(b"# ")).for_each(|line| line.fill(b' '));
-    trial
-}
-
-/// By their offsets.
-fn errors<'a>(text: &[u8], message: &'a str) -> BTreeMap<usize, &'a str> {
-    let breaks = text.iter().enumerate().filter(|(_, byte)| **byte == b'\n');
-    let starts = Vec::from_iter([0].into_iter().chain(breaks.map(|(at, _)| at + 1)));
-    let errors = message.lines().filter_map(|line| {
-        let (place, problem) = line.strip_prefix("<stdin>:")?.split_once(" error: ")?;
-        let mut numbers = place.split(':').map(|it| it.parse::<usize>().ok()?.checked_sub(1));
-        Some((starts.get(numbers.next()??)? + numbers.next()??, problem))
-    });
-    errors.collect()
-}
-
-/// Where the declarations at file scope start.
-fn at_file_scope(text: &[u8]) -> BTreeSet<usize> {
-    let mut previous = b';';
-    let starts = tokens::outermost(text).map(|span| span.start);
-    starts.filter(|at| matches!(std::mem::replace(&mut previous, text[*at]), b';' | b'}')).collect()
-}
-
-/// Whether the keyword at `start` follows no declarator.
-fn is_statement(text: &[u8], start: usize) -> bool {
-    let before = tokens::tokens(&text[..start]).last().unwrap_or_default();
-    !tokens::is_identifier(before) || matches!(before, b"else" | b"do")
 }

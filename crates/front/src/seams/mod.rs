@@ -5,11 +5,13 @@
 //! it is written, so that the prover learns what it can get at, and loses its body afterwards.
 //! Tests include a marked copy that has both.
 
+mod builtins;
 mod copy;
 mod foreign;
 mod functions;
 mod overlay;
 mod statement;
+mod trial;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -82,9 +84,7 @@ pub fn compile_linked_with_seams(
 
 /// Whether LLVM IR may hold something of another processor. Few units do, and only they pay.
 pub(crate) fn has_assembly(ir: &[u8]) -> bool {
-    [" asm ", foreign::BUILTIN_PREFIX]
-        .iter()
-        .any(|it| memchr::memmem::find(ir, it.as_ref()).is_some())
+    [" asm ", builtins::PREFIX].iter().any(|it| memchr::memmem::find(ir, it.as_ref()).is_some())
 }
 
 /// Does `job` with the source, without what is foreign in it.
