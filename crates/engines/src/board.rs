@@ -12,9 +12,10 @@ use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 use chaski_model::proof::Proof;
 use chaski_model::unit::FunctionId;
+use rustc_hash::FxHashSet;
 
 use crate::prove::is_improvable;
-pub use setbacks::{Attempts, Obstacle, Spoiler};
+pub use setbacks::{Attempts, Obstacle, Sight, Spoiler};
 
 /// Spare inputs for a label or a fault, in case a native run rejects the best.
 const WITNESSES_KEPT: usize = 3;
@@ -157,6 +158,7 @@ pub struct Finds {
     pub shared: Vec<Arc<TestCase>>,
     pub edges: Vec<EdgeId>,
     pub obstacles: Vec<(EdgeId, Obstacle)>,
+    pub sights: FxHashSet<(EdgeId, Sight)>,
     pub unsupported: Vec<(Site, String)>,
     pub spoiled: BTreeMap<LabelId, Spoiler>,
     /// How many runs ran out of steps.
@@ -178,6 +180,7 @@ pub struct Board {
     pub earlier_long_runs: Vec<TestCase>,
     pub is_taken: IndexVec<EdgeId, bool>,
     pub attempts: BTreeMap<EdgeId, Attempts>,
+    pub sights: IndexVec<EdgeId, Sight>,
     /// The labels that runs fired before they had a witness. Some have one by now.
     pub spoiled: BTreeMap<LabelId, Spoiler>,
     /// How many runs of each function's search ran out of steps, if any did.
@@ -221,6 +224,7 @@ impl Board {
             earlier_long_runs: Vec::new(),
             is_taken: program.edges().iter().map(|_| false).collect(),
             attempts: BTreeMap::new(),
+            sights: program.edges().iter().map(|_| Sight::Unseen).collect(),
             spoiled: BTreeMap::new(),
             cut_off: BTreeMap::new(),
             unsupported: BTreeMap::new(),
@@ -273,6 +277,9 @@ impl Board {
         finds.edges.into_iter().for_each(|edge| self.is_taken[edge] = true);
         for (edge, obstacle) in finds.obstacles {
             self.attempts.entry(edge).or_default().count(obstacle);
+        }
+        for (edge, sight) in finds.sights {
+            self.sights[edge] = sight.max(self.sights[edge]);
         }
         for (label, spoiler) in finds.spoiled {
             spoiler.note(label, &mut self.spoiled);

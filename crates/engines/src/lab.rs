@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use chaski_exec::input::{PointerSlot, compact};
-use chaski_exec::symbolic::Symbolic;
+use chaski_exec::symbolic::{Aim, Symbolic};
 use chaski_exec::{Outcome, Program, Run, Runner, Shadow, Variation};
 use chaski_model::case::{Pointer, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
-use crate::board::{Finds, Grade, Rank, Spoiler, Standings, Witness};
+use crate::board::{Finds, Grade, Rank, Sight, Spoiler, Standings, Witness};
 use crate::catalogue::Catalogue;
 use crate::coverage::{Novelty, Recorder, Seen, Trace};
 use crate::prove::Prover;
@@ -130,6 +130,11 @@ impl<'a> Lab<'a> {
         self.desk.spent += SLOWDOWN * run.work
             + STEPS_PER_TERM * (symbolic.terms.len() - terms) as u64
             + self.program.sites() as u64 / 32;
+        self.finds.sights.extend(self.trace.edges().map(|edge| (edge, Sight::Concrete)));
+        self.finds.sights.extend(symbolic.path.forks.iter().filter_map(|fork| match fork.aim {
+            Aim::Edge(edge) => Some((edge, Sight::Symbolic)),
+            _ => None,
+        }));
         self.judge(&mut case.clone(), seen, run)
     }
 

@@ -237,8 +237,9 @@ int has_given_up(void)
     }
 
     fn missing_engines_come_first() {
-        let project = Project::new(&[("a.c", crate::project::SIGN)]);
-        project.generate("a.c --engines prove,fuzz --solver none -c boundary --requires 'x * 7 % 1001 == 994' -f sign");
+        let source = "int f(unsigned a, unsigned b)\n{\n    if ((a * 40503u ^ a >> 7) * b == 0x1234567u && b > 99999)\n        return 1;\n    return 0;\n}\n";
+        let project = Project::new(&[("a.c", source)]);
+        project.run("gen a.c --engines prove,fuzz --solver none --steps 1000").success();
         let explanation = project.run("explain --format json").json();
         let remedies =
             rows(&explanation, "blockers").iter().flat_map(|it| column(it, "remedies", "options"));
@@ -247,9 +248,7 @@ int has_given_up(void)
             remedies.contains(r#"["--engines","prove,fuzz,concolic,constraint"]"#),
             "{explanation:#}"
         );
-        assert!(
-            remedies.contains(r#"["--solver","z3"]"#) && !remedies.contains(r#"["-f","sign"]"#)
-        );
+        assert!(remedies.contains(r#"["--solver","z3"]"#) && !remedies.contains(r#"["-f","f"]"#));
     }
 
     fn names_stay_text_in_a_remedy() {

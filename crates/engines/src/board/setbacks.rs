@@ -89,3 +89,13 @@ impl Spoiler {
         self != Self::Forbidden
     }
 }
+
+/// What concolic search has seen of the branch that an edge leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sight {
+    Unseen,
+    /// It took the edge, and no input had a say.
+    Concrete,
+    /// An input could have sent it along the edge.
+    Symbolic,
+}

@@ -1,12 +1,8 @@
 // gen: --steps 300
-int is_odd(int x) { return x % 2 != 0; }
-int is_small(int x) { return x < 10; }
-int twice(unsigned x) { return (int)(2 * x); }
-int half(int x) { return x / 2; }
-
-int grade(int a, int b, int c) // planted: budget
+int has_signature(const unsigned char header[96], int version)
 {
-    if (a == 1234 && b > a)
-        return c > b ? 2 : 1;
-    return 0;
+    for (int i = 0; i < 96; i++) // planted: budget
+        if (header[i] != (unsigned char)(7 * i + 3))
+            return 0;
+    return version > 2 ? 2 : 1;
 }

@@ -1,13 +1,14 @@
-int walk(const unsigned char moves[200], int prize)
+// gen: --steps 1200000
+int walk(const unsigned char moves[100], int prize)
 {
     int x = 0, y = 0;
-    for (int i = 0; i < 200; i++) {
-        if (moves[i] == (unsigned char)('n' + i))
+    for (int i = 0; i < 100; i++) {
+        if (moves[i] == 'n' + i)
             y++;
-        else if (moves[i] == (unsigned char)('e' + i))
+        else if (moves[i] == 'e' + i)
             x++;
     }
-    if (x * 256 + y == 90 * 256 + 90) // planted: explosion
+    if (x * 128 + y == 51 * 128 + 49) // planted: explosion
         return prize > 0 ? 2 : 1;
     return 0;
 }

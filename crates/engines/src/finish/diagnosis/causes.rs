@@ -2,14 +2,16 @@
 //!
 //! The rules go from limits that no amount of work overcomes to those that more work might.
 
-use chaski_ir::{DataId, FuncId, Symbol, Value};
-use chaski_model::fault::FaultKind;
+mod limits;
+
+use chaski_ir::{FuncId, Symbol, Value};
 use chaski_model::objective::{Cause, LabelId};
 
 use super::progress::Spot;
 use super::signs::{Hardship, Signs};
 use super::{Scene, Verdict, figure};
-use crate::board::{Attempts, Spoiler};
+use crate::Engine;
+use crate::board::{Attempts, Sight, Spoiler};
 
 /// So many failed attempts show that a branch has been tried, however little they cost.
 const FAIR_ATTEMPTS: u32 = 16;
@@ -19,6 +21,8 @@ struct Question<'s, 'a> {
     spot: Spot,
     signs: Signs,
     attempts: Attempts,
+    /// There is none for the predicate of a label.
+    sight: Option<Sight>,
     /// A run met it from a state that no test may have.
     is_met_by_forbidden_run: bool,
 }
@@ -30,19 +34,26 @@ impl Scene<'_> {
         spot: Spot,
         conditions: &[Value],
         labels: &[LabelId],
-        attempts: Attempts,
+        is_branch: bool,
     ) -> Verdict {
+        let ways = if is_branch { self.progress.ways(self.program, spot) } else { Vec::new() };
+        let untaken = || ways.iter().map(|it| it.0).filter(|edge| !self.board.is_taken[*edge]);
+        let attempts = untaken().filter_map(|edge| self.board.attempts.get(&edge).copied()).sum();
+        let passed = ways.iter().map(|it| self.board.sights[it.0].min(Sight::Concrete));
+        let sight = untaken().map(|edge| self.board.sights[edge]).chain(passed).max();
         let question = Question {
             scene: self,
             spot,
             signs: self.slice(spot.0, conditions),
             attempts,
+            sight,
             is_met_by_forbidden_run: labels
                 .iter()
                 .any(|it| self.board.spoiled.get(it) == Some(&Spoiler::Forbidden)),
         };
         let mut verdict = (question.unset_errno())
             .or_else(|| question.silent_callback())
+            .or_else(|| question.unsupported_source())
             .or_else(|| question.small_buffer())
             .or_else(|| question.hard_arithmetic())
             .or_else(|| question.forbidden_state())
@@ -52,7 +63,7 @@ impl Scene<'_> {
             .or_else(|| question.counting_loop())
             .unwrap_or_else(|| question.other());
         verdict.evidence.extend(self.dependencies(&question.signs));
-        verdict.evidence.push(describe(attempts));
+        verdict.evidence.push(describe(attempts, sight));
         verdict.evidence.extend(self.work(spot.0));
         let engines = matches!(verdict.cause, Cause::Solver | Cause::Explosion | Cause::Budget);
         if engines {
@@ -74,7 +85,14 @@ impl Scene<'_> {
     }
 }
 
-fn describe(Attempts { contradictions, divergences, defeats }: Attempts) -> String {
+fn times(count: u32) -> String {
+    if count == 1 { "once".to_owned() } else { format!("{} times", figure(count)) }
+}
+
+fn describe(
+    Attempts { contradictions, divergences, defeats }: Attempts,
+    sight: Option<Sight>,
+) -> String {
     let outcomes = [
         (contradictions, "the path contradicted it"),
         (divergences, "its input took another path"),
@@ -83,11 +101,19 @@ fn describe(Attempts { contradictions, divergences, defeats }: Attempts) -> Stri
     let outcomes = outcomes
         .iter()
         .filter(|it| it.0 > 0)
-        .map(|(count, what)| format!("{what} ({})", figure(*count)));
+        .map(|(count, what)| format!("{what} {}", times(*count)));
     match Vec::from_iter(outcomes).join(", ") {
-        list if list.is_empty() => {
-            "no query to the solver was aimed at this very branch".to_owned()
+        list if list.is_empty() => match sight {
+            Some(Sight::Unseen) => "no run that got here was followed symbolically",
+            Some(Sight::Concrete) => {
+                "in the runs that were followed symbolically, it was no expression over the inputs"
+            }
+            Some(Sight::Symbolic) => {
+                "it is an expression over the inputs, but the solver's turn never came"
+            }
+            None => "no run that got here met its predicate",
         }
+        .to_owned(),
         list => format!("when the solver was asked for it, {list}"),
     }
 }
@@ -96,71 +122,6 @@ impl Question<'_, '_> {
     /// The function to stub for what `culprit` does. It cannot be the one that is to be covered.
     fn other_than_own(&self, culprit: FuncId) -> Option<FuncId> {
         (culprit != self.spot.0).then_some(culprit)
-    }
-
-    fn unset_errno(&self) -> Option<Verdict> {
-        let scene = self.scene;
-        let (reader, stub) = self
-            .signs
-            .errno_readers
-            .iter()
-            .find_map(|reader| Some((*reader, scene.stub_before(*reader)?)))?;
-        let reason =
-            format!("it depends on `errno`, which the stub of `{}` never sets", scene.name(stub));
-        let verdict = Verdict::new(Cause::Environment, reason)
-            .remedy(scene.link(stub))
-            .remedy(self.other_than_own(reader).and_then(|it| scene.stub(it)));
-        (self.attempts.total() == 0)
-            .then(|| verdict.remedy(Some(scene.own_stub(stub, "sets `errno`"))))
-    }
-
-    /// What only a callback changes stays as it is, since a stub calls nothing.
-    fn silent_callback(&self) -> Option<Verdict> {
-        let scene = self.scene;
-        let writers =
-            Vec::from_iter(self.signs.statics.iter().flat_map(|it| scene.writers_of(*it)));
-        let mut callers = self
-            .signs
-            .stubs
-            .iter()
-            .map(|it| it.1)
-            .chain(self.signs.work.iter().map(|it| it.function));
-        let (caller, stub, callback) = callers.find_map(|caller| {
-            let mut handed = scene.callbacks_given_to_stubs(caller);
-            let (stub, callback) = handed.find(|(stub, callback)| {
-                writers.contains(callback) || self.signs.stubs.contains(&(*stub, caller))
-            })?;
-            Some((caller, stub, callback))
-        })?;
-        let (name, callback) = (scene.name(stub), scene.name(callback));
-        let reason =
-            format!("it depends on what `{callback}` does, which the stub of `{name}` never calls");
-        let verdict = Verdict::new(Cause::Environment, reason)
-            .remedy(scene.link(stub))
-            .remedy(self.other_than_own(caller).and_then(|it| scene.stub(it)));
-        Some(verdict.remedy(Some(scene.own_stub(stub, &format!("calls `{callback}`")))))
-    }
-
-    /// Runs that would meet it overrun a buffer first, whose size is a guess.
-    fn small_buffer(&self) -> Option<Verdict> {
-        let (scene, id) = (self.scene, self.spot.0);
-        let own_line = scene.function(id).blocks[self.spot.1].position?.line;
-        let line = scene.board.reproducers.iter().find_map(|(&(kind, site), witnesses)| {
-            let (place, line) =
-                (scene.program.function_at(site)?, scene.program.location(site).line);
-            let is_before = match place == id {
-                true => line <= own_line,
-                false => {
-                    scene.program.body(witnesses.last()?.case.calls.last()?.function) == Some(id)
-                }
-            };
-            (kind == FaultKind::OutOfBounds && is_before).then_some(line)
-        })?;
-        let positions =
-            Vec::from_iter(self.signs.parameters.iter().filter(|it| it.0 == id).map(|it| it.1));
-        let (guess, remedy) = scene.larger_buffer(id, Some(&positions))?;
-        let reason = format!("runs overrun a buffer on line {line} first, and its size is a guess");
-        Some(Verdict::new(Cause::ObjectCreation, reason).because(guess).remedy(Some(remedy)))
     }
 
     fn hard_arithmetic(&self) -> Option<Verdict> {
@@ -204,62 +165,21 @@ impl Question<'_, '_> {
             .remedies(scene.more_search(self.spot.0))
     }
 
-    /// The state that it reads can come only from calls, and none that were tried made it.
-    fn forbidden_state(&self) -> Option<Verdict> {
-        let (scene, signs) = (self.scene, &self.signs);
-        let shapes = scene.program.shapes();
-        let is_tried = scene.effort(self.spot.0).is_some_and(|it| it.is_fair());
-        if !(is_tried || self.is_met_by_forbidden_run) {
-            return None;
-        }
-        let by_calls = |what: String| {
-            Verdict::new(
-                Cause::ObjectCreation,
-                format!("it depends on {what}, and no sequence of calls brought that about"),
-            )
-            .because("a test makes at most 12 calls")
-        };
-        if let Some((field, remedy)) =
-            signs.fields.iter().find_map(|it| Some((it, scene.drop_factories(it.owner)?)))
-        {
-            let verdict =
-                by_calls(scene.spell(field)).because("its `factories` forbid tests to fill it in");
-            return Some(verdict.remedy(Some(remedy)).remedies(scene.more_search(self.spot.0)));
-        }
-        let field =
-            signs.fields.iter().find(|it| shapes.is_private(it.owner)).map(|it| scene.spell(it));
-        let is_hidden = |data: &&DataId| {
-            scene.global(**data).is_some_and(|it| scene.program.unit().globals[it].is_static)
-        };
-        let variable = || signs.statics.iter().find(is_hidden).map(|it| scene.spell_static(*it));
-        let arguments = || self.is_met_by_forbidden_run.then(|| "private state".to_owned());
-        if let Some(what) =
-            field.or_else(variable).or_else(arguments).filter(|_| scene.settings.public_only)
-        {
-            let verdict = by_calls(what).because("under --public-only no test may set it");
-            return Some(
-                verdict.remedy(scene.allow_white_box()).remedies(scene.more_search(self.spot.0)),
-            );
-        }
-        let is_out_of_reach =
-            |data: &&DataId| !scene.global(**data).is_some_and(|it| scene.program.can_set(it));
-        let data =
-            *signs.statics.iter().find(is_out_of_reach).filter(|_| self.attempts.total() == 0)?;
-        let keeper = scene.users_of(Symbol::Data(data)).iter().copied().find(|user| {
-            *user != self.spot.0
-                && (signs.work.iter().any(|it| it.function == *user)
-                    || scene.users_of(Symbol::Function(*user)).contains(&self.spot.0))
-        });
-        let verdict = by_calls(scene.spell_static(data))
-            .because("no test can set it, since it is local to a function or larger than 16 KiB")
-            .remedy(scene.set_up(data))
-            .remedy(keeper.and_then(|it| scene.stub(it)));
-        Some(verdict.remedies(scene.more_search(self.spot.0)))
-    }
-
     fn hardly_tried(&self) -> Option<Verdict> {
         let is_tried = self.attempts.defeats > 0 || self.attempts.total() >= FAIR_ATTEMPTS;
-        self.scene.judge_effort(self.spot.0).filter(|_| !is_tried)
+        let verdict = self.scene.judge_effort(self.spot.0).or_else(|| self.never_its_turn());
+        verdict.filter(|_| !is_tried)
+    }
+
+    /// The function has had its share, but all of it went elsewhere.
+    fn never_its_turn(&self) -> Option<Verdict> {
+        let (scene, id) = (self.scene, self.spot.0);
+        let is_waiting = self.attempts.total() == 0
+            && matches!(self.sight, Some(Sight::Unseen | Sight::Symbolic))
+            && scene.settings.engines.contains(&Engine::Concolic)
+            && !scene.effort(id).is_some_and(|it| it.is_exhausted);
+        let reason = "the budget ran out before the solver was asked for it; raise --time, or name its function with -f";
+        is_waiting.then(|| Verdict::new(Cause::Budget, reason).remedies(scene.more_search(id)))
     }
 
     /// The solver's own failures outweigh the paths that ruled the condition out.
@@ -283,24 +203,6 @@ impl Question<'_, '_> {
         self.signs.carrying_loop().is_none().then_some(verdict)
     }
 
-    /// A loop waits for more answers than a stub has.
-    fn stub_limit(&self) -> Option<Verdict> {
-        let scene = self.scene;
-        let (work, _) = self.signs.carrying_loop()?;
-        let stub = self.signs.stubs.iter().find(|it| it.1 == work.function)?.0;
-        let reason = format!(
-            "it depends on many calls of the stub of `{}` in a loop of `{}`",
-            scene.name(stub),
-            scene.name(work.function)
-        );
-        let verdict = Verdict::new(Cause::Environment, reason)
-            .because("a stub has at most 64 distinct answers, and a test ends at its 1,000th call")
-            .remedy(self.other_than_own(work.function).and_then(|it| scene.stub(it)))
-            .remedy(scene.link(stub))
-            .remedies(scene.more_search(self.spot.0));
-        (self.attempts.total() == 0).then_some(verdict)
-    }
-
     fn counting_loop(&self) -> Option<Verdict> {
         let scene = self.scene;
         let (work, line) = self.signs.carrying_loop()?;
@@ -318,7 +220,9 @@ impl Question<'_, '_> {
     fn other(&self) -> Verdict {
         let (scene, signs, id) = (self.scene, &self.signs, self.spot.0);
         let is_unasked = self.attempts.total() == 0;
-        if let Some(&(stub, caller)) = signs.stubs.first().filter(|_| is_unasked) {
+        let is_near =
+            |caller| caller == id || scene.users_of(Symbol::Function(caller)).contains(&id);
+        if let Some(&(stub, caller)) = signs.stubs.iter().find(|it| is_unasked && is_near(it.1)) {
             let reason = format!(
                 "it depends on the stub of `{}`, whose answers never met it",
                 scene.name(stub)
@@ -338,6 +242,8 @@ impl Question<'_, '_> {
             .first()
             .map(|it| scene.spell(it))
             .or(signs.statics.first().map(|it| scene.spell_static(*it)));
+        // The queries for what a library function returns are aimed at its own branches.
+        let state = state.filter(|_| signs.library_calls.is_empty());
         let untyped = scene.points_to(signs);
         let verdict = match (is_unasked, state) {
             (false, _) => Verdict::new(
@@ -346,16 +252,18 @@ impl Question<'_, '_> {
             ),
             (true, Some(state)) => {
                 let reason = format!(
-                    "it depends on {state}, which no input decided in any run; it may need another shape of input or sequence of calls"
+                    "it depends on {state}, which no input was seen to decide; it may need another shape of input or sequence of calls"
                 );
                 Verdict::new(Cause::ObjectCreation, reason)
                     .remedy(untyped)
                     .remedy(signs.fields.iter().find_map(|it| scene.factories(it.owner)))
             }
-            (true, None) if signs.has_register || signs.has_callback => Verdict::new(
-                Cause::Environment,
-                "it depends on a register or a callback, whose answers never met it",
-            ),
+            (true, None) if signs.has_register || signs.callback_caller == Some(id) => {
+                Verdict::new(
+                    Cause::Environment,
+                    "it depends on a register or a callback, whose answers never met it",
+                )
+            }
             (true, None) => Verdict::new(
                 Cause::Explosion,
                 "no run got here with the values that it asks for; they may be impossible, or need a path that was not tried",

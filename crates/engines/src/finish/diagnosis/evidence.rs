@@ -24,11 +24,9 @@ pub fn figure(number: impl Into<u64>) -> String {
 impl Scene<'_> {
     pub(super) fn spell(&self, field: &Field) -> String {
         let owner = self.program.unit().types[field.owner].name.as_ref();
-        format!(
-            "the field `{}`{}",
-            field.name,
-            owner.map(|it| format!(" of `{it}`")).unwrap_or_default()
-        )
+        let owner = owner.map(|it| format!(" of `{it}`")).unwrap_or_default();
+        let lead = if field.is_target { "the memory behind " } else { "" };
+        format!("{lead}the field `{}`{owner}", field.name)
     }
 
     /// The IR names a function's own variable `function.name`.
@@ -65,7 +63,10 @@ impl Scene<'_> {
                 .take(MAX_NAMES)
                 .map(|it| format!("the stub of `{}`", self.name(it.0))),
         );
-        sources.extend(signs.has_callback.then(|| "a call through a pointer".to_owned()));
+        let calls =
+            signs.library_calls.iter().map(|it| self.name(*it)).filter(|it| !it.starts_with("__"));
+        sources.extend(calls.take(MAX_NAMES).map(|it| format!("`{it}`")));
+        sources.extend(signs.callback_caller.map(|_| "a call through a pointer".to_owned()));
         sources.extend(signs.has_register.then(|| "a register".to_owned()));
         sources.dedup();
         (!sources.is_empty()).then(|| format!("it is computed from {}", sources.join(", ")))

@@ -139,7 +139,14 @@ impl Frontier {
     /// A branch such as `if (error)` is shut only because the code that would supply the value is.
     pub fn root_of(&self, scene: &Scene, gate: Gate) -> Gate {
         let supplier = |gate: &Gate| match gate {
-            Gate::Branch(spot) => self.gates.get(&scene.missing_supplier(*spot)?).copied(),
+            Gate::Branch(spot) => {
+                let supplier = scene.missing_supplier(*spot)?;
+                match scene.progress.visit(supplier) {
+                    Visit::Never => self.gates.get(&supplier).copied(),
+                    Visit::Stopped => Some(scene.stop_in(supplier)),
+                    Visit::Passed => Some(Gate::Branch(supplier)),
+                }
+            }
             _ => None,
         };
         let chain = Vec::from_iter(std::iter::successors(Some(gate), supplier).take(MAX_HANDOVERS));

@@ -45,6 +45,8 @@ pub struct Field {
     pub owner: TypeId,
     pub name: String,
     pub ty: TypeId,
+    /// What is meant is the memory that it points to.
+    pub is_target: bool,
 }
 
 impl Scene<'_> {
@@ -168,7 +170,12 @@ impl Scene<'_> {
                 names.extend((!field.name.is_empty()).then_some(field.name.as_str()));
                 (ty, offset) = (field.ty, offset - field.bit_offset / 8);
             } else {
-                return (!names.is_empty()).then(|| Field { owner, name: names.join("."), ty });
+                return (!names.is_empty()).then(|| Field {
+                    owner,
+                    name: names.join("."),
+                    ty,
+                    is_target: false,
+                });
             }
         }
     }

@@ -24,7 +24,7 @@ use chaski_model::diagnosis::{Blocker, Remedy};
 use chaski_model::objective::{Cause, LabelId, Location, Objective, ObjectiveId, Status};
 use chaski_model::types::Home;
 
-use crate::board::{Attempts, Spoiler};
+use crate::board::Spoiler;
 use evidence::figure;
 use frontier::{Frontier, Gate};
 use progress::Spot;
@@ -181,14 +181,8 @@ impl Scene<'_> {
         let start = |id| self.declared(id).map(|it| it.location.clone()).unwrap_or_default();
         let (id, location, text, verdict) = match gate {
             Gate::Branch(spot) => {
-                let ways = self.untaken_ways(spot).into_iter();
-                let attempts = ways.filter_map(|it| self.board.attempts.get(&it.0).copied()).sum();
-                let verdict = self.judge_condition(
-                    spot,
-                    block(spot).terminator.own_operands(),
-                    labels,
-                    attempts,
-                );
+                let verdict =
+                    self.judge_condition(spot, block(spot).terminator.own_operands(), labels, true);
                 (
                     spot.0,
                     self.place(spot.0, block(spot).position),
@@ -198,12 +192,8 @@ impl Scene<'_> {
             }
             Gate::Predicate(spot) => {
                 let open = self.predicates(spot).filter(|it| labels.contains(&it.0));
-                let verdict = self.judge_condition(
-                    spot,
-                    &Vec::from_iter(open.map(|it| it.1)),
-                    labels,
-                    Attempts::default(),
-                );
+                let verdict =
+                    self.judge_condition(spot, &Vec::from_iter(open.map(|it| it.1)), labels, false);
                 (spot.0, behind[0].location.clone(), behind[0].text.clone(), verdict)
             }
             Gate::Call(id) => {

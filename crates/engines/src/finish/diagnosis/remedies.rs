@@ -38,10 +38,21 @@ fn key(name: &str) -> String {
 
 impl Scene<'_> {
     pub(super) fn stub(&self, id: FuncId) -> Option<Remedy> {
-        let function = self.declared(id).filter(|it| it.is_defined && it.home == Home::Source)?;
+        let function =
+            self.declared(id).filter(|it| it.home != Home::SystemHeader && it.name != "main")?;
         let hints = &self.program.unit().hints;
         let declaration = self.program.declaration(id)?;
-        let is_needed = self.settings.entries == [declaration]
+        // What -f names cannot be a stub, and -f is in force unless every external function is an entry.
+        let mut external = self
+            .program
+            .unit()
+            .functions
+            .iter_enumerated()
+            .filter(|(_, it)| it.is_defined && it.home == Home::Source);
+        let is_chosen = self.catalogue.is_entry(declaration)
+            && external.any(|(id, it)| it.is_static == self.catalogue.is_entry(id));
+        let is_needed = is_chosen
+            || self.settings.entries == [declaration]
             || hints
                 .set_up
                 .iter()
@@ -129,13 +140,9 @@ impl Scene<'_> {
         engines.into_iter().chain(solver).map(replacing).collect()
     }
 
-    /// A guess about the size of a buffer, and how to correct it. With `involved`, the buffer or
-    /// its length must be among those parameters.
-    pub(super) fn larger_buffer(
-        &self,
-        id: FuncId,
-        involved: Option<&[usize]>,
-    ) -> Option<(String, Remedy)> {
+    /// A guess about the size of a buffer, and how to correct it. The buffer or its length
+    /// must be among the `involved` parameters.
+    pub(super) fn larger_buffer(&self, id: FuncId, involved: &[usize]) -> Option<(String, Remedy)> {
         let (unit, function) = (self.program.unit(), self.program.declaration(id)?);
         let (roles, declared) =
             (self.program.shapes().parameter_roles(function), &unit.functions[function]);
@@ -149,9 +156,8 @@ impl Scene<'_> {
                     .is_none_or(|it| it.reach.is_none());
             is_guess.then_some((position, position.checked_add_signed(length.distance as isize)?))
         }));
-        let is_involved = |it: &&(usize, usize)| {
-            involved.is_none_or(|all| all.contains(&it.0) || all.contains(&it.1))
-        };
+        let is_involved =
+            |it: &&(usize, usize)| involved.contains(&it.0) || involved.contains(&it.1);
         let &(buffer, length) = pairs.iter().find(is_involved)?;
         let name = |position: usize| declared.parameters[position].name.as_str();
         let mut toml = format!("[functions.{}]\n", key(&declared.name));

@@ -4,6 +4,7 @@ use chaski_ir::{DataId, FuncId};
 use chaski_model::scalar::Operator;
 
 use super::memory::Field;
+use super::progress::Spot;
 
 /// Each list has what is nearest to the condition first.
 #[derive(Default)]
@@ -16,8 +17,13 @@ pub struct Signs {
     pub fields: Vec<Field>,
     /// Those that tests give values to, by function and position.
     pub parameters: Vec<(FuncId, usize)>,
+    /// The functions of the C library.
+    pub library_calls: Vec<FuncId>,
+    /// The nearest block that would change a value, and that no run entered.
+    pub unwritten: Option<Spot>,
     pub has_register: bool,
-    pub has_callback: bool,
+    /// The nearest function that calls through a pointer.
+    pub callback_caller: Option<FuncId>,
 }
 
 /// What one function computes for the condition.
@@ -35,6 +41,7 @@ pub struct Work {
     /// Exclusive ors, and products with a large constant.
     scrambles: u32,
     shifts: u32,
+    sums: u32,
     non_linear: u32,
     floats: u32,
 }
@@ -68,6 +75,7 @@ impl Signs {
                 lookups: 0,
                 scrambles: 0,
                 shifts: 0,
+                sums: 0,
                 non_linear: 0,
                 floats: 0,
             });
@@ -95,9 +103,24 @@ impl Signs {
             .or((work.non_linear > 0).then_some(Hardship::NonLinear(work.non_linear)))
     }
 
-    /// The nearest function with a loop that carries a value, and the loop's line.
+    /// A function near the condition with a loop that counts or sums, and the loop's line.
     pub fn carrying_loop(&self) -> Option<(Work, u32)> {
-        self.work.iter().find_map(|work| Some((*work, work.loop_line?)))
+        const NEAR: usize = 3;
+        let mut near = self.work.iter().take(NEAR).filter(|work| work.sums > 0);
+        near.find_map(|work| Some((*work, work.loop_line?)))
+    }
+
+    /// The block that would change the condition, if no input can.
+    pub fn only_unwritten(&self) -> Option<Spot> {
+        let has_inputs = self.has_register
+            || self.callback_caller.is_some()
+            || self.stubs.len()
+                + self.errno_readers.len()
+                + self.statics.len()
+                + self.fields.len()
+                + self.parameters.len()
+                > 0;
+        self.unwritten.filter(|_| !has_inputs)
     }
 }
 
@@ -117,6 +140,7 @@ impl Work {
             }
             (ShiftLeft | ShiftRightLogical | ShiftRightArithmetic, _) => self.shifts += 1,
             (Mul | UnsignedDiv | SignedDiv | UnsignedRem | SignedRem, None) => self.non_linear += 1,
+            (Add | Sub, _) => self.sums += 1,
             (FloatAdd | FloatSub | FloatMul | FloatDiv, _) => self.floats += 1,
             _ => {}
         }

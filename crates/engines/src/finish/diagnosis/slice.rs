@@ -9,7 +9,7 @@ use chaski_ir::{BlockId, DataId, FuncId, Function, Kind, Origin, Terminator, Ty,
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scene;
-use super::memory::{Address, Root};
+use super::memory::{Address, Field, Root};
 use super::progress::Spot;
 use super::signs::{Signs, note};
 use crate::flow::{Definition, direct_callee};
@@ -165,7 +165,7 @@ impl<'a> Slicer<'_, 'a> {
     ) -> Option<FuncId> {
         let (scene, caller) = (self.scene, self.scene.function(id));
         let Some(callee) = direct_callee(caller, callee) else {
-            self.signs.has_callback = true;
+            self.signs.callback_caller.get_or_insert(id);
             return None;
         };
         let called = scene.function(callee);
@@ -178,6 +178,7 @@ impl<'a> Slicer<'_, 'a> {
             if gives_float || arguments.iter().any(|it| matches!(caller.ty(*it), Ty::Float(_))) {
                 self.signs.work_in(id, self.choices).host_call.get_or_insert(callee);
             }
+            note(&mut self.signs.library_calls, callee);
             for &argument in arguments {
                 self.add(id, argument);
                 self.add_pointer(id, argument);
@@ -210,10 +211,9 @@ impl<'a> Slicer<'_, 'a> {
         if self.places.len() >= MAX_VALUES || !self.places.insert((id, address)) {
             return;
         }
-        scene
-            .field(id, address, 0)
-            .into_iter()
-            .for_each(|field| note(&mut self.signs.fields, field));
+        let field = scene.field(id, address, 0);
+        let is_field = field.is_some();
+        field.into_iter().for_each(|field| note(&mut self.signs.fields, field));
         match address.root {
             Root::Errno => note(&mut self.signs.errno_readers, id),
             Root::Register => self.signs.has_register = true,
@@ -237,7 +237,20 @@ impl<'a> Slicer<'_, 'a> {
                     );
                 }
             }
-            Root::Behind(pointer) => self.add(id, pointer),
+            Root::Behind(pointer) => match scene.body(id).kind(pointer) {
+                // Where a cursor stands says little about what is there.
+                Some(&Kind::Load { address: holder, .. }) => {
+                    let holder = scene.address(scene.body(id), holder);
+                    match scene.field(id, holder, 0) {
+                        Some(_) if is_field => {}
+                        Some(field) => {
+                            note(&mut self.signs.fields, Field { is_target: true, ..field })
+                        }
+                        None => self.read(id, holder),
+                    }
+                }
+                _ => self.add(id, pointer),
+            },
             Root::Local(_) => {}
         }
         self.follow_writes(id, address);
@@ -256,14 +269,15 @@ impl<'a> Slicer<'_, 'a> {
     fn follow_writes(&mut self, id: FuncId, address: Address) {
         let (scene, body) = (self.scene, self.scene.body(id));
         let is_reached = |block: BlockId| scene.progress.has_reached((id, block));
-        for write in scene
-            .writes(id)
-            .iter()
-            .filter(|it| it.address.root == address.root && is_reached(it.block))
-        {
+        for write in scene.writes(id).iter().filter(|it| it.address.root == address.root) {
             let offset = address.offset.wrapping_sub(write.address.offset);
             let is_near = offset == 0 || address.is_indexed && write.address.is_indexed;
             match (&body.instruction((write.block, write.position)).kind, write.argument) {
+                _ if !is_reached(write.block) => {
+                    let could_change = is_near || offset >= 0 && write.argument.is_some();
+                    self.signs.unwritten =
+                        self.signs.unwritten.or(could_change.then_some((id, write.block)));
+                }
                 (&Kind::Store { value, .. }, _) if is_near => {
                     if let Some(within) = body.loops.all.iter().find(|it| it.contains(write.block))
                     {

@@ -1,14 +1,16 @@
 //! Gates that are no conditions: runs that end badly, and functions that no run calls.
 
 use chaski_exec::{Outcome, Site};
-use chaski_ir::{FuncId, Kind, Symbol, Terminator};
+use chaski_ir::{FuncId, Kind, Symbol, Terminator, Ty};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::{Cause, LabelId};
 
 use super::frontier::Gate;
+use super::memory::Root;
 use super::progress::{Spot, callees};
 use super::{Scene, Verdict};
 use crate::board::Spoiler;
+use crate::flow::direct_callee;
 
 /// Runs may have stopped this many plain jumps before the first block that shows it.
 const MAX_JUMPS: usize = 4;
@@ -76,7 +78,7 @@ impl Scene<'_> {
             Spoiler::Unsupported(site) => {
                 let what = self.board.unsupported.get(&site).map_or("something", |it| &it.0);
                 Verdict::new(Cause::Unsupported, format!("runs stop at line {line}, where chaski cannot model {what}"))
-                    .because(format!("every run that got to it in `{name}` ended there, and makes no test"))
+                    .because(format!("a run that meets it in `{name}` ends there, and makes no test"))
                     .remedy(self.stub(id))
             }
             Spoiler::Fault(kind, site) => {
@@ -93,7 +95,7 @@ impl Scene<'_> {
                     false => "no sanitizer shows such a read, so no native run can confirm the way to it",
                 });
                 let entry = entry.and_then(|it| self.program.body(it)).unwrap_or(id);
-                let verdict = match self.larger_buffer(entry, None).filter(|_| kind == FaultKind::OutOfBounds) {
+                let verdict = match self.larger_buffer(entry, &self.parameters_at_fault(entry, id, line)).filter(|_| kind == FaultKind::OutOfBounds) {
                     Some((guess, remedy)) => verdict.because(guess).remedy(Some(remedy)),
                     None => verdict,
                 };
@@ -117,6 +119,32 @@ impl Scene<'_> {
                     .because("`chaski report` lists the tests that were dropped, and why")
             }
         }
+    }
+
+    /// The pointer parameters of `entry` that a line of `culprit` uses, or that it hands to `culprit`.
+    pub(super) fn parameters_at_fault(
+        &self,
+        entry: FuncId,
+        culprit: FuncId,
+        line: u32,
+    ) -> Vec<usize> {
+        let (body, mut positions) = (self.body(entry), Vec::new());
+        for (_, instruction) in body.instructions() {
+            let is_involved = match instruction.kind {
+                _ if entry == culprit => instruction.position.is_some_and(|it| it.line == line),
+                Kind::Call { callee, .. } => direct_callee(body.function, callee) == Some(culprit),
+                _ => false,
+            };
+            instruction.kind.for_each_operand(|value| {
+                if is_involved
+                    && body.function.ty(value) == Ty::Pointer
+                    && let Root::Parameter(position) = self.address(body, value).root
+                {
+                    positions.push(position);
+                }
+            });
+        }
+        positions
     }
 
     pub(super) fn judge_stop(&self, id: FuncId) -> Verdict {
