@@ -14,7 +14,7 @@ use chaski_model::unit::FunctionId;
 use crate::budget::Share;
 use crate::config::Config;
 use crate::solver::Found;
-use crate::{Budget, Error, STACK_SIZE, Solver};
+use crate::{Budget, Error, Framework, STACK_SIZE, Solver};
 
 pub(crate) const DEFAULT_OUT: &str = "chaski-out";
 
@@ -60,13 +60,28 @@ pub struct Options {
     pub fresh: bool,
     /// The folder for the tests and the status database.
     pub out: PathBuf,
+    /// The folder for the tests, if it is not `out`.
+    pub tests: Option<PathBuf>,
+    /// What the tests are written for.
+    pub framework: Framework,
+    /// The triple of the processor to analyse for. Without one, that of the compile commands, or
+    /// else the host's.
+    pub target: Option<String>,
+    /// A shell command that runs a program built for the target, whose path is added to it.
+    pub runner: Option<String>,
+    /// Takes changed behaviour as the new expectation, and replaces tests that were edited.
+    pub accept: bool,
+    /// A git revision: only what has changed since, or can be affected by that, is searched.
+    pub since: Option<String>,
+    /// The file that says why some objectives need no test.
+    pub justifications: Option<PathBuf>,
     /// Draws a progress bar on standard error, if that is a terminal.
     pub show_progress: bool,
     /// Once it is set the search stops, and what it has found is confirmed and written.
     pub cancel: Arc<AtomicBool>,
     pub(crate) config: Option<Arc<Config>>,
     /// The goal of `chaski reach`, which replaces the criteria.
-    pub(crate) target: Option<Target>,
+    pub(crate) goal: Option<Target>,
 }
 
 impl Default for Options {
@@ -100,7 +115,14 @@ impl Options {
             show_progress: false,
             cancel: Arc::default(),
             config: None,
+            goal: None,
+            tests: None,
+            framework: Framework::default(),
             target: None,
+            runner: None,
+            accept: false,
+            since: None,
+            justifications: None,
         }
     }
 
@@ -139,7 +161,7 @@ impl Options {
 
     /// The criteria, with all that the configuration adds to them.
     pub(crate) fn chosen_criteria(&self) -> Result<Criteria, Error> {
-        if let Some(target) = &self.target {
+        if let Some(target) = &self.goal {
             return Ok(Criteria::only(target.clone()));
         }
         let configured = self.config.iter().flat_map(|config| config.predicates());

@@ -39,7 +39,7 @@ pub(crate) struct Outcome {
 
 /// `options` have one source, which the lines of `target` are in.
 pub(crate) fn reach(options: &Options, target: &Target) -> Result<Outcome, Error> {
-    let options = &Options { target: Some(target.clone()), ..options.clone() };
+    let options = &Options { goal: Some(target.clone()), ..options.clone() };
     options.on_cores(|| run(options, target))
 }
 

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 
+use super::gates::Gates;
 use super::reach::Reach;
 use crate::config::{self, Config};
 use crate::options::DEFAULT_OUT;
-use crate::{Budget, Engine, Error, Options, Solver};
+use crate::{Budget, Engine, Error, Framework, Options, Solver};
 
 /// Writes tests for C code, with no harness, and finds faults on the way.
 #[derive(Parser)]
@@ -93,6 +94,10 @@ pub(super) struct Build {
     /// Code that is executed but not measured; repeatable
     #[arg(long, value_name = "FILE")]
     link: Vec<PathBuf>,
+    /// The processor to analyse for, such as thumbv7em-none-eabi [default: the compile command's,
+    /// else the host's]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
     /// Compiler flags
     #[arg(last = true)]
     flags: Vec<OsString>,
@@ -160,6 +165,20 @@ pub(super) struct Gen {
     /// Start from nothing: use neither the inputs of earlier runs nor what replays have covered
     #[arg(long)]
     fresh: bool,
+    /// The folder for the tests [default: that of -o]
+    #[arg(long, value_name = "DIR")]
+    tests: Option<PathBuf>,
+    /// What to write the tests for: plain, bare, unity, cmocka, gtest [default: plain]
+    #[arg(long, value_name = "NAME")]
+    framework: Option<Framework>,
+    /// Take changed behaviour as the new expectation, and replace tests that were edited
+    #[arg(long)]
+    accept: bool,
+    /// Search only what has changed since this git revision, or can be affected by that
+    #[arg(long, value_name = "GIT-REF")]
+    since: Option<String>,
+    #[command(flatten)]
+    pub gates: Gates,
     #[command(flatten)]
     search: Search,
 }
@@ -176,6 +195,9 @@ pub(super) struct Search {
     /// How to settle objectives: prove, fuzz, concolic, constraint [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     engines: Vec<Engine>,
+    /// A command that runs a program built for the target, to confirm tests there
+    #[arg(long, value_name = "CMD")]
+    runner: Option<String>,
 }
 
 #[derive(Args)]
@@ -258,6 +280,7 @@ impl Build {
             compile_commands: self.compile_commands.or(base.compile_commands),
             criteria: or(self.criteria, base.criteria),
             link: or(self.link, base.link),
+            target: self.target.or(base.target),
             flags: or(self.flags, base.flags),
             ..base
         }
@@ -301,7 +324,15 @@ impl Effort {
 
 impl Gen {
     pub fn into_options(self) -> Result<Options, Error> {
-        Ok(Options { fresh: self.fresh, ..self.search.over(self.work.into_options()?) })
+        let base = self.search.over(self.work.into_options()?);
+        Ok(Options {
+            fresh: self.fresh,
+            tests: self.tests.or(base.tests),
+            framework: self.framework.unwrap_or(base.framework),
+            accept: self.accept,
+            since: self.since,
+            ..base
+        })
     }
 }
 
@@ -310,6 +341,7 @@ impl Search {
         Options {
             seed: self.seed.unwrap_or(base.seed),
             engines: or(self.engines, base.engines),
+            runner: self.runner.or(base.runner),
             public_only: self.public_only || base.public_only,
             ..base
         }

@@ -4,6 +4,7 @@ mod annotate;
 mod arguments;
 mod doctor;
 mod explain;
+mod gates;
 mod init;
 mod paths;
 mod reach;
@@ -27,6 +28,7 @@ use crate::generate::generate_in_spite_of_defects;
 use crate::options::DEFAULT_OUT;
 use crate::{Engine, Error, ErrorKind, Options, Report, STACK_SIZE};
 use arguments::{Command, Format};
+use gates::Gates;
 
 const DONE: u8 = 0;
 const GATE_FAILED: u8 = 1;
@@ -84,11 +86,16 @@ fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
 fn execute(command: Command) -> Result<u8, Error> {
     let text = match command {
         Command::Gen(arguments) => {
-            return settle(arguments.work.effort.format, arguments.into_options()?);
+            return settle(
+                arguments.work.effort.format,
+                arguments.gates,
+                arguments.into_options()?,
+            );
         }
         Command::Prove(work) => {
             return settle(
                 work.effort.format,
+                Gates::default(),
                 Options { engines: vec![Engine::Prove], ..work.into_options()? },
             );
         }
@@ -117,7 +124,7 @@ fn execute(command: Command) -> Result<u8, Error> {
 }
 
 /// `gen`, or `prove` if that is the only engine.
-fn settle(format: Format, options: Options) -> Result<u8, Error> {
+fn settle(format: Format, gates: Gates, options: Options) -> Result<u8, Error> {
     stop_on_interrupt(&options)?;
     let (report, defect) = generate_in_spite_of_defects(&options)?;
     tell_notes(report.notes());
@@ -130,7 +137,13 @@ fn settle(format: Format, options: Options) -> Result<u8, Error> {
         Format::Text => chaski_report::proof_summary(&report.results),
         Format::Json => report.to_json(),
     })?;
-    defect.map_or(Ok(DONE), Err)
+    defect.map_or_else(|| Ok(pass(gates, &report)), Err)
+}
+
+fn pass(gates: Gates, report: &Report) -> u8 {
+    let failures = gates.failures(report);
+    failures.iter().for_each(|failure| complain(format_args!("failed: {failure}")));
+    if failures.is_empty() { DONE } else { GATE_FAILED }
 }
 
 fn check(format: Format, options: &Options, ensures: &[String]) -> Result<u8, Error> {

@@ -40,13 +40,14 @@ enum Format {
 }
 
 pub(super) fn report(Arguments { out, format, config }: Arguments) -> Result<u8, Error> {
-    let report = Report::load(out.map_or_else(|| config.out(), Ok)?)?;
+    let out = out.map_or_else(|| config.out(), Ok)?;
+    let report = Report::load(&out)?;
     tell_notes(report.notes());
     tell_notes(&caveats(&report.results, format));
     print_bytes(&match format {
         Format::Text => report.to_text().into(),
         Format::Json => report.to_json().into(),
-        Format::Html => report.to_html().into(),
+        Format::Html => report.to_html_from(&out).into(),
         Format::Lcov => report.to_lcov(),
         Format::Cobertura => report.to_cobertura().into(),
         Format::Sarif => report.to_sarif().into(),

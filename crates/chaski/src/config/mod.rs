@@ -97,6 +97,10 @@ impl Config {
         self.folder().join(self.document.project.out.as_deref().unwrap_or(DEFAULT_OUT))
     }
 
+    pub fn justifications(&self) -> Option<PathBuf> {
+        self.document.project.justifications.as_ref().map(|it| self.folder().join(it))
+    }
+
     pub fn sources(&self) -> Result<Vec<PathBuf>, Error> {
         self.files(&self.document.project.sources)
     }
@@ -135,6 +139,14 @@ impl Config {
             seed: project.seed,
             public_only: project.public_only,
             out: self.out(),
+            tests: project.tests.as_ref().map(|it| self.folder().join(it)),
+            framework: self
+                .each(project.framework.as_slice(), str::parse)?
+                .pop()
+                .unwrap_or_default(),
+            target: project.target.clone(),
+            runner: project.runner.clone(),
+            justifications: self.justifications(),
             ..Options::new(self.sources()?)
         };
         Ok(Options { config: Some(Arc::new(self)), ..options })

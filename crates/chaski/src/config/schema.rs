@@ -47,6 +47,11 @@ pub(super) struct Project {
     pub steps: Option<NonZeroU64>,
     pub seed: u64,
     pub out: Option<String>,
+    pub tests: Option<String>,
+    pub framework: Option<Text>,
+    pub target: Option<String>,
+    pub runner: Option<String>,
+    pub justifications: Option<String>,
     pub set_up: Vec<Text>,
     pub interrupts: Vec<Text>,
 }

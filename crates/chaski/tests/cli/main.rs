@@ -24,9 +24,12 @@ mod csmith;
 mod encodings;
 mod exchange;
 mod explaining;
+mod frameworks;
 mod hard_goals;
 mod isolation;
+mod justifying;
 mod labels;
+mod legacy;
 mod long_runs;
 mod metrics;
 mod page;
@@ -36,12 +39,14 @@ mod programs;
 mod project;
 mod proving;
 mod reaching;
+mod regenerating;
 mod replay;
 mod resuming;
 mod run;
 mod seams;
 mod selection;
 mod solvers;
+mod targets;
 mod units;
 
 fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
@@ -70,6 +75,11 @@ fn main() -> std::process::ExitCode {
         page::trials(),
         paths::trials(),
         seams::trials(),
+        regenerating::trials(),
+        frameworks::trials(),
+        targets::trials(),
+        legacy::trials(),
+        justifying::trials(),
         process::trials(),
         programs::trials(),
         proving::trials(),
