@@ -128,7 +128,7 @@ impl Tree {
 
 /// Joins the conditions of nodes. Without any it is `1`.
 pub fn conjunction<'a>(conditions: impl IntoIterator<Item = &'a str>) -> String {
-    let (mut text, mut has_operand) = (String::new(), false);
+    let (mut text, mut has_operand) = (String::with_capacity(256), false);
     for condition in conditions.into_iter().filter(|it| !it.is_empty()) {
         let is_comment = condition.starts_with("/*");
         text += if has_operand && !is_comment { " && " } else if text.is_empty() { "" } else { " " };

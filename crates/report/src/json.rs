@@ -33,6 +33,9 @@ pub fn json(results: &Results) -> String {
 pub(crate) fn safe_to_print(document: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(document)
         .expect("every map in the document has strings for keys");
+    if text.is_ascii() && !text.contains('\u{7f}') {
+        return text + "\n";
+    }
     // JSON lets the controls from U+007F on through unescaped. They can only be inside strings.
     let mut safe = String::with_capacity(text.len() + 1);
     for character in text.chars().chain(['\n']) {

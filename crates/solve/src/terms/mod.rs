@@ -8,6 +8,7 @@ mod bits;
 mod choice;
 mod compare;
 mod facts;
+mod recent;
 mod transfer;
 mod upper;
 mod walk;
@@ -22,6 +23,7 @@ use rustc_hash::FxBuildHasher;
 use crate::Variable;
 use crate::domain::Values;
 use facts::{Facts, PackedFacts};
+use recent::Recent;
 
 /// How many rewrites may be under way at once. Beyond it, terms are stored as they come.
 const MAX_NESTED_REWRITES: u8 = 40;
@@ -74,6 +76,7 @@ pub struct Terms {
     nodes: Vec<Node>,
     table: HashTable<Term>,
     nested_rewrites: u8,
+    recent: Recent,
 }
 
 impl Terms {
@@ -92,7 +95,8 @@ impl Terms {
     /// The low `width` bits of `bits`.
     pub fn constant(&mut self, bits: u128, width: u8) -> Term {
         let bits = bits & mask(width);
-        self.intern(Shape::Constant(Bits((bits >> 64) as u64, bits as u64)), width)
+        let shape = Shape::Constant(Bits((bits >> 64) as u64, bits as u64));
+        self.remembered(shape, width, |terms| terms.intern(shape, width))
     }
 
     pub fn variable(&mut self, variable: Variable, width: u8) -> Term {
@@ -102,16 +106,23 @@ impl Terms {
     /// The term for [`Operator::apply`]. The operands of a binary operator have the same width,
     /// which is also `to` unless it is a predicate. A unary operator ignores `b`.
     pub fn apply(&mut self, operator: Operator, to: u8, a: Term, b: Term) -> Term {
-        if operator.is_unary() {
-            return self.unary(operator, to, a);
-        }
-        debug_assert!(operator.is_predicate() || to == self.width(a), "{operator:?} keeps widths");
-        let result = self.binary(operator, a, b);
-        self.resize(result, to)
+        self.remembered(Shape::Apply(operator, a, b), to, |terms| {
+            if operator.is_unary() {
+                return terms.unary(operator, to, a);
+            }
+            debug_assert!(
+                operator.is_predicate() || to == terms.width(a),
+                "{operator:?} keeps widths"
+            );
+            let result = terms.binary(operator, a, b);
+            terms.resize(result, to)
+        })
     }
 
     pub fn not(&mut self, condition: Term) -> Term {
-        self.with_constant(Operator::Xor, condition, u128::MAX)
+        let width = self.width(condition);
+        let ones = self.constant(u128::MAX, width);
+        self.apply(Operator::Xor, width, condition, ones)
     }
 
     pub fn and(&mut self, a: Term, b: Term) -> Term {
