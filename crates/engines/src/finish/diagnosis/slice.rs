@@ -65,7 +65,12 @@ impl<'a> Scene<'a> {
         let (mut pending, mut seen) = (VecDeque::from([block]), FxHashSet::from_iter([block]));
         while let Some(next) = pending.pop_front().filter(|_| conditions.len() < MAX_DECIDERS) {
             for &from in body.dominators.predecessors(next) {
-                if !self.progress.has_reached((id, from)) {
+                // What comes before a loop has no say in how often it goes round.
+                let is_way_in =
+                    body.loops.all.iter().any(|it| it.head == next && !it.contains(from));
+                if !self.progress.has_reached((id, from))
+                    || is_way_in && next == block && !passes_dominators
+                {
                     continue;
                 }
                 let condition = body.function.blocks[from].terminator.own_operands().first();
