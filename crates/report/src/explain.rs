@@ -97,7 +97,7 @@ impl<'a> Explanation<'a> {
 /// Every unknown objective is behind exactly one. Those that no search has diagnosed are grouped by
 /// their function and their stored reason.
 fn blockers_of(unit: &UnitRecord) -> Vec<Ranked<'_>> {
-    let is_unknown = |it: &&ObjectiveRecord| matches!(it.outcome, Outcome::Unknown { .. });
+    let is_unknown = |it: &&ObjectiveRecord| it.is_open();
     let mut unknown =
         BTreeMap::from_iter(unit.objectives.iter().filter(is_unknown).map(|it| (&it.id, it)));
     let diagnosed = unit.insight.blockers.iter().map(|blocker| {

@@ -16,7 +16,7 @@ use super::arguments::{ConfigChoice, Format};
 use super::{DONE, print, tell_notes};
 use crate::layout::real_path;
 use crate::{Error, Report};
-use files::Files;
+pub(super) use files::Files;
 
 const BLOCKERS_SHOWN: usize = 10;
 
@@ -45,8 +45,8 @@ pub(super) fn explain(
     Arguments { place, top, all, out, format, config }: Arguments,
 ) -> Result<u8, Error> {
     let place = place.as_deref().map(file_and_line).transpose()?;
-    let out = out.map_or_else(|| config.out(), Ok)?;
-    let report = Report::load(&out)?;
+    let (out, justifications) = config.stored(out)?;
+    let report = Report::load(&out)?.justified_by(justifications, &out)?;
     tell_notes(report.notes());
     let files = Files::new(out);
     let mut explanation = Explanation::new(&report.results, &files);
@@ -62,7 +62,7 @@ pub(super) fn explain(
 }
 
 /// The name of a source ends in an extension, so digits after the last colon are no part of it.
-fn file_and_line(place: &OsStr) -> Result<(&Path, Option<u32>), Error> {
+pub(super) fn file_and_line(place: &OsStr) -> Result<(&Path, Option<u32>), Error> {
     let bytes = place.as_bytes();
     let colon = bytes.iter().rposition(|byte| *byte == b':');
     let Some(colon) = colon.filter(|it| !bytes[*it..].contains(&b'.')) else {
@@ -80,7 +80,7 @@ fn file_and_line(place: &OsStr) -> Result<(&Path, Option<u32>), Error> {
 }
 
 /// A file goes by any path to it, or else by the end of its path.
-fn objectives_at<'a>(
+pub(super) fn objectives_at<'a>(
     results: &'a Results,
     files: &Files,
     file: &Path,

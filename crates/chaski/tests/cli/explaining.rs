@@ -104,6 +104,7 @@ mod commands {
         what_no_search_has_seen_keeps_its_reason,
         an_edited_source_is_not_quoted,
         missing_engines_come_first,
+        an_overrun_by_an_invented_field_is_not_blamed_on_the_buffer,
         names_stay_text_in_a_remedy,
     ];
 
@@ -249,6 +250,20 @@ int has_given_up(void)
             "{explanation:#}"
         );
         assert!(remedies.contains(r#"["--solver","z3"]"#) && !remedies.contains(r#"["-f","f"]"#));
+    }
+
+    fn an_overrun_by_an_invented_field_is_not_blamed_on_the_buffer() {
+        let source = "struct cursor { unsigned at; };\nstatic int uses;\nvoid use(void) { uses++; }\n\
+            int peek(const struct cursor *cursor, const int *items, unsigned count)\n{\n\
+            if (count == 0 || items[cursor->at] == 0)\n    return 0;\n\
+            if (uses > 99 + (int)(count % 2))\n    return 1;\nreturn 2;\n}\n";
+        let project = Project::new(&[("a.c", source)]);
+        let result = project.generate("a.c --public-only");
+        assert_contains(&column(&result, "faults", "kind").join(" "), "out-of-bounds");
+        assert_contains(
+            &project.run("explain").success(),
+            "Why: it depends on the variable `uses`",
+        );
     }
 
     fn names_stay_text_in_a_remedy() {

@@ -56,6 +56,7 @@ fn asked(Asked { objective, rank }: &Asked) -> Value {
             ("covered", json!({"tests": tests, "on_fault_path": on_fault_path}))
         }
         Outcome::Uncoverable(proof) => ("uncoverable", json!(ProofJson::from(proof))),
+        _ if objective.justification.is_some() => ("justified", json!(objective.justification)),
         Outcome::Unknown { cause, reason } => {
             ("unknown", json!({"cause": cause, "reason": reason, "blocker": rank}))
         }

@@ -8,7 +8,7 @@ use chaski_model::record::{ObjectiveRecord, Outcome};
 
 use super::{Asked, Explanation, Ranked};
 use crate::printable::printable;
-use crate::text::{cause_name, explained, join, list};
+use crate::text::{cause_name, signed, explained, join, list};
 use crate::{independence, proofs, snippet};
 
 /// How many of the objectives behind a blocker are listed, unless all are asked for.
@@ -95,6 +95,9 @@ fn asked(Asked { objective, rank }: &Asked) -> String {
             format!("covered{way} by {}", tests.join(", "))
         }
         Outcome::Uncoverable(proof) => format!("uncoverable: {}", proofs::explanation(proof)),
+        _ if objective.justification.is_some() => {
+            format!("justified: {}", String::from_iter(objective.justification.iter().map(signed)))
+        }
         Outcome::Unknown { cause, .. } => {
             let missing =
                 independence::missing(objective).into_iter().map(|it| format!("\nmissing: {it}"));

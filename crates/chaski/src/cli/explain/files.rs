@@ -12,7 +12,7 @@ use chaski_report::explain::Project;
 use crate::compiler::source_line;
 use crate::layout::real_path;
 
-pub(super) struct Files {
+pub(in crate::cli) struct Files {
     out: PathBuf,
     /// By the key of a unit.
     is_unchanged: RefCell<BTreeMap<PathBuf, bool>>,

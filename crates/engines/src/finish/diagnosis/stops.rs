@@ -2,6 +2,7 @@
 
 use chaski_exec::{Outcome, Site};
 use chaski_ir::{FuncId, Kind, Symbol, Terminator, Ty};
+use chaski_model::case::{Form, Object};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::{Cause, LabelId};
 
@@ -95,7 +96,7 @@ impl Scene<'_> {
                     false => "no sanitizer shows such a read, so no native run can confirm the way to it",
                 });
                 let entry = entry.and_then(|it| self.program.body(it)).unwrap_or(id);
-                let verdict = match self.larger_buffer(entry, &self.parameters_at_fault(entry, id, line)).filter(|_| kind == FaultKind::OutOfBounds) {
+                let verdict = match self.larger_buffer(entry, &self.parameters_at_fault(entry, id, line)).filter(|_| self.is_plain_overrun(kind, site)) {
                     Some((guess, remedy)) => verdict.because(guess).remedy(Some(remedy)),
                     None => verdict,
                 };
@@ -119,6 +120,17 @@ impl Scene<'_> {
                     .because("`chaski report` lists the tests that were dropped, and why")
             }
         }
+    }
+
+    /// Whether an overrun needs no invented struct or earlier call, which would be likelier reasons.
+    pub(super) fn is_plain_overrun(&self, kind: FaultKind, site: Site) -> bool {
+        let types = &self.program.unit().types;
+        let is_plain = |it: &Object| types.record(it.element).is_none() || it.form == Form::Sized;
+        let calls = 1 + self.program.unit().hints.set_up.len();
+        let mut reproducers = self.board.reproducers.get(&(kind, site)).into_iter().flatten();
+        kind == FaultKind::OutOfBounds
+            && reproducers
+                .any(|it| it.case.calls.len() <= calls && it.case.objects.iter().all(is_plain))
     }
 
     /// The pointer parameters of `entry` that a line of `culprit` uses, or that it hands to `culprit`.

@@ -2,7 +2,7 @@
 //! state a test may make.
 
 use chaski_ir::{DataId, Symbol};
-use chaski_model::fault::FaultKind;
+
 use chaski_model::objective::Cause;
 
 use super::{Question, Verdict};
@@ -95,7 +95,8 @@ impl Question<'_, '_> {
         let (line, remedy) = scene.board.reproducers.keys().find_map(|&(kind, site)| {
             let (place, line) =
                 (scene.program.function_at(site)?, scene.program.location(site).line);
-            (kind == FaultKind::OutOfBounds && (place != id || line <= own_line)).then_some(())?;
+            (scene.is_plain_overrun(kind, site) && (place != id || line <= own_line))
+                .then_some(())?;
             Some((line, scene.larger_buffer(id, &scene.parameters_at_fault(id, place, line))?.1))
         })?;
         let reason = format!("runs overrun a buffer on line {line} first, and its size is a guess");
