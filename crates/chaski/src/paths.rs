@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use chaski_engines::explore::{self, Exploration, Leaf, Limits};
 use chaski_exec::Program;
+use chaski_model::diagnosis::Blocker;
 use chaski_model::objective::Location;
 use chaski_model::tree::{Ending, Tree};
 use chaski_model::unit::{FunctionId, Unit};
@@ -56,7 +57,7 @@ fn run(options: &Options, request: Request) -> Result<(Paths, Vec<String>), Erro
         wants_smt_lib,
     };
     let Exploration { mut tree, leaves, gaps, stats } = explore::paths(&program, function, &limits);
-    respell(&mut tree, &files);
+    respell(std::slice::from_mut(&mut tree), &mut [], &files);
     let paths = leaves.into_iter().map(|leaf| path(program.unit(), leaf)).collect();
     Ok((Paths { tree, paths, gaps: gaps.into_iter().collect(), stats }, notes))
 }
@@ -90,8 +91,8 @@ fn path(unit: &Unit, Leaf { node, case, other_inputs, smt_lib }: Leaf) -> Path {
     Path { node: node as usize, inputs, smt_lib }
 }
 
-/// Spells the files of a tree as the user would.
-pub(crate) fn respell(tree: &mut Tree, files: &Files) {
+/// Spells the files of trees and blockers as the user would.
+pub(crate) fn respell(trees: &mut [Tree], blockers: &mut [Blocker], files: &Files) {
     let mut known = std::collections::HashMap::new();
     let mut respell = |file: &mut String| {
         file.clone_from(known.entry(file.clone()).or_insert_with(|| {
@@ -100,9 +101,12 @@ pub(crate) fn respell(tree: &mut Tree, files: &Files) {
             location.file.to_string_lossy().into_owned()
         }));
     };
-    for node in &mut tree.nodes {
+    blockers.iter_mut().for_each(|blocker| respell(&mut blocker.file));
+    for (own, node) in
+        trees.iter_mut().flat_map(|it| std::iter::repeat(&it.file).zip(&mut it.nodes))
+    {
         node.file.iter_mut().for_each(&mut respell);
-        node.file.take_if(|file| *file == tree.file);
+        node.file.take_if(|file| file == own);
         if let Some(Ending::Fault { file, .. }) = &mut node.ending {
             respell(file);
         }

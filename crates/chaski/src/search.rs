@@ -100,7 +100,7 @@ impl Searcher<'_> {
         let mut provenance = compiler.provenance(&files, key, fingerprint.clone());
         provenance.tools.extend(self.solver.tool.clone());
         files.respell_proofs(&mut findings.statuses);
-        findings.insight.trees.iter_mut().for_each(|tree| crate::paths::respell(tree, &files));
+        crate::paths::respell(&mut findings.insight.trees, &mut findings.insight.blockers, &files);
         let mut record =
             UnitRecord::new(provenance, program.unit(), &findings, start.replays, source_line);
         let premises = || files.premises(&fingerprint, program.unit(), &job.entries);

@@ -49,7 +49,17 @@ fn export(project: &Project, format: &str) -> String {
 }
 
 fn python(project: &Project, program: &str) -> String {
-    Ran::of(project.command("python3").args(["-X", "utf8", "-c", program])).success()
+    // The system's packages are hidden from a Python of the user's own.
+    let has_validator = |python: &&str| {
+        Ran::of(project.command(python).args(["-c", "import jsonschema"])).status == 0
+    };
+    let python = ["python3", "/usr/bin/python3"].into_iter().find(has_validator);
+    Ran::of(
+        project
+            .command(python.expect("Python's jsonschema is installed"))
+            .args(["-X", "utf8", "-c", program]),
+    )
+    .success()
 }
 
 fn genhtml_reads_the_tracefile() {

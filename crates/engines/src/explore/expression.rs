@@ -74,11 +74,13 @@ impl Expression {
             if value < 0 { (true, value.unsigned_abs()) } else { (false, bits) };
         let (ty, suffix) = match size {
             0..=0x7fff_ffff => (INT, ""),
-            0..=0xffff_ffff if !is_negative && (in_hex || width <= 32) => {
+            _ if size <= 0xffff_ffff && !is_negative && (in_hex || width <= 32) => {
                 (Promoted::holding(32, false), "u")
             }
-            0..=0x7fff_ffff_ffff_ffff => (Promoted::holding(64, true), ""),
-            0..=0xffff_ffff_ffff_ffff if !is_negative => (Promoted::holding(64, false), "u"),
+            _ if size <= 0x7fff_ffff_ffff_ffff => (Promoted::holding(64, true), ""),
+            _ if size <= 0xffff_ffff_ffff_ffff && !is_negative => {
+                (Promoted::holding(64, false), "u")
+            }
             _ => return Self::wide_integer(bits, width, is_signed),
         };
         let digits = if in_hex && size > 9 { format!("{size:#x}") } else { size.to_string() };
@@ -120,12 +122,8 @@ impl Expression {
         self.prefixed(&format!("({name})"))
     }
 
-    pub fn not(self) -> Self {
-        self.prefixed("!").as_truth()
-    }
-
-    pub fn as_truth(self) -> Self {
-        Self { ty: INT, is_signed: false, ..self }
+    pub fn negated(self) -> Self {
+        Self { ty: INT, is_signed: false, ..self.prefixed("!") }
     }
 
     pub fn call(name: &str, arguments: impl IntoIterator<Item = Self>) -> Self {

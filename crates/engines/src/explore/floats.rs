@@ -112,12 +112,12 @@ impl Writer<'_> {
         let (a, b) = (self.float(a), self.float(b));
         let holds = match if is_negated { !relations & ORDERED } else { relations } {
             ORDERED if is_negated => return Expression::call("isunordered", [a, b]),
-            ORDERED => Expression::call("isunordered", [a, b]).not(),
+            ORDERED => Expression::call("isunordered", [a, b]).negated(),
             UNEQUAL => a.binary("!=", b),
             ordered @ 1..=5 => a.binary(["==", ">", ">=", "<", "<="][usize::from(ordered) - 1], b),
             _ => Expression::call("islessgreater", [a, b]),
         };
-        if is_negated { holds.not() } else { holds }
+        if is_negated { holds.negated() } else { holds }
     }
 }
 

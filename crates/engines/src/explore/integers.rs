@@ -156,15 +156,30 @@ impl Writer<'_> {
         if is_top { bits } else { bits.cut_to(width, wished) }
     }
 
+    /// The negation of a condition, moved inwards.
+    fn negation(&mut self, term: Term) -> Expression {
+        match self.terms.shape(term) {
+            Shape::Variable(variable) => match self.names.variable(variable, 1) {
+                Name { text, meaning: Meaning::IsNull, .. } => self.compare_with_null(text, "!="),
+                _ => self.truth(term).negated(),
+            },
+            Shape::Apply(Xor, a, b) if self.terms.as_constant(b) == Some(1) => self.truth(a),
+            Shape::Apply(operator @ (And | Or), a, b) if self.take_room() => {
+                self.negation(a).binary(if operator == And { "||" } else { "&&" }, self.negation(b))
+            }
+            Shape::Apply(Equal, a, b) => self.predicate(NotEqual, a, b),
+            Shape::Apply(NotEqual, a, b) => self.predicate(Equal, a, b),
+            Shape::Apply(SignedLess, a, b) => self.predicate(SignedLessOrEqual, b, a),
+            Shape::Apply(UnsignedLess, a, b) => self.predicate(UnsignedLessOrEqual, b, a),
+            Shape::Apply(SignedLessOrEqual, a, b) => self.predicate(SignedLess, b, a),
+            Shape::Apply(UnsignedLessOrEqual, a, b) => self.predicate(UnsignedLess, b, a),
+            _ => self.truth(term).negated(),
+        }
+    }
+
     fn logic(&mut self, operator: Operator, a: Term, b: Term) -> Expression {
         if operator == Xor && self.terms.as_constant(b) == Some(1) {
-            if let Shape::Variable(variable) = self.terms.shape(a)
-                && let Name { text, meaning: Meaning::IsNull, .. } =
-                    self.names.variable(variable, 1)
-            {
-                return self.compare_with_null(text, "!=");
-            }
-            return self.truth(a).not();
+            return self.negation(a);
         }
         let sign = match operator {
             And => "&&",
@@ -209,8 +224,10 @@ impl Writer<'_> {
             }
             UnsignedLess | SignedLess => return self.strict_order(a, b, is_signed),
             UnsignedLessOrEqual | SignedLessOrEqual => {
+                let (a, sign, b) =
+                    if self.terms.as_constant(a).is_some() { (b, ">=", a) } else { (a, "<=", b) };
                 let [a, b] = self.pair(a, b, is_signed);
-                return a.binary("<=", b);
+                return a.binary(sign, b);
             }
             SignedAddOverflows | UnsignedAddOverflows => "__builtin_add_overflow",
             SignedSubOverflows => "__builtin_sub_overflow",

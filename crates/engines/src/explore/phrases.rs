@@ -86,6 +86,13 @@ impl Phrasebook<'_> {
             let mut writer =
                 Writer { written_constant, ..Writer::new(store, &unit.types, names, room) };
             let condition = writer.truth(term);
+            if writer.room == 0 {
+                // They count although the text leaves them out.
+                let all = writer.terms.variables(term).into_iter();
+                writer
+                    .variables
+                    .extend(all.map(|(variable, bits)| names.variable(variable, bits).text));
+            }
             let hashes =
                 |texts: &[String]| texts.iter().map(|it| FxBuildHasher.hash_one(it)).collect();
             Arc::new(Phrase {
