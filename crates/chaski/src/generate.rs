@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use chaski_model::record::{Results, Skipped, UnitRecord};
 use chaski_store::Store;
 
+use crate::justifications::Justifications;
 use crate::ledger::HeadStart;
 use crate::progress::Progress;
 use crate::search::{Job, Remarks, Searcher};
@@ -29,10 +30,13 @@ pub fn generate(options: &Options) -> Result<Report, Error> {
 pub(crate) fn generate_in_spite_of_defects(
     options: &Options,
 ) -> Result<(Report, Option<Error>), Error> {
-    match options.searches() {
-        true => options.on_cores(|| run(options)),
-        false => Ok((crate::prove(options)?, None)),
+    if !options.searches() {
+        return Ok((crate::prove(options)?, None));
     }
+    let justifications = Justifications::read(options.justifications.as_deref())?;
+    let (mut report, defect) = options.on_cores(|| run(options))?;
+    justifications.apply(&mut report.results, &options.out);
+    Ok((report, defect))
 }
 
 fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {

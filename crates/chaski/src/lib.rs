@@ -26,6 +26,7 @@ mod framework;
 mod generate;
 mod inputs;
 mod interpreted;
+mod justifications;
 mod layout;
 mod ledger;
 mod linker;

@@ -14,6 +14,7 @@ use chaski_store::Store;
 use crate::budget::{self, Share};
 use crate::compiler::Compiler;
 use crate::generate::record_skipped;
+use crate::justifications::Justifications;
 use crate::progress::Progress;
 use crate::search::Job;
 use crate::solver::Found;
@@ -25,7 +26,10 @@ use crate::{Error, Options, Report, layout, ledger};
 ///
 /// The report is of these sources alone, with what the folder knows to be covered in them.
 pub fn prove(options: &Options) -> Result<Report, Error> {
-    options.on_cores(|| run(options))
+    let justifications = Justifications::read(options.justifications.as_deref())?;
+    let mut report = options.on_cores(|| run(options))?;
+    justifications.apply(&mut report.results, &options.out);
+    Ok(report)
 }
 
 fn run(options: &Options) -> Result<Report, Error> {

@@ -6,6 +6,7 @@ use chaski_model::record::Results;
 use chaski_report::{Tally, exchange};
 
 use crate::Error;
+use crate::justifications::Justifications;
 use crate::layout::real_path;
 
 /// The results of a run, or of all the runs in an output folder.
@@ -25,8 +26,10 @@ pub struct Counts {
     pub covered: usize,
     /// Objectives that are proved uncoverable.
     pub uncoverable: usize,
-    /// Objectives that are not settled.
+    /// Objectives that are neither settled nor justified.
     pub unknown: usize,
+    /// Objectives that are not settled, and have a justification that is not stale.
+    pub justified: usize,
     /// Faults that a native run has shown, and that rest on no guess about inputs.
     pub certain_faults: usize,
     /// All other faults.
@@ -48,13 +51,24 @@ impl Report {
         Ok(Self { notes: notes.collect(), results })
     }
 
+    /// Applies a file of justifications to what [`Report::load`] has read from `out`.
+    pub fn justified_by(
+        mut self,
+        file: impl AsRef<Path>,
+        out: impl AsRef<Path>,
+    ) -> Result<Self, Error> {
+        Justifications::read(Some(file.as_ref()))?.apply(&mut self.results, out.as_ref());
+        Ok(self)
+    }
+
     /// What a run had to leave out and the user should know of, such as flags that clang does not
     /// take. They are not stored.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// One for each objective that a test covers although it was proved uncoverable. They are stored.
+    /// One for each objective that a test covers although it was proved uncoverable, and for each
+    /// justification that is stale or needless.
     pub fn warnings(&self) -> Vec<String> {
         chaski_report::warnings(&self.results).iter().map(chaski_report::printable).collect()
     }
@@ -68,6 +82,7 @@ impl Report {
             covered: tally.covered,
             uncoverable: tally.uncoverable,
             unknown: tally.unknown,
+            justified: tally.justified,
             certain_faults: faults().filter(|fault| fault.certain).count(),
             conditional_faults: faults().filter(|fault| !fault.certain).count(),
             skipped: self.results.skipped.len(),

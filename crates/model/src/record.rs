@@ -52,6 +52,8 @@ pub struct UnitRecord {
     pub premises: Option<Premises>,
     /// Of the last search, unless the code has been edited since.
     pub insight: Insight,
+    /// A sentence for each justification that is stale or needless. They are not stored.
+    pub lapsed: Vec<String>,
     pub stats: Stats,
 }
 
@@ -111,9 +113,19 @@ pub struct ObjectiveRecord {
     pub overturned: Option<Proof>,
     /// The interpreter met it while running `main`. No native run confirms that.
     pub interpreted: bool,
+    /// Only an unknown objective has one. It comes from the user's file, and is not stored.
+    #[serde(skip)]
+    pub justification: Option<Justification>,
     pub parts: Vec<Part>,
     /// It is met once all the parts of any one of these sets have fired.
     pub ways: Vec<Vec<u32>>,
+}
+
+/// A person's word that an objective needs no test. It is no proof.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Justification {
+    pub reason: String,
+    pub author: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -200,6 +212,7 @@ impl UnitRecord {
             replays,
             premises: None,
             insight: findings.insight.clone(),
+            lapsed: Vec::new(),
             stats: findings.stats,
         };
         record.settle();
@@ -219,6 +232,11 @@ fn generated(unit: &Unit, name: &str, test: &Test) -> TestRecord {
 }
 
 impl ObjectiveRecord {
+    /// Whether it is unknown, and not justified either.
+    pub fn is_open(&self) -> bool {
+        matches!(self.outcome, Outcome::Unknown { .. }) && self.justification.is_none()
+    }
+
     pub fn new(unit: &Unit, objective: &Objective, outcome: Outcome) -> Self {
         let labels = objective.labels();
         let place = |label| labels.iter().position(|it| it == label).unwrap_or_default() as u32;
@@ -239,6 +257,7 @@ impl ObjectiveRecord {
             outcome,
             overturned: None,
             interpreted: false,
+            justification: None,
             parts: labels.iter().map(part).collect(),
             ways: objective.met_by.iter().map(|set| set.iter().map(place).collect()).collect(),
         }

@@ -12,8 +12,8 @@ use chaski_model::fault::FaultKind;
 use chaski_model::findings::Stats;
 use chaski_model::objective::{Cause, ConstantCondition};
 use chaski_model::record::{
-    self, FaultRecord, ObjectiveRecord, Outcome, Premises, Results, TestOrigin, TestRecord,
-    UnitRecord,
+    self, FaultRecord, Justification, ObjectiveRecord, Outcome, Premises, Results, TestOrigin,
+    TestRecord, UnitRecord,
 };
 use serde::Serialize;
 
@@ -129,6 +129,7 @@ struct Shares {
 enum Status<'a> {
     Covered { tests: &'a [String], on_fault_path: bool },
     Uncoverable(ProofJson<'a>),
+    Justified(&'a Justification),
     Unknown { cause: Cause, reason: &'a str, interpreted: bool },
 }
 
@@ -175,6 +176,7 @@ struct Unit<'a> {
     flags: Vec<Cow<'a, str>>,
     linked: Vec<Cow<'a, str>>,
     tools: BTreeMap<&'a String, &'a String>,
+    source_hashes: BTreeMap<&'a String, String>,
     test_file: Option<Cow<'a, str>>,
     test_command: Option<&'a str>,
     faults_file: Option<Cow<'a, str>>,
@@ -281,9 +283,10 @@ fn objective<'a>(record: &'a ObjectiveRecord, pair: Vec<&'a Part>) -> Objective<
     let status = match record.outcome {
         Outcome::Covered { ref tests, on_fault_path } => Status::Covered { tests, on_fault_path },
         Outcome::Uncoverable(ref proof) => Status::Uncoverable(proof.into()),
-        Outcome::Unknown { cause, ref reason } => {
-            Status::Unknown { cause, reason, interpreted: record.interpreted }
-        }
+        Outcome::Unknown { cause, ref reason } => match &record.justification {
+            Some(justification) => Status::Justified(justification),
+            None => Status::Unknown { cause, reason, interpreted: record.interpreted },
+        },
     };
     Objective {
         id: &record.id,
@@ -316,7 +319,7 @@ fn fault(record: &FaultRecord) -> Fault<'_> {
     }
 }
 
-fn unit(UnitRecord { provenance, suite, premises, .. }: &UnitRecord) -> Unit<'_> {
+fn unit(UnitRecord { provenance, suite, premises, outline, .. }: &UnitRecord) -> Unit<'_> {
     let tests = suite.as_ref().map(|suite| &suite.tests);
     let faults = suite.as_ref().and_then(|suite| suite.faults.as_ref());
     Unit {
@@ -325,6 +328,11 @@ fn unit(UnitRecord { provenance, suite, premises, .. }: &UnitRecord) -> Unit<'_>
         flags: provenance.flags.iter().map(|flag| flag.to_string_lossy()).collect(),
         linked: provenance.linked.iter().map(|file| file.to_string_lossy()).collect(),
         tools: provenance.tools.iter().map(|(name, version)| (name, version)).collect(),
+        source_hashes: outline
+            .files
+            .iter()
+            .map(|(file, hash)| (file, format!("{hash:016x}")))
+            .collect(),
         test_file: tests.map(|tests| tests.file.to_string_lossy()),
         test_command: tests.map(|tests| tests.command.as_str()),
         faults_file: faults.map(|faults| faults.file.to_string_lossy()),

@@ -48,7 +48,8 @@ pub(crate) fn explanation(proof: &Proof) -> String {
 
 /// One for each objective that a test covers in spite of a proof. They are not yet safe to print.
 pub fn warnings(results: &Results) -> Vec<String> {
-    results.units.iter().flat_map(|unit| &unit.objectives).filter_map(warning).collect()
+    let overturned = results.units.iter().flat_map(|unit| &unit.objectives).filter_map(warning);
+    overturned.chain(results.units.iter().flat_map(|unit| unit.lapsed.clone())).collect()
 }
 
 fn warning(objective: &ObjectiveRecord) -> Option<String> {

@@ -10,6 +10,8 @@ pub struct Tally {
     pub covered: usize,
     pub uncoverable: usize,
     pub unknown: usize,
+    /// Neither covered nor proved, but a person has said why no test is needed.
+    pub justified: usize,
     /// Those of the unknown ones that the interpreter alone has met.
     pub interpreted: usize,
     /// Those of the covered ones that the user's own tests meet without the generated ones.
@@ -25,6 +27,7 @@ impl Tally {
         match objective.outcome {
             Outcome::Covered { .. } => self.covered += 1,
             Outcome::Uncoverable(_) => self.uncoverable += 1,
+            Outcome::Unknown { .. } if objective.justification.is_some() => self.justified += 1,
             Outcome::Unknown { .. } => {
                 self.unknown += 1;
                 self.interpreted += usize::from(objective.interpreted);
@@ -32,13 +35,13 @@ impl Tally {
         }
     }
 
-    /// How many objectives may be covered, for all that is known.
+    /// How many objectives are to be covered, for all that is known.
     pub(crate) fn coverable(&self) -> usize {
         self.covered + self.unknown
     }
 
     pub(crate) fn all(&self) -> usize {
-        self.coverable() + self.uncoverable
+        self.coverable() + self.uncoverable + self.justified
     }
 
     pub(crate) fn percentage(&self) -> String {
@@ -69,9 +72,18 @@ impl fmt::Display for Tally {
         if self.interpreted > 0 {
             write!(out, ", {} interpreted", self.interpreted)?;
         }
-        if self.uncoverable > 0 {
-            let (all, raw) = (self.all(), percentage(self.covered, self.all()));
-            write!(out, ", {} more uncoverable ({raw} of all {all} covered)", self.uncoverable)?;
+        for (count, status) in [(self.uncoverable, "uncoverable"), (self.justified, "justified")] {
+            if count > 0 {
+                write!(out, ", {count} more {status}")?;
+            }
+        }
+        if self.all() > self.coverable() {
+            write!(
+                out,
+                " ({} of all {} covered)",
+                percentage(self.covered, self.all()),
+                self.all()
+            )?;
         }
         Ok(())
     }

@@ -31,6 +31,7 @@ pub(crate) fn sample(word: &str) -> Results {
         assumptions: vec![named("_low requires n > 0")],
     };
     let objective = |line: u32, criterion: &str, outcome| ObjectiveRecord {
+        justification: None,
         id: named(&line.to_string()),
         criterion: criterion.into(),
         function: named(if line < 5 { "_low" } else { "_high" }),
@@ -104,6 +105,7 @@ pub(crate) fn sample(word: &str) -> Results {
         }],
         outline: Outline { functions: [(named("_low"), outline)].into(), ..Outline::default() },
         insight: insight(word),
+        lapsed: Vec::new(),
         replays: vec![Replay { name: named("_own"), ..Replay::default() }],
         premises: Some(Premises { entries: vec![named("_low")], ..Premises::default() }),
         stats: Stats { runs: 12, paths: 4, solver_queries: 5, smt_queries: 1, seconds: 0.40004 },

@@ -65,6 +65,7 @@ fn unit(database: &Connection, row: &Row) -> Result<UnitRecord> {
         replays: tables.all("replays", document::unpack)?,
         premises: tables.all("premises", document::unpack)?.pop(),
         insight: tables.all("insights", document::unpack)?.pop().unwrap_or_default(),
+        lapsed: Vec::new(),
         stats: stats(row)?,
     })
 }
@@ -117,6 +118,7 @@ fn objective(
         _ => Outcome::Unknown { cause: variant(row, "cause")?, reason: row.get("reason")? },
     };
     Ok(ObjectiveRecord {
+        justification: None,
         id: row.get("id")?,
         criterion: row.get("criterion")?,
         function: row.get("function")?,

@@ -27,6 +27,7 @@ fn proof(fault: Option<FaultKind>) -> Proof {
 
 fn objective(id: &str, outcome: Outcome) -> ObjectiveRecord {
     ObjectiveRecord {
+        justification: None,
         id: id.into(),
         criterion: "branch".into(),
         function: "f".into(),
@@ -91,7 +92,11 @@ fn unit(key: &str) -> UnitRecord {
         faults: vec![fault(true), fault(false)],
         guesses: vec![Guess { owner: "f".into(), text: "`buf` holds `len` elements".into() }],
         dropped: vec!["it differed".into()],
-        insight: Insight { timeline: vec![Moment { seconds: 0.5, reached: 3 }], ..Insight::default() },
+        lapsed: Vec::new(),
+        insight: Insight {
+            timeline: vec![Moment { seconds: 0.5, reached: 3 }],
+            ..Insight::default()
+        },
         constant_conditions: vec![ConstantCondition {
             function: "f".into(),
             location: Location::default(),

@@ -9,6 +9,7 @@ use clap::{Args, Parser, ValueEnum};
 use super::gates::Gates;
 use super::reach::Reach;
 use crate::config::{self, Config};
+use crate::justifications;
 use crate::options::DEFAULT_OUT;
 use crate::{Budget, Engine, Error, Framework, Options, Solver};
 
@@ -36,6 +37,8 @@ pub(super) enum Command {
     Report(super::report::Arguments),
     /// Say why objectives are unknown or uncoverable, and what to do about it
     Explain(super::explain::Arguments),
+    /// Record why the unknown objectives of a line need no test
+    Justify(super::justify::Arguments),
     /// List the paths of a function, each with its condition, its result and an input
     Paths(super::paths::Arguments),
     /// Write a commented chaski.toml that holds the guesses about inputs
@@ -266,11 +269,22 @@ impl ConfigChoice {
     }
 
     pub fn options(self) -> Result<Options, Error> {
-        self.read()?.map_or_else(|| Ok(Options::default()), Config::into_options)
+        let unconfigured = || {
+            Ok(Options {
+                justifications: Some(justifications::FILE_NAME.into()),
+                ..Options::default()
+            })
+        };
+        self.read()?.map_or_else(unconfigured, Config::into_options)
     }
 
-    pub fn out(self) -> Result<PathBuf, Error> {
-        Ok(self.read()?.map_or_else(|| DEFAULT_OUT.into(), |config| config.out()))
+    /// The output folder, unless one is `given`, and the file of justifications.
+    pub fn stored(self, given: Option<PathBuf>) -> Result<(PathBuf, PathBuf), Error> {
+        let (out, justifications) = match self.read()? {
+            Some(config) => (config.out(), config.justifications()),
+            None => (DEFAULT_OUT.into(), justifications::FILE_NAME.into()),
+        };
+        Ok((given.unwrap_or(out), justifications))
     }
 }
 

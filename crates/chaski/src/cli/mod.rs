@@ -6,6 +6,7 @@ mod doctor;
 mod explain;
 mod gates;
 mod init;
+mod justify;
 mod paths;
 mod reach;
 mod replay;
@@ -105,6 +106,7 @@ fn execute(command: Command) -> Result<u8, Error> {
         }
         Command::Report(arguments) => return report::report(arguments),
         Command::Explain(arguments) => return explain::explain(arguments),
+        Command::Justify(arguments) => return justify::justify(arguments),
         Command::Paths(arguments) => return paths::paths(arguments),
         Command::Init(sources) => init::init(&sources.over(Options::default()))?,
         Command::Annotate { sources, functions, out, build, config } => {

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::arguments::{self, Format};
 use super::{DONE, GATE_FAILED, commands, complain, print, stop_on_interrupt, tell_warnings};
+use crate::justifications::Justifications;
 use crate::replay::{Replay, Replayed, environment};
 use crate::{Error, Options};
 
@@ -36,9 +37,11 @@ pub(super) fn replay(arguments: arguments::Replay) -> Result<u8, Error> {
     // Ctrl-C ends the command, and what that has recorded is kept.
     stop_on_interrupt(&options)?;
     let out = out.or_else(|| environment::out().map(Into::into));
+    let justifications = Justifications::read(options.justifications.as_deref())?;
     let replay = Replay { command, options, out, config: config_path };
-    let Replayed { report, out, status } =
+    let Replayed { mut report, out, status } =
         replay.run(|note| complain(format_args!("note: {note}")))?;
+    justifications.apply(&mut report.results, &out);
     tell_warnings(&report);
     print(match format {
         Format::Text => chaski_report::summary(&report.results, &commands(&out)),

@@ -40,8 +40,8 @@ enum Format {
 }
 
 pub(super) fn report(Arguments { out, format, config }: Arguments) -> Result<u8, Error> {
-    let out = out.map_or_else(|| config.out(), Ok)?;
-    let report = Report::load(&out)?;
+    let (out, justifications) = config.stored(out)?;
+    let report = Report::load(&out)?.justified_by(justifications, &out)?;
     tell_notes(report.notes());
     tell_notes(&caveats(&report.results, format));
     print_bytes(&match format {

@@ -97,8 +97,9 @@ impl Config {
         self.folder().join(self.document.project.out.as_deref().unwrap_or(DEFAULT_OUT))
     }
 
-    pub fn justifications(&self) -> Option<PathBuf> {
-        self.document.project.justifications.as_ref().map(|it| self.folder().join(it))
+    pub fn justifications(&self) -> PathBuf {
+        let name = self.document.project.justifications.as_deref();
+        self.folder().join(name.unwrap_or(crate::justifications::FILE_NAME))
     }
 
     pub fn sources(&self) -> Result<Vec<PathBuf>, Error> {
@@ -146,7 +147,7 @@ impl Config {
                 .unwrap_or_default(),
             target: project.target.clone(),
             runner: project.runner.clone(),
-            justifications: self.justifications(),
+            justifications: Some(self.justifications()),
             ..Options::new(self.sources()?)
         };
         Ok(Options { config: Some(Arc::new(self)), ..options })

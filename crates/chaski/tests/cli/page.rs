@@ -125,6 +125,7 @@ fn sources_are_found_from_any_folder() {
 
 fn objective(function: &str, location: Location, outcome: Outcome) -> ObjectiveRecord {
     ObjectiveRecord {
+        justification: None,
         id: format!("{function}{}", location.line),
         criterion: "branch".into(),
         function: function.into(),

@@ -77,6 +77,27 @@ impl Project {
         self.run("report --format json").json()
     }
 
+    /// Runs each `sh` block of a page in order, with chaski on the `PATH`, and gives what they print.
+    /// A block that is marked `sh fails` must exit with 1.
+    #[track_caller]
+    pub fn follow_guide(&self, page: &str) -> Vec<Ran> {
+        let binaries = Path::new(env!("CARGO_BIN_EXE_chaski")).parent().unwrap();
+        let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+        let mut outputs = Vec::new();
+        for block in page.split("```").skip(1).step_by(2) {
+            let (status, script) = match block.split_once('\n') {
+                Some(("sh", script)) => (0, script),
+                Some(("sh fails", script)) => (1, script),
+                _ => continue,
+            };
+            let ran = Ran::of(self.command("sh").args(["-ec", script]).env("PATH", &path));
+            assert_eq!(ran.status, status, "{script}{}{}", ran.output, ran.errors);
+            outputs.push(ran);
+        }
+        assert!(!outputs.is_empty(), "the page has no commands");
+        outputs
+    }
+
     /// Runs every suite of a result with the command that the user is given.
     #[track_caller]
     pub fn assert_suites_pass(&self, result: &Value) {

@@ -105,12 +105,13 @@ fn fault(fault: &FaultRecord, unit: &UnitRecord, root: &Path) -> Case {
 
 /// It passes if nothing in the function is unknown.
 fn settlement(function: &str, objectives: &[&ObjectiveRecord], root: &Path) -> Case {
-    let unknown =
-        objectives.iter().filter_map(|ObjectiveRecord { location, text, outcome, .. }| {
+    let unknown = objectives.iter().filter(|it| it.is_open()).filter_map(
+        |ObjectiveRecord { location, text, outcome, .. }| {
             let Outcome::Unknown { reason, .. } = outcome else { return None };
             let file = merged::name(&location.file, root);
             Some(format!("{}:{}: {text}: {reason}", file.display(), location.line))
-        });
+        },
+    );
     let unknown = Vec::from_iter(unknown);
     Case {
         name: format!("objectives of {function}"),

@@ -104,7 +104,7 @@ fn objective(objective: &ObjectiveRecord, file: &Path) -> Option<Finding> {
             };
             (rule, format!("`{text}` is uncoverable: {}", explanation(proof)))
         }
-        Outcome::Unknown { cause, reason } => {
+        Outcome::Unknown { cause, reason } if objective.is_open() => {
             properties["cause"] = json!(cause);
             (Rule::Unknown, format!("No test covers `{text}`: {reason}"))
         }

@@ -8,7 +8,7 @@ use chaski_model::record::{ObjectiveRecord, Outcome};
 
 use super::{Asked, Explanation, Ranked};
 use crate::printable::printable;
-use crate::text::{cause_name, signed, explained, join, list};
+use crate::text::{cause_name, explained, join, list, signed};
 use crate::{independence, proofs, snippet};
 
 /// How many of the objectives behind a blocker are listed, unless all are asked for.

@@ -120,6 +120,10 @@ impl<'a> Data<'a> {
                     value["generated"] = json!(objective.is_met_by(TestOrigin::Generated));
                 }
                 Outcome::Uncoverable(_) => value["status"] = json!("uncoverable"),
+                _ if objective.justification.is_some() => {
+                    value["status"] = json!("justified");
+                    value["justification"] = json!(objective.justification);
+                }
                 Outcome::Unknown { cause, reason } => {
                     value["status"] = json!("unknown");
                     value["cause"] = json!(cause);

@@ -6,7 +6,7 @@ use chaski_model::diagnosis::Blocker;
 use chaski_model::metrics::{
     CodeMetrics, ConditionMetrics, GraphMetrics, Instructions, TestMetrics,
 };
-use chaski_model::record::{Outcome, UnitRecord};
+use chaski_model::record::UnitRecord;
 use chaski_model::tree::{Ending, Node, Tree};
 use serde::Serialize;
 
@@ -146,7 +146,7 @@ impl NodeMetrics {
 
 /// Those that still block something, with only that behind them.
 pub(crate) fn blockers(unit: &UnitRecord) -> Vec<Blocker> {
-    let unknown = unit.objectives.iter().filter(|it| matches!(it.outcome, Outcome::Unknown { .. }));
+    let unknown = unit.objectives.iter().filter(|it| it.is_open());
     let unknown = BTreeSet::from_iter(unknown.map(|it| &it.id));
     let mut blockers = unit.insight.blockers.clone();
     blockers.iter_mut().for_each(|it| it.objectives.retain(|id| unknown.contains(id)));

@@ -21,10 +21,12 @@ pub(super) fn by_unit(units: &[UnitRecord]) -> String {
 pub(super) fn proved(units: &[UnitRecord]) -> String {
     let line = |name: &dyn Display, units: &[UnitRecord]| {
         let tally = Tally::from_iter(units.iter().flat_map(|unit| &unit.objectives));
-        let Tally { covered, uncoverable, unknown, .. } = tally;
+        let Tally { covered, uncoverable, unknown, justified, .. } = tally;
+        let justified =
+            if justified > 0 { format!(", {justified} justified") } else { String::new() };
         let all = tally.all();
         printable(format_args!(
-            "{name}: {uncoverable} of {all} uncoverable, {covered} covered, {unknown} unknown"
+            "{name}: {uncoverable} of {all} uncoverable, {covered} covered, {unknown} unknown{justified}"
         ))
     };
     let lines = units.chunks(1).map(|unit| line(&unit[0].provenance.source.display(), unit));

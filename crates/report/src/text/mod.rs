@@ -5,7 +5,7 @@ mod faults;
 mod objectives;
 
 use chaski_model::record::{Results, Skipped, TestOrigin, TestRecord, UnitRecord};
-pub(crate) use objectives::cause_name;
+pub(crate) use objectives::{cause_name, signed};
 
 use crate::printable::{printable, printable_lines};
 use crate::proofs::warnings;
@@ -24,6 +24,7 @@ pub fn text(results: &Results) -> String {
         objectives::interpreted(units),
         objectives::uncoverable(units, false, usize::MAX),
         objectives::uncoverable(units, true, usize::MAX),
+        objectives::justified(units),
         list("Warnings", warnings(results).iter().map(printable), usize::MAX),
         objectives::on_fault_paths(units),
         objectives::constant_conditions(units),
@@ -31,6 +32,7 @@ pub fn text(results: &Results) -> String {
         guesses(units),
         dropped(units, usize::MAX),
         skipped(&results.skipped),
+        record(units),
         suites(units),
     ])
 }
@@ -111,6 +113,26 @@ fn guesses(units: &[UnitRecord]) -> String {
     let guesses = units.iter().flat_map(|unit| &unit.guesses);
     let entries = guesses.map(|guess| printable(format_args!("{}: {}", guess.owner, guess.text)));
     list("Guesses about inputs", entries, usize::MAX)
+}
+
+/// What an assessor needs to repeat the run.
+fn record(units: &[UnitRecord]) -> String {
+    let entries = units.iter().map(|UnitRecord { provenance, outline, .. }| {
+        let tools = provenance.tools.iter().map(|(name, version)| format!("{name} {version}"));
+        let flags = provenance.flags.iter().map(|flag| flag.to_string_lossy().into_owned());
+        let linked = provenance.linked.iter().map(|file| file.display().to_string());
+        let lists = [
+            ("tools", Vec::from_iter(tools), ", "),
+            ("flags", flags.collect(), " "),
+            ("linked", linked.collect(), ", "),
+        ];
+        let lists = lists.into_iter().filter(|it| !it.1.is_empty());
+        let lines = lists.map(|(name, words, between)| format!("{name}: {}", words.join(between)));
+        let hashes = outline.files.iter().map(|(file, hash)| format!("XXH3 {hash:016x}: {file}"));
+        let lines = Vec::from_iter(lines.chain(hashes).map(printable));
+        explained(&provenance.source.to_string_lossy(), &lines.join("\n"))
+    });
+    list("What these results hold for", entries, usize::MAX)
 }
 
 fn dropped(units: &[UnitRecord], limit: usize) -> String {

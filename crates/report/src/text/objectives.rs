@@ -1,14 +1,14 @@
 //! The objectives that no passing test covers, each with the reason.
 
 use chaski_model::objective::{Cause, Location};
-use chaski_model::record::{ObjectiveRecord, Outcome, UnitRecord};
+use chaski_model::record::{Justification, ObjectiveRecord, Outcome, UnitRecord};
 
 use super::{explained, list};
 use crate::{independence, proofs};
 
 pub(super) fn unknown(units: &[UnitRecord], limit: usize) -> String {
     let entries = entries(units, |objective| match &objective.outcome {
-        Outcome::Unknown { cause, reason } if !objective.interpreted => {
+        Outcome::Unknown { cause, reason } if objective.is_open() && !objective.interpreted => {
             let missing = independence::missing(objective).into_iter();
             let missing = String::from_iter(missing.map(|vector| format!("\nmissing: {vector}")));
             Some(format!("{}: {reason}{missing}", cause_name(*cause)))
@@ -20,8 +20,7 @@ pub(super) fn unknown(units: &[UnitRecord], limit: usize) -> String {
 
 pub(super) fn interpreted(units: &[UnitRecord]) -> String {
     let entries = entries(units, |objective| {
-        let is_unknown = matches!(objective.outcome, Outcome::Unknown { .. });
-        (is_unknown && objective.interpreted).then(String::new)
+        (objective.is_open() && objective.interpreted).then(String::new)
     });
     list("Interpreted by `chaski run`, but confirmed by no native run", entries, usize::MAX)
 }
@@ -37,6 +36,15 @@ pub(super) fn uncoverable(units: &[UnitRecord], behind_fault: bool, limit: usize
     let heading =
         if behind_fault { "Uncoverable without undefined behaviour" } else { "Uncoverable" };
     list(heading, entries, limit)
+}
+
+pub(super) fn justified(units: &[UnitRecord]) -> String {
+    let entries = entries(units, |objective| objective.justification.as_ref().map(signed));
+    list("Justified, and not proved", entries, usize::MAX)
+}
+
+pub(crate) fn signed(Justification { reason, author }: &Justification) -> String {
+    format!("{} ({author})", reason.trim_end())
 }
 
 pub(super) fn on_fault_paths(units: &[UnitRecord]) -> String {

@@ -1,11 +1,16 @@
 // The results, and ways to look things up in them.
 
-import { STATUSES, STATUS_NAMES } from "./words.js";
+import { STATUSES } from "./words.js";
 /** @import { Blocker, Data, Fault, Objective, Status, Tree } from "./types.js" */
 /** @typedef {Record<Status, number> & { coverable: number, all: number }} Tally */
 
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/** Most projects have no justifications, and need no column for them. */
+export const STATUS_NAMES = /** @type {Status[]} */ (Object.keys(STATUSES)).filter(
+  (status) => status !== "justified" || data.objectives.some((it) => it.status === status),
+);
 
 /**
  * Groups keep the order in which they first appear.

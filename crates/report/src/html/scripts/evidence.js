@@ -14,7 +14,7 @@ const CELLS = { true: "T", false: "F", skipped: "–", any: "∗" };
 
 /** @param {Objective} objective */
 export function evidence(objective) {
-  const { status, proof } = objective;
+  const { status, proof, justification } = objective;
   return h(
     "div",
     "evidence",
@@ -30,6 +30,14 @@ export function evidence(objective) {
     status === "covered" && tests(objective),
     proof &&
       part(status === "covered" ? "A proof that the test has overturned" : "Proof", proofOf(proof)),
+    justification &&
+      part(
+        "Justification, which is no proof",
+        facts([
+          ["Reason", justification.reason],
+          ["Author", justification.author],
+        ]),
+      ),
     status === "unknown" && whyUnknown(objective),
   );
 }

@@ -56,6 +56,7 @@ export function gapsView() {
 
   const unknown = data.objectives.filter((it) => it.status === "unknown");
   const proved = data.objectives.filter((it) => it.status === "uncoverable");
+  const justified = data.objectives.filter((it) => it.justification);
   const element = sheet(
     "Gaps",
     "A blocker is a place that the search did not get past. Those with the most objectives behind them come first.",
@@ -76,6 +77,14 @@ export function gapsView() {
       ),
     ],
     unknown.length === 0 && card("Unknown", absent("Nothing is unknown.")),
+    justified.length > 0 &&
+      card(
+        "Justified, and not proved",
+        objectiveTable(justified, {
+          title: "Reason and author",
+          value: ({ justification: it }) => it && `${it.reason} (${it.author})`,
+        }),
+      ),
     proved.length > 0 &&
       card(
         "Uncoverable",

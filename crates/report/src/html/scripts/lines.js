@@ -1,9 +1,9 @@
 // A file with the statuses beside its lines. Only the lines in sight are in the document.
 
-import { data, groupBy, isInPlace, linesOf, tally } from "./data.js";
+import { STATUS_NAMES, data, groupBy, isInPlace, linesOf, tally } from "./data.js";
 import { fill, h, keys } from "./dom.js";
 import { commentStarts, highlightLine } from "./highlight.js";
-import { STATUSES, STATUS_NAMES } from "./words.js";
+import { STATUSES } from "./words.js";
 /** @import { Objective } from "./types.js" */
 
 /** In pixels, as in source.css. */
@@ -125,7 +125,7 @@ export class Lines {
     const faults = this.faults.get(line);
     if (faults)
       marks.push(mark("fault", "✕", faults.length, faults.map((it) => it.kind).join(", ")));
-    const worst = /** @type {const} */ (["unknown", "uncoverable", "covered"]).find(
+    const worst = /** @type {const} */ (["unknown", "justified", "uncoverable", "covered"]).find(
       (it) => counts[it] > 0,
     );
     return h(

@@ -1,6 +1,6 @@
 // A file with its statuses in place, and beside it the objectives of the selected line.
 
-import { criteria, data, findObjective, objectivesByFile, tally } from "./data.js";
+import { STATUS_NAMES, criteria, data, findObjective, objectivesByFile, tally } from "./data.js";
 import { fill, h, keys } from "./dom.js";
 import { evidence } from "./evidence.js";
 import { faultEntry } from "./faults.js";
@@ -18,7 +18,7 @@ import {
   sheet,
   statusBadge,
 } from "./widgets.js";
-import { STATUSES, STATUS_NAMES, figure } from "./words.js";
+import { STATUSES, figure } from "./words.js";
 /** @import { Objective, View } from "./types.js" */
 
 /** @param {URLSearchParams} route */

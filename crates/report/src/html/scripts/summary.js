@@ -1,14 +1,14 @@
 // The first view: the totals, and coverage by criterion, file and function.
 
 import { behind, blockers, criteria, data, findOutline, findTree } from "./data.js";
-import { groupBy, objectivesByFile, tally } from "./data.js";
+import { STATUS_NAMES, groupBy, objectivesByFile, tally } from "./data.js";
 import { causeBadge } from "./diagnosis.js";
 import { h } from "./dom.js";
 import { address, fileNames, placeName, to } from "./routes.js";
 import { table } from "./table.js";
 import { timeline } from "./timeline.js";
 import { absent, badge, bar, card, link, notice, statusBadge } from "./widgets.js";
-import { STATUSES, STATUS_NAMES, counted, figure, percentage } from "./words.js";
+import { STATUSES, counted, figure, percentage } from "./words.js";
 /** @import { Tally } from "./data.js" */
 /** @import { Column } from "./table.js" */
 /** @import { Child, Objective, View } from "./types.js" */

@@ -21,7 +21,7 @@ function chart(unit) {
   const moments = data.units[unit].timeline;
   const last = moments[moments.length - 1];
   const coverable = data.objectives.filter(
-    (it) => it.unit === unit && it.status !== "uncoverable",
+    (it) => it.unit === unit && it.status !== "uncoverable" && it.status !== "justified",
   ).length;
   const most = moments.reduce((it, { reached }) => Math.max(it, reached), Math.max(coverable, 1));
   const end = Math.max(last.seconds * 1.04, 0.001);

@@ -1,6 +1,6 @@
 // What data.rs writes. A number named for a kind of record is a place in the list of that kind.
 
-export type Status = "covered" | "uncoverable" | "unknown";
+export type Status = "covered" | "uncoverable" | "unknown" | "justified";
 export type Cause =
   "solver" | "explosion" | "object-creation" | "environment" | "unsupported" | "budget";
 
@@ -79,6 +79,7 @@ export interface Objective extends Place {
   interpreted?: boolean;
   /** If the objective is covered, a test has overturned it. */
   proof?: Proof;
+  justification?: { reason: string; author: string };
   pair?: { table: number; rows: number[] };
 }
 

@@ -1,10 +1,10 @@
 // Small pieces that several views share.
 
-import { findTest } from "./data.js";
+import { STATUS_NAMES, findTest } from "./data.js";
 import { h } from "./dom.js";
 import { highlight } from "./highlight.js";
 import { placeName, to } from "./routes.js";
-import { STATUSES, STATUS_NAMES, capitalised, figure } from "./words.js";
+import { STATUSES, capitalised, figure } from "./words.js";
 /** @import { Tally } from "./data.js" */
 /** @import { Child, Place, Status } from "./types.js" */
 

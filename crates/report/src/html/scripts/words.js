@@ -8,9 +8,8 @@ export const STATUSES = {
   covered: { glyph: "✓", word: "Covered", counts: true },
   unknown: { glyph: "?", word: "Unknown", counts: true },
   uncoverable: { glyph: "⊘", word: "Uncoverable", counts: false },
+  justified: { glyph: "§", word: "Justified", counts: false },
 };
-
-export const STATUS_NAMES = /** @type {Status[]} */ (Object.keys(STATUSES));
 
 /** @type {Record<Cause, string>} */
 export const CAUSES = {
