@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chaski_exec::library;
-use chaski_front::{Analysed, Criteria, Direction, Seams, Source, Toolchain};
+use chaski_front::{Analysed, Criteria, Direction, Platform, Seams, Source, Toolchain};
 use chaski_ir::Module;
 use chaski_model::objective::{Location, Status};
 use chaski_model::record::{Premises, Provenance};
@@ -36,6 +36,8 @@ pub(crate) struct Files {
     pub unit: Source,
     /// The user's file, even once `unit` is one that wraps it.
     pub origin: PathBuf,
+    /// None for this machine.
+    pub platform: Option<Arc<Platform>>,
     pub linked: Vec<Source>,
     pub linked_code: Vec<Arc<Module>>,
     /// Of each linked file.

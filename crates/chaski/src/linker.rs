@@ -139,6 +139,7 @@ impl Linker {
             Files {
                 unit: source.clone(),
                 origin: source.path.clone(),
+                platform: None,
                 linked,
                 linked_code,
                 linked_seams,

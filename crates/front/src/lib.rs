@@ -21,6 +21,7 @@ mod metrics;
 mod objectives;
 mod original;
 mod outline;
+mod platform;
 mod preprocessed;
 mod probes;
 mod reading;
@@ -46,6 +47,7 @@ pub use instrument::{Instrumented, instrument, instrument_copy};
 pub use labels::{Configured, Purpose};
 pub use measure::{Measured, MeasuredFile, changed_file, measure};
 pub use metrics::test_metrics;
+pub use platform::Platform;
 pub use seams::{
     CopiedFile, MarkedCopy, Seams, Stubs, analyse_with_seams, compile_linked_with_seams,
 };
