@@ -108,7 +108,7 @@ fn what_is_not_built() {
     project
         .run("gen sign.c --engines fuzz,guess")
         .assert_refused(&["`guess`", "prove, fuzz, concolic"]);
-    project.run("report --format html").assert_refused(&["html", "text, json"]);
+    project.run("report --format pdf").assert_refused(&["pdf", "text, json"]);
 }
 
 fn values_that_make_no_sense() {
