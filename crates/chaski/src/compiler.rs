@@ -55,7 +55,12 @@ impl Compiler {
     }
 
     pub fn analyse(&self, path: &Path) -> Result<Analysed, Error> {
-        self.analyse_directed(&self.project.source(path)?, &self.directions.list)
+        let source = self.project.source(path)?;
+        let analysed = self.analyse_directed(&source, &self.directions.list)?;
+        if let Some(platform) = self.project.platform(path) {
+            platform.check_layouts(&source, &analysed.unit).map_err(Error::front)?;
+        }
+        Ok(analysed)
     }
 
     pub fn analyse_directed(&self, source: &Source, list: &[Direction]) -> Result<Analysed, Error> {
@@ -115,8 +120,8 @@ impl Compiler {
 
     pub fn add_models(&self, mut module: Module) -> Result<Module, Error> {
         if let Some(text) = library::source_for(&module.undefined_symbols()) {
-            let models =
-                chaski_front::compile_model(&self.toolchain, &text).map_err(Error::front)?;
+            let models = chaski_front::compile_model(&self.toolchain, &text, module.pointer_size)
+                .map_err(Error::front)?;
             module.link(models).map_err(|error| {
                 Error::internal(format_args!("cannot link the model of the C library: {error}"))
             })?;
@@ -131,13 +136,21 @@ impl Compiler {
 
     pub fn provenance(&self, files: &Files, key: PathBuf, fingerprint: String) -> Provenance {
         let tools = [("chaski", env!("CARGO_PKG_VERSION")), ("clang", self.toolchain.version())];
+        let mut tools = Vec::from(tools.map(|(name, version)| (name.into(), version.into())));
+        if let Some(platform) = &files.platform {
+            let name = platform.compiler.file_name().unwrap_or_default().to_string_lossy();
+            let flags = platform.real_flags.iter().map(|flag| format!(" {}", flag.display()));
+            let target = platform.triple.clone() + &String::from_iter(flags);
+            tools.extend([(name.into(), platform.version.clone()), ("target".into(), target)]);
+            tools.dedup();
+        }
         Provenance {
             key,
             source: files.unit.path.clone(),
             fingerprint,
             flags: files.unit.flags.clone(),
             linked: files.linked.iter().map(|linked| linked.path.clone()).collect(),
-            tools: tools.map(|(name, version)| (name.into(), version.into())).into(),
+            tools,
         }
     }
 }

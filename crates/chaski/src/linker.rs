@@ -139,7 +139,7 @@ impl Linker {
             Files {
                 unit: source.clone(),
                 origin: source.path.clone(),
-                platform: None,
+                platform: compiler.project.platform(&source.path),
                 linked,
                 linked_code,
                 linked_seams,

@@ -29,10 +29,10 @@ static Size parse_size(const char **format)
             return *letters == 'h' ? SIZE_SHORT : SIZE_LONG;
         ++*format;
         return *letters == 'h' ? SIZE_CHAR : SIZE_LONGEST;
-    case 'j':
     case 't':
     case 'z':
         return SIZE_LONG;
+    case 'j':
     case 'L':
     case 'q':
         return SIZE_LONGEST;
@@ -42,7 +42,7 @@ static Size parse_size(const char **format)
     }
 }
 
-static void store_integer(void *to, Size size, long value)
+static void store_integer(void *to, Size size, long long value)
 {
     if (size == SIZE_PLAIN)
         *(int *)to = value;
@@ -50,8 +50,10 @@ static void store_integer(void *to, Size size, long value)
         *(char *)to = value;
     else if (size == SIZE_SHORT)
         *(short *)to = value;
-    else
+    else if (size == SIZE_LONG)
         *(long *)to = value;
+    else
+        *(long long *)to = value;
 }
 
 /* The body of a variadic function that returns what `call` makes of its `arguments`. */

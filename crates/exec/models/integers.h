@@ -7,7 +7,7 @@
 typedef enum { BEFORE_C23, SINCE_C23 } Standard;
 
 typedef struct {
-    unsigned long magnitude;
+    unsigned long long magnitude;
     size_t digits;
     int negative;
     int overflowed;
@@ -25,28 +25,37 @@ static void append_digit(Integer *integer, unsigned digit, unsigned base)
 {
     /* Twelve digits fit in any base, which keeps this test out of most path conditions. */
     if (++integer->digits > 12) {
-        unsigned long most = ULONG_MAX / base;
+        unsigned long long most = ~0ULL / base;
         integer->overflowed |= (integer->magnitude > most) |
-                               ((integer->magnitude == most) & (digit > ULONG_MAX % base));
+                               ((integer->magnitude == most) & (digit > ~0ULL % base));
     }
     integer->magnitude = integer->magnitude * base + digit;
 }
 
-static unsigned long unsigned_value(const Integer *integer)
+/* Whether it exceeds `most`, the limit of a type of `size` bytes. */
+static int exceeds(const Integer *integer, unsigned long long most, size_t size)
 {
-    if (integer->overflowed) {
+    return integer->digits > (size > 4 ? 12u : 5u) &&
+           (integer->overflowed | (integer->magnitude > most));
+}
+
+static unsigned long long unsigned_value(const Integer *integer, size_t size)
+{
+    unsigned long long most = ~0ULL >> (64 - 8 * size);
+    if (exceeds(integer, most, size)) {
         error_number = ERANGE;
-        return ULONG_MAX;
+        return most;
     }
     return integer->negative ? -integer->magnitude : integer->magnitude;
 }
 
-static long signed_value(const Integer *integer)
+static long long signed_value(const Integer *integer, size_t size)
 {
-    unsigned long most = (unsigned long)LONG_MAX + integer->negative;
-    if (integer->digits > 12 && (integer->overflowed | (integer->magnitude > most))) {
+    unsigned long long most = (~0ULL >> (65 - 8 * size)) + integer->negative;
+    unsigned long long magnitude = integer->magnitude;
+    if (exceeds(integer, most, size)) {
         error_number = ERANGE;
-        return most;
+        magnitude = most;
     }
-    return unsigned_value(integer);
+    return integer->negative ? -magnitude : magnitude;
 }

@@ -77,12 +77,12 @@ static void emit_field(Output *output, const Conversion *conversion, const char 
 
 /* Writes the digits, of which 0 has none, and returns their number. That comes from comparisons,
    so that no division enters the path condition. */
-static int write_digits(char *to, unsigned long value, unsigned base, char ten)
+static int write_digits(char *to, unsigned long long value, unsigned base, char ten)
 {
     int count = 0;
-    for (unsigned long power = 1; value >= power; power *= base) {
+    for (unsigned long long power = 1; value >= power; power *= base) {
         count++;
-        if (power > ULONG_MAX / base)
+        if (power > ~0ULL / base)
             break;
     }
     for (int i = count; i--; value /= base) {
@@ -97,7 +97,7 @@ static unsigned base_of(char letter)
     return letter == 'o' ? 8 : IS_FOLDED(letter, 'x') ? 16 : IS_FOLDED(letter, 'b') ? 2 : 10;
 }
 
-static void print_number(Output *output, const Conversion *conversion, unsigned long magnitude,
+static void print_number(Output *output, const Conversion *conversion, unsigned long long magnitude,
                          char sign)
 {
     char letter = conversion->letter, digits[64], prefix[3];
@@ -140,11 +140,13 @@ static char positive_sign(const Conversion *conversion)
 static void print_signed(Output *output, const Conversion *conversion, va_list *arguments)
 {
     Size size = conversion->size;
-    long value = size > SIZE_PLAIN ? va_arg(*arguments, long) : va_arg(*arguments, int);
+    long long value = size == SIZE_LONGEST ? va_arg(*arguments, long long)
+                      : size == SIZE_LONG  ? va_arg(*arguments, long)
+                                           : va_arg(*arguments, int);
     if (size < SIZE_PLAIN)
         value = size == SIZE_CHAR ? (signed char)value : (short)value;
     if (value < 0)
-        print_number(output, conversion, -(unsigned long)value, '-');
+        print_number(output, conversion, -(unsigned long long)value, '-');
     else
         print_number(output, conversion, value, positive_sign(conversion));
 }
@@ -152,8 +154,9 @@ static void print_signed(Output *output, const Conversion *conversion, va_list *
 static void print_unsigned(Output *output, const Conversion *conversion, va_list *arguments)
 {
     Size size = conversion->size;
-    unsigned long value =
-        size > SIZE_PLAIN ? va_arg(*arguments, unsigned long) : va_arg(*arguments, unsigned);
+    unsigned long long value = size == SIZE_LONGEST ? va_arg(*arguments, unsigned long long)
+                               : size == SIZE_LONG  ? va_arg(*arguments, unsigned long)
+                                                    : va_arg(*arguments, unsigned);
     if (size < SIZE_PLAIN)
         value &= size == SIZE_CHAR ? 0xff : 0xffff;
     print_number(output, conversion, value, 0);

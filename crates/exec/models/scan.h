@@ -117,7 +117,9 @@ static Outcome scan_integer(Input *input, void *to, Size size, unsigned base, in
     look_past_field(input);
     if (!integer.digits)
         return MISMATCHED;
-    long value = is_signed ? signed_value(&integer) : (long)unsigned_value(&integer);
+    size_t bytes = size == SIZE_LONGEST ? sizeof(long long) : sizeof(long);
+    long long value =
+        is_signed ? signed_value(&integer, bytes) : (long long)unsigned_value(&integer, bytes);
     if (to)
         store_integer(to, size, value);
     return SCANNED;

@@ -42,6 +42,7 @@ BUILTIN(__atomic_is_lock_free, _Bool, size_t size, const void *object)
     return size <= 8 && (uintptr_t)object % 8 + size <= 8;
 }
 
+#ifdef __SIZEOF_INT128__
 typedef unsigned __int128 Wide;
 
 BUILTIN(__atomic_load_16, Wide, const Wide *object, int order) { return *object; }
@@ -74,3 +75,4 @@ UPDATE(__atomic_fetch_and_16, old & value)
 UPDATE(__atomic_fetch_or_16, old | value)
 UPDATE(__atomic_fetch_xor_16, old ^ value)
 UPDATE(__atomic_fetch_nand_16, ~(old & value))
+#endif

@@ -83,7 +83,8 @@ FREAD(fread_unlocked)
 
 size_t __fread_chk(void *to, size_t room, size_t size, size_t count, FILE *file)
 {
-    if ((unsigned __int128)size * count > room)
+    size_t bytes;
+    if (__builtin_mul_overflow(size, count, &bytes) || bytes > room)
         __chaski_abort();
     return read_items(to, size, count, file);
 }

@@ -7,7 +7,7 @@
 ABS(abs, int)
 ABS(labs, long)
 ABS(llabs, long long)
-ABS(imaxabs, long)
+ABS(imaxabs, long long)
 
 typedef struct {
     int quotient, remainder;
@@ -16,6 +16,10 @@ typedef struct {
 typedef struct {
     long quotient, remainder;
 } LongDivision;
+
+typedef struct {
+    long long quotient, remainder;
+} LongestDivision;
 
 #define DIV(name, Result, Type, most)                                                              \
     Result name(Type dividend, Type divisor)                                                       \
@@ -27,5 +31,5 @@ typedef struct {
 
 DIV(div, IntDivision, int, INT_MAX)
 DIV(ldiv, LongDivision, long, LONG_MAX)
-DIV(lldiv, LongDivision, long long, LONG_MAX)
-DIV(imaxdiv, LongDivision, long, LONG_MAX)
+DIV(lldiv, LongestDivision, long long, __LONG_LONG_MAX__)
+DIV(imaxdiv, LongestDivision, long long, __LONG_LONG_MAX__)

@@ -6,7 +6,8 @@
 static size_t array_size(size_t count, size_t size)
 {
     /* Small factors, the usual case, spare the solver a wide multiplication. */
-    if ((count | size) >> 32 && (unsigned __int128)count * size > SIZE_MAX)
+    size_t product;
+    if ((count | size) >> 4 * sizeof(size_t) && __builtin_mul_overflow(count, size, &product))
         return SIZE_MAX;
     return count * size;
 }

@@ -16,7 +16,7 @@ static unsigned advance_random(void)
 
 static void seed_random(unsigned seed)
 {
-    long word = seed ? (int)seed : 1;
+    long long word = seed ? (int)seed : 1;
     for (int i = 0; i < LONG_LAG; i++) {
         random_words[i] = word;
         word = word * 16807 % 0x7fffffff;
@@ -54,14 +54,14 @@ int rand_r(unsigned *state)
 }
 
 /* The 48-bit generator that POSIX specifies. */
-static unsigned long state_48;
+static unsigned long long state_48;
 
-static unsigned long advance_48(void)
+static unsigned long long advance_48(void)
 {
     return state_48 = (state_48 * 0x5deece66d + 11) & 0xffffffffffff;
 }
 
-void srand48(long seed) { state_48 = (unsigned long)(unsigned)seed << 16 | 0x330e; }
+void srand48(long seed) { state_48 = (unsigned long long)(unsigned)seed << 16 | 0x330e; }
 double drand48(void) { return advance_48() * 0x1p-48; }
 long lrand48(void) { return advance_48() >> 17; }
 long mrand48(void) { return (int)(advance_48() >> 16); }

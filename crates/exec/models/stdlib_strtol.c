@@ -46,38 +46,46 @@ static void parse_integer(Integer *integer, const char *text, char **end, unsign
         *end = (char *)(integer->digits ? next : text);
 }
 
-static long parse_signed(const char *text, char **end, int base, Standard standard)
+static long long parse_signed(const char *text, char **end, int base, Standard standard,
+                              size_t size)
 {
     Integer integer = {0};
     parse_integer(&integer, text, end, base, standard);
-    return signed_value(&integer);
+    return signed_value(&integer, size);
 }
 
-static unsigned long parse_unsigned(const char *text, char **end, int base, Standard standard)
+static unsigned long long parse_unsigned(const char *text, char **end, int base, Standard standard,
+                                         size_t size)
 {
     Integer integer = {0};
     parse_integer(&integer, text, end, base, standard);
-    return unsigned_value(&integer);
+    return unsigned_value(&integer, size);
 }
 
 #define STRTOL(name, Type, parse, standard)                                                        \
-    Type name(const char *text, char **end, int base) { return parse(text, end, base, standard); }
+    Type name(const char *text, char **end, int base)                                              \
+    {                                                                                              \
+        return parse(text, end, base, standard, sizeof(Type));                                     \
+    }
 
 STRTOL(strtol, long, parse_signed, BEFORE_C23)
 STRTOL(strtoll, long long, parse_signed, BEFORE_C23)
 STRTOL(strtoq, long long, parse_signed, BEFORE_C23)
-STRTOL(strtoimax, long, parse_signed, BEFORE_C23)
+STRTOL(strtoimax, __INTMAX_TYPE__, parse_signed, BEFORE_C23)
 STRTOL(strtoul, unsigned long, parse_unsigned, BEFORE_C23)
 STRTOL(strtoull, unsigned long long, parse_unsigned, BEFORE_C23)
 STRTOL(strtouq, unsigned long long, parse_unsigned, BEFORE_C23)
-STRTOL(strtoumax, unsigned long, parse_unsigned, BEFORE_C23)
+STRTOL(strtoumax, __UINTMAX_TYPE__, parse_unsigned, BEFORE_C23)
 STRTOL(__isoc23_strtol, long, parse_signed, SINCE_C23)
 STRTOL(__isoc23_strtoll, long long, parse_signed, SINCE_C23)
-STRTOL(__isoc23_strtoimax, long, parse_signed, SINCE_C23)
+STRTOL(__isoc23_strtoimax, __INTMAX_TYPE__, parse_signed, SINCE_C23)
 STRTOL(__isoc23_strtoul, unsigned long, parse_unsigned, SINCE_C23)
 STRTOL(__isoc23_strtoull, unsigned long long, parse_unsigned, SINCE_C23)
-STRTOL(__isoc23_strtoumax, unsigned long, parse_unsigned, SINCE_C23)
+STRTOL(__isoc23_strtoumax, __UINTMAX_TYPE__, parse_unsigned, SINCE_C23)
 
-int atoi(const char *text) { return parse_signed(text, NULL, 10, BEFORE_C23); }
-long atol(const char *text) { return parse_signed(text, NULL, 10, BEFORE_C23); }
-long long atoll(const char *text) { return parse_signed(text, NULL, 10, BEFORE_C23); }
+int atoi(const char *text) { return parse_signed(text, NULL, 10, BEFORE_C23, sizeof(long)); }
+long atol(const char *text) { return parse_signed(text, NULL, 10, BEFORE_C23, sizeof(long)); }
+long long atoll(const char *text)
+{
+    return parse_signed(text, NULL, 10, BEFORE_C23, sizeof(long long));
+}

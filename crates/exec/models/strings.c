@@ -1,6 +1,6 @@
 /* <strings.h>: finding the first set bit. */
 
-static int first_set_bit(unsigned long bits)
+static int first_set_bit(unsigned long long bits)
 {
     if (!bits)
         return 0;

@@ -16,7 +16,7 @@ pub(crate) struct Image {
 
 impl Image {
     pub fn new(module: &Module) -> Self {
-        let mut memory = Memory::new();
+        let mut memory = Memory::new(module.pointer_size);
         let functions = module.functions.iter_enumerated().map(|(id, function)| {
             let is_absent = function.linkage == Linkage::Weak && !function.is_defined();
             if is_absent { 0 } else { memory.allocate(0, 16, Region::Function(id)) }
@@ -46,7 +46,7 @@ impl Image {
         self.memory.write_bytes(address, bytes);
         for &(offset, constant) in relocations {
             let pointer = self.evaluate(constant) as u64;
-            self.memory.write_bytes(address + offset, &pointer.to_le_bytes());
+            self.memory.write_bytes(address + offset, &self.memory.pointer_size.image(pointer));
         }
     }
 

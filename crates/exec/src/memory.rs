@@ -8,16 +8,22 @@
 //! ```
 //!
 //! A slot's generation changes when it is reused, which is how stale pointers are caught. Slot 0
-//! holds null and the fixed addresses of device registers.
+//! holds null and the fixed addresses of device registers. For a target with narrow pointers, the
+//! lower half is as [`low_halves`] tells.
+
+mod low_halves;
 
 use std::ops::Range;
 
 use chaski_ir::{DataId, FuncId};
 use chaski_model::case::{ObjectId, ScriptId};
+use chaski_model::types::PointerSize;
+use low_halves::LowHalves;
 
 const SLOT_BITS: u32 = 21;
 const GENERATIONS: u64 = 1 << 10;
 const MIDDLE: u64 = 1 << 31;
+const LOW_HALF: u64 = u32::MAX as u64;
 const UNDECIDED: u64 = 1 << 63;
 const PAGE_BYTES: usize = 256;
 /// The least room that an object on the stack or the heap takes in the arena.
@@ -76,6 +82,9 @@ pub(crate) struct Memory {
     is_dirty: Vec<bool>,
     dirty_pages: Vec<usize>,
     pub variation: Variation,
+    pub pointer_size: PointerSize,
+    /// Only for narrow pointers.
+    low_halves: LowHalves,
 }
 
 fn slot_index(address: u64) -> usize {
@@ -99,7 +108,7 @@ fn size_class(size: u64) -> usize {
 }
 
 impl Memory {
-    pub fn new() -> Self {
+    pub fn new(pointer_size: PointerSize) -> Self {
         let region = Region::Nowhere;
         let nowhere =
             Slot { base: 0, readable: 0, writable: 0, start: 0, size: 0, is_alive: true, region };
@@ -113,6 +122,8 @@ impl Memory {
             is_dirty: Vec::new(),
             dirty_pages: Vec::new(),
             variation: Variation::Usual,
+            pointer_size,
+            low_halves: LowHalves::default(),
         }
     }
 
@@ -136,6 +147,20 @@ impl Memory {
         self.undefined.truncate(self.static_bytes);
         self.spare.iter_mut().flatten().for_each(Vec::clear);
         self.variation = variation;
+        self.low_halves.reset(self.static_slots, variation == Variation::Perturbed);
+    }
+
+    fn is_narrow(&self) -> bool {
+        self.pointer_size == PointerSize::Narrow
+    }
+
+    /// The address that a pointer in memory, or an integer cast to one, stands for.
+    #[inline]
+    pub fn widen(&self, stored: u64) -> u64 {
+        let Some((index, lane)) = self.low_halves.find(stored & LOW_HALF) else { return stored };
+        let base = self.slots[index].base;
+        let staleness = if base & LOW_HALF == lane { 0 } else { 1 << (32 + SLOT_BITS) };
+        (base & !LOW_HALF ^ staleness) | stored & LOW_HALF
     }
 
     pub fn junk(&self) -> u8 {
@@ -148,7 +173,10 @@ impl Memory {
     /// Whether `size` more bytes keep the memory taken by this run within `limit`.
     pub fn has_room(&self, size: u64, limit: u64) -> bool {
         let used = (self.bytes.len() - self.static_bytes) as u64;
-        size < MIDDLE / 2 && used + size <= limit && self.slots.len() + 1 < 1 << SLOT_BITS
+        size < MIDDLE / 2
+            && used + size <= limit
+            && self.slots.len() + 1 < 1 << SLOT_BITS
+            && (!self.is_narrow() || self.low_halves.has_room(size))
     }
 
     /// Gives the address of `size` uninitialised bytes.
@@ -173,7 +201,10 @@ impl Memory {
 
     #[inline(always)]
     fn reserve(&mut self, size: u64, align: u32, region: Region) -> u64 {
-        let reused = self.spare_slots(region, size).and_then(Vec::pop).map(|index| index as usize);
+        // The lanes of a slot are aligned only to its size.
+        let must_be_new = self.is_narrow() && u64::from(align) > 1 << size_class(size);
+        let spare = self.spare_slots(region, size).filter(|_| !must_be_new);
+        let reused = spare.and_then(Vec::pop).map(|index| index as usize);
         let (index, start, generation) = match reused {
             Some(index) => {
                 let old = &self.slots[index];
@@ -187,13 +218,18 @@ impl Memory {
                 self.undefined.resize(start + capacity, 0);
                 let index = self.slots.len();
                 self.slots.push(self.slots[0]);
+                if self.is_narrow() {
+                    self.low_halves.add(capacity as u64, align, region);
+                }
                 let is_perturbed = self.variation == Variation::Perturbed;
                 (index, start, if is_perturbed { !(index as u64) } else { 0 })
             }
         };
         let mut base =
             (generation % GENERATIONS) << (32 + SLOT_BITS) | (index as u64) << 32 | MIDDLE;
-        if self.variation == Variation::Perturbed {
+        if self.is_narrow() {
+            base = base & !LOW_HALF | self.low_halves.of(index, generation);
+        } else if self.variation == Variation::Perturbed {
             // Small alignments stay, as they do under the sanitizers: code may read a word at a time.
             base += u64::from(align.max(16)) * (2 * (index as u64 % 512) + 4099);
         }
@@ -418,7 +454,7 @@ mod tests {
 
     #[test]
     fn a_reset_restores_only_the_pages_that_were_written() {
-        let mut frozen = Memory::new();
+        let mut frozen = Memory::new(PointerSize::Wide);
         let table = frozen.allocate_zeroed(4 << 20, 4, Region::Data(DataId::new(0)));
         frozen.freeze();
         let mut memory = frozen.clone();
@@ -433,7 +469,7 @@ mod tests {
 
     #[test]
     fn a_stale_address_does_not_reach_the_next_object_in_its_slot() {
-        let mut memory = Memory::new();
+        let mut memory = Memory::new(PointerSize::Wide);
         let old = memory.allocate(8, 8, Region::Heap);
         memory.release(old);
         let new = memory.allocate(8, 8, Region::Heap);
@@ -442,5 +478,19 @@ mod tests {
         assert!(memory.readable(new, 8).is_some());
         assert_eq!(memory.readable(new + 1, 8), None);
         assert_eq!(memory.readable(new - 1, 1), None);
+    }
+
+    #[test]
+    fn a_narrow_pointer_finds_its_object_again_unless_that_is_gone() {
+        let mut memory = Memory::new(PointerSize::Narrow);
+        let old = memory.allocate(16, 8, Region::Heap);
+        let other = memory.allocate(100, 64, Region::Stack);
+        for address in [0, 0xe000_ed04, old, old - 1, old + 16, other, other + 100] {
+            assert_eq!(memory.widen(address & LOW_HALF), address);
+        }
+        memory.release(old);
+        let new = memory.allocate(16, 8, Region::Heap);
+        assert_eq!(memory.widen(new & LOW_HALF), new);
+        assert_eq!(memory.readable(memory.widen(old & LOW_HALF), 1), None);
     }
 }

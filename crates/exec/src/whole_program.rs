@@ -92,10 +92,11 @@ impl Process<'_, '_> {
 
     fn string_table(&mut self, strings: &[Vec<u8>]) -> u64 {
         let memory = &mut self.state.memory;
+        let pointers = memory.pointer_size;
         let addresses = strings
             .iter()
             .map(|text| memory.allocate_from(&[text.as_slice(), &[0]].concat(), 1, Region::Heap));
-        let table: Vec<u8> = addresses.chain([0]).flat_map(u64::to_le_bytes).collect();
+        let table: Vec<u8> = addresses.chain([0]).flat_map(|it| pointers.image(it)).collect();
         memory.allocate_from(&table, 8, Region::Heap)
     }
 

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 
 use chaski_ir::{Module, Origin};
+use chaski_model::types::PointerSize;
 
 use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS, Notes, ReadError};
 use crate::{Error, Source, Toolchain, build_marks};
@@ -48,8 +49,14 @@ pub fn assemble(toolchain: &Toolchain, source: &Source, text: &[u8]) -> Result<O
     run(toolchain, &source.directory, &arguments, text)
 }
 
-pub fn compile_freestanding(toolchain: &Toolchain, text: &str) -> Result<Outcome, Error> {
-    let arguments = [IR_FLAGS, &["-ffreestanding", "-w", "-o", "-", "-x", "c", "-"]].concat();
+pub fn compile_freestanding(
+    toolchain: &Toolchain,
+    text: &str,
+    pointers: PointerSize,
+) -> Result<Outcome, Error> {
+    let width = if pointers == PointerSize::Narrow { "-m32" } else { "-m64" };
+    let arguments =
+        [IR_FLAGS, &[width, "-ffreestanding", "-w", "-o", "-", "-x", "c", "-"]].concat();
     run(toolchain, Path::new(""), &arguments, text.as_bytes())
 }
 

@@ -43,6 +43,10 @@ const PREPROCESSING: &str = "-D* -U* -I* -include* --include* -imacros* -Wp,* -X
 /// of and gcc 12 does not: implicit `int` and declarations, mismatched pointers and returns.
 const QUIET: [&str; 3] = ["-w", "-Wno-everything", "-Qunused-arguments"];
 
+/// The macro that names `wchar_t` does not change the type of `L'a'`, and gcc has no flag for it.
+const UNSIGNED_WIDE_LITERALS: [&str; 4] =
+    ["-Xclang", "-fwchar-type=int", "-Xclang", "-fno-signed-wchar"];
+
 impl Source {
     /// Checks that the file is C and can be read, and gives its canonical path.
     pub(crate) fn locate(&self) -> Result<PathBuf, Error> {
@@ -90,7 +94,21 @@ impl Source {
         self.flags.iter().any(|flag| flag == "-fwrapv" || flag == "-fno-strict-overflow")
     }
 
+    /// Those that bear on what the file means, for any compiler.
+    pub(crate) fn meaningful_flags(&self) -> Vec<OsString> {
+        self.sifted("")
+    }
+
     fn flags_without(&self, unwanted: &str) -> Vec<OsString> {
+        let mut kept = self.sifted(unwanted);
+        kept.extend(QUIET.map(OsString::from));
+        if self.flags.iter().any(|flag| flag == "-D__WCHAR_TYPE__=unsigned int") {
+            kept.extend(UNSIGNED_WIDE_LITERALS.map(OsString::from));
+        }
+        kept
+    }
+
+    fn sifted(&self, unwanted: &str) -> Vec<OsString> {
         let mut kept = Vec::new();
         let mut words = self.flags.iter();
         while let Some(flag) = words.next() {
@@ -102,7 +120,6 @@ impl Source {
                 kept.extend([flag].into_iter().chain(value).cloned());
             }
         }
-        kept.extend(QUIET.map(OsString::from));
         kept
     }
 }

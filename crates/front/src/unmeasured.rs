@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use chaski_ir::{Module, Origin};
+use chaski_model::types::PointerSize;
 
 use crate::{Error, Source, Toolchain, clang};
 
@@ -13,9 +14,13 @@ pub fn compile_linked(toolchain: &Toolchain, source: &Source) -> Result<Module, 
 }
 
 /// Freestanding, without checks or positions.
-pub fn compile_model(toolchain: &Toolchain, c_text: &str) -> Result<Module, Error> {
+pub fn compile_model(
+    toolchain: &Toolchain,
+    c_text: &str,
+    pointers: PointerSize,
+) -> Result<Module, Error> {
     let path = Path::new("the model of the C library");
-    let ir = clang::compile_freestanding(toolchain, c_text)?
+    let ir = clang::compile_freestanding(toolchain, c_text, pointers)?
         .map_err(|problem| Error::Internal { path: path.to_owned(), problem })?;
     clang::lower(&ir, Origin::Library, path)
 }

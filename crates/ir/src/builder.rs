@@ -1,6 +1,7 @@
 //! Appending instructions to a function.
 
 use chaski_model::scalar::{Operator, mask};
+use chaski_model::types::PointerSize;
 
 use crate::{Constant, Function, Instruction, Kind, Position, Ty, Value};
 
@@ -10,11 +11,12 @@ pub struct Builder {
     pub instructions: Vec<Instruction>,
     /// Given to each new instruction.
     pub position: Option<Position>,
+    pub pointer_size: PointerSize,
 }
 
 impl Builder {
-    pub fn new(function: Function) -> Self {
-        Self { function, instructions: Vec::new(), position: None }
+    pub fn new(function: Function, pointer_size: PointerSize) -> Self {
+        Self { function, instructions: Vec::new(), position: None, pointer_size }
     }
 
     pub fn ty(&self, value: Value) -> Ty {

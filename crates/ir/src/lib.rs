@@ -23,5 +23,5 @@ pub use instruction::*;
 pub use link::LinkError;
 pub use module::*;
 pub use passes::Hints;
-pub use variadic::{Extra, ExtraSource};
+pub use variadic::{Extra, ExtraSource, variadic_place};
 pub use verify::{VerifyError, verify};

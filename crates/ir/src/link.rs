@@ -14,6 +14,8 @@ pub enum LinkError {
     Duplicate(String),
     #[error("`{0}` is a function in one file and a variable in another")]
     Mismatch(String),
+    #[error("their pointers differ in size")]
+    PointerSize,
 }
 
 /// Of two symbols with one name, the stronger stays.
@@ -55,6 +57,9 @@ struct Renaming {
 impl Module {
     /// Adds `other` to this module, whose ids stay valid. After an error nothing has changed.
     pub fn link(&mut self, other: Module) -> Result<(), LinkError> {
+        if self.pointer_size != other.pointer_size {
+            return Err(LinkError::PointerSize);
+        }
         let fates = self.fates(&other)?;
         let renaming = self.renaming(&other, &fates);
         for (id, mut function) in other.functions.into_iter_enumerated() {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use chaski_model::types::PointerSize;
 use chaski_model::{IndexVec, index_types};
 
 use crate::{Instruction, Terminator};
@@ -24,6 +25,7 @@ pub struct Module {
     /// Other names for functions and data.
     pub aliases: Vec<(String, Symbol)>,
     pub files: IndexVec<FileId, PathBuf>,
+    pub pointer_size: PointerSize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -116,6 +118,7 @@ pub enum Ty {
     Int(u8),
     /// 16, 32, 64, 80 or 128 bits.
     Float(u8),
+    /// 64 bits on every target. Where pointers are narrow, memory and integers get the low half.
     Pointer,
 }
 
@@ -138,9 +141,14 @@ impl Ty {
         }
     }
 
+    /// The width that it has in memory.
+    pub fn stored_bits(self, pointers: PointerSize) -> u8 {
+        if self == Self::Pointer { pointers.bits() } else { self.bits() }
+    }
+
     /// How many bytes a load or store of this type touches.
-    pub fn bytes(self) -> u8 {
-        self.bits().div_ceil(8)
+    pub fn bytes(self, pointers: PointerSize) -> u8 {
+        self.stored_bits(pointers).div_ceil(8)
     }
 }
 

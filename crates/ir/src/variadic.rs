@@ -1,10 +1,21 @@
-//! Passing the extra arguments of a variadic call, laid out as on the x86-64 stack.
+//! Passing the extra arguments of a variadic call, laid out as on the x86 stack.
 
 use std::ops::Range;
 
+use chaski_model::types::PointerSize;
+
 use crate::{Builder, Constant, Function, Kind, Module, Overlap, Symbol, Ty, Value};
 
-const SLOT: u32 = 8;
+const BUFFER_ALIGN: u32 = 16;
+
+/// The bytes that an argument takes in a buffer which so far ends at `end`. i386 aligns nothing
+/// beyond a word.
+pub fn variadic_place(end: u64, size: u64, align: u32, pointers: PointerSize) -> Range<u64> {
+    let word = pointers.bytes();
+    let align = if pointers == PointerSize::Narrow { word } else { word.max(align.into()) };
+    let start = end.next_multiple_of(align);
+    start..start + size.next_multiple_of(word)
+}
 
 /// One argument beyond the named ones.
 pub struct Extra {
@@ -20,14 +31,6 @@ pub enum ExtraSource {
     Memory(Value),
 }
 
-impl Extra {
-    /// The bytes that it takes in a buffer which so far ends at `end`.
-    pub fn place_after(&self, end: u64) -> Range<u64> {
-        let start = end.next_multiple_of(self.align.max(SLOT).into());
-        start..start + self.size.next_multiple_of(SLOT.into())
-    }
-}
-
 impl Builder {
     /// Calls with `extras` in a buffer of exactly their size, which lives for the call only.
     pub fn call_variadic(
@@ -39,12 +42,12 @@ impl Builder {
     ) {
         let mut end = 0;
         let mut place = |extra: &Extra| {
-            let place = extra.place_after(end);
+            let place = variadic_place(end, extra.size, extra.align, self.pointer_size);
             end = place.end;
             place.start
         };
         let starts: Vec<u64> = extras.iter().map(&mut place).collect();
-        let align = extras.iter().map(|extra| extra.align).fold(2 * SLOT, u32::max);
+        let align = extras.iter().map(|extra| extra.align).fold(BUFFER_ALIGN, u32::max);
         let stack = self.value(Kind::SaveStack, Ty::Pointer);
         let size = self.size(end);
         let buffer = self.value(Kind::Allocate { size, align }, Ty::Pointer);
@@ -92,14 +95,19 @@ impl Module {
         for function in &mut self.functions {
             let mut instructions = function.blocks.iter().flat_map(|block| &block.instructions);
             if instructions.any(|each| named_if_surplus(function, &each.kind).is_some()) {
-                *function = adapt_calls(function.clone(), named_if_surplus);
+                *function = adapt_calls(
+                    Builder::new(function.clone(), self.pointer_size),
+                    named_if_surplus,
+                );
             }
         }
     }
 }
 
-fn adapt_calls(function: Function, named: impl Fn(&Function, &Kind) -> Option<usize>) -> Function {
-    let mut builder = Builder::new(function);
+fn adapt_calls(
+    mut builder: Builder,
+    named: impl Fn(&Function, &Kind) -> Option<usize>,
+) -> Function {
     for block in builder.function.blocks.indices() {
         for instruction in std::mem::take(&mut builder.function.blocks[block].instructions) {
             builder.position = instruction.position;
@@ -118,6 +126,10 @@ fn adapt_calls(function: Function, named: impl Fn(&Function, &Kind) -> Option<us
 }
 
 fn scalar(builder: &Builder, value: Value) -> Extra {
-    let size = builder.ty(value).bytes().next_power_of_two();
-    Extra { size: size.into(), align: size.into(), source: ExtraSource::Parts(vec![(0, value)]) }
+    let size = builder.ty(value).bytes(builder.pointer_size);
+    Extra {
+        size: size.into(),
+        align: size.next_power_of_two().into(),
+        source: ExtraSource::Parts(vec![(0, value)]),
+    }
 }

@@ -39,7 +39,7 @@ fn verify_data(module: &Module, data: &Data) -> Verdict {
     let Contents::Defined { bytes, relocations } = &data.contents else { return Ok(()) };
     require(bytes.len() as u64 <= data.size, || "the contents exceed the size".into())?;
     relocations.iter().try_for_each(|&(offset, constant)| {
-        let inside = offset.saturating_add(Ty::Pointer.bytes().into()) <= data.size;
+        let inside = offset.saturating_add(module.pointer_size.bytes()) <= data.size;
         let valid = is_valid(module, ValueInfo { ty: Ty::Pointer, constant: Some(constant) });
         require(inside && valid, || format!("bad relocation at {offset}"))
     })

@@ -13,6 +13,33 @@ index_types! {
 pub struct Types {
     pub types: IndexVec<TypeId, Type>,
     pub records: IndexVec<RecordId, Record>,
+    pub pointer_size: PointerSize,
+}
+
+/// How much memory a pointer takes on the target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PointerSize {
+    Narrow,
+    #[default]
+    Wide,
+}
+
+impl PointerSize {
+    pub fn bytes(self) -> u64 {
+        self.bits() as u64 / 8
+    }
+
+    pub fn bits(self) -> u8 {
+        match self {
+            Self::Narrow => 32,
+            Self::Wide => 64,
+        }
+    }
+
+    /// An address as memory holds it.
+    pub fn image(self, address: u64) -> Vec<u8> {
+        address.to_le_bytes()[..self.bytes() as usize].to_vec()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

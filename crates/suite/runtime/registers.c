@@ -1,8 +1,8 @@
 /* A register's page is kept inaccessible. When the code touches it, the page is opened and given
  * the answer, the processor takes one step, and the page is closed again. */
 static struct chaski_register *chaski_registers;
-#if !defined __x86_64__ || !defined __linux__
-#error "registers can be scripted on x86-64 Linux only"
+#if !defined CHASKI_TWIN && !(defined __linux__ && (defined __x86_64__ || defined __i386__))
+#error "registers can be scripted on x86 Linux only"
 #endif
 struct chaski_register {
     struct chaski_stub *stub;
@@ -15,11 +15,16 @@ static struct chaski_register *chaski_writing;
 /* The C library's struct sigaction, and the places of processor state in a signal's context. */
 struct chaski_action {
     void (*handler)(int, char **, unsigned long *);
-    unsigned long mask[16];
+    unsigned long mask[128 / sizeof(long)];
     int flags;
     void (*restorer)(void);
 };
-enum { chaski_rip = 21, chaski_eflags = 22, chaski_error_code = 24, chaski_trap_flag = 0x100 };
+#if __SIZEOF_POINTER__ == 8
+enum { chaski_fault_address = 2, chaski_rip = 21, chaski_eflags = 22, chaski_error_code = 24 };
+#else
+enum { chaski_fault_address = 3, chaski_rip = 19, chaski_eflags = 21, chaski_error_code = 18 };
+#endif
+enum { chaski_trap_flag = 0x100 };
 static struct chaski_action chaski_old_action;
 
 static char *chaski_page_of(char *address)
@@ -48,7 +53,7 @@ static int chaski_also_reads(const unsigned char *code)
 
 static void chaski_before_access(int number, char **information, unsigned long *context)
 {
-    char *address = information[2];
+    char *address = information[chaski_fault_address];
     int writes = (context[chaski_error_code] & 2) != 0, is_ours = 0;
     struct chaski_register *each, *touched = 0;
 
@@ -75,9 +80,32 @@ static void chaski_after_access(int number, char **information, unsigned long *c
     (void)information;
     if (chaski_writing)
         chaski_copy(&chaski_writing->written, chaski_writing->address,
-                    chaski_writing->size < 8 ? chaski_writing->size : 8);
+                    chaski_writing->size < sizeof(long) ? chaski_writing->size : sizeof(long));
     chaski_protect_registers(0);
     context[chaski_eflags] &= ~(unsigned long)chaski_trap_flag;
+}
+
+void chaski_shadow_mapping(unsigned long *scale, unsigned long *offset)
+    __asm__("__asan_get_shadow_mapping") __attribute__((__weak__));
+
+/* AddressSanitizer reserves a range for its shadow, which on x86-64 holds the system registers of
+ * a Cortex-M. A page there is taken from it, and gets a shadow that allows every access. */
+static int chaski_map_page(char *page)
+{
+    enum { anonymous = 0x22, replacing = 0x10, not_replacing = 0x100000 };
+    unsigned long scale, offset, address = (unsigned long)page;
+    char *shadow;
+
+    if (chaski_mmap(page, 4096, 0, anonymous | not_replacing, -1, 0) == page)
+        return 1;
+    if (!chaski_shadow_mapping)
+        return 0;
+    chaski_shadow_mapping(&scale, &offset);
+    if (address < offset || address - offset > ~0ul >> scale)
+        return 0;
+    shadow = chaski_page_of((char *)((address >> scale) + offset));
+    return chaski_mmap(page, 4096, 0, anonymous | replacing, -1, 0) == page
+           && chaski_mmap(shadow, 4096, 1 /* PROT_READ */, anonymous | replacing, -1, 0) == shadow;
 }
 
 static void chaski_map_register(struct chaski_stub *stub, unsigned long address,
@@ -89,8 +117,7 @@ static void chaski_map_register(struct chaski_stub *stub, unsigned long address,
 
     while (other && chaski_page_of(other->address) != page)
         other = other->next;
-    /* MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE */
-    if (!other && (!page || chaski_mmap(page, 4096, 0, 0x100022, -1, 0) != page))
+    if (!other && (!page || !chaski_map_page(page)))
         chaski_fail(0, "cannot map the register at 0x%lx", address);
     if (!chaski_registers) {
         action.flags = 0x48000004; /* SA_NODEFER | SA_ONSTACK | SA_SIGINFO */

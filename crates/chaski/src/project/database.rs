@@ -13,6 +13,8 @@ use crate::{Error, without_mark};
 
 const FILE_NAME: &str = "compile_commands.json";
 
+const WRAPPERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];
+
 /// Only response files that name each other nest deeper.
 const DEEPEST_RESPONSE: usize = 16;
 
@@ -28,6 +30,7 @@ struct Written {
 /// One command. Its paths hold for the current folder.
 pub(super) struct Entry {
     pub path: PathBuf,
+    pub compiler: Option<PathBuf>,
     /// Or why the file cannot be worked on.
     pub flags: Result<Vec<OsString>, String>,
 }
@@ -55,9 +58,10 @@ impl Written {
     fn resolve(&self, home: &Path) -> Entry {
         let directory = home.join(&self.directory);
         let here = Move::new(&directory, ".".as_ref(), &self.file);
-        let flags = self.words().and_then(|words| expand(words, &directory, 0));
-        let flags = flags.and_then(|words| self.flags(&words)).map(|flags| here.flags(&flags));
-        Entry { path: here.path(&self.file), flags }
+        let words = self.words().and_then(|words| expand(words, &directory, 0));
+        let compiler = words.as_ref().ok().and_then(|words| compiler(words, &directory));
+        let flags = words.and_then(|words| self.flags(&words)).map(|flags| here.flags(&flags));
+        Entry { path: here.path(&self.file), compiler, flags }
     }
 
     fn words(&self) -> Result<Vec<OsString>, String> {
@@ -97,6 +101,13 @@ impl Written {
         };
         Some(language.to_owned())
     }
+}
+
+fn compiler(words: &[OsString], directory: &Path) -> Option<PathBuf> {
+    let is_wrapper =
+        |word: &&Path| word.file_name().is_some_and(|name| WRAPPERS.iter().any(|it| name == *it));
+    let program = words.iter().map(Path::new).find(|word| !is_wrapper(word))?;
+    Some(if program.components().count() > 1 { directory.join(program) } else { program.into() })
 }
 
 fn split(text: &[u8], what: &str) -> Result<Vec<OsString>, String> {

@@ -147,12 +147,18 @@ impl Inputs {
         let allocations = Vec::from_iter(self.allocations.iter().filter(|it| is_passed(it.0)));
         let answers = Vec::from_iter(self.answers.iter().filter(|it| is_passed(it.0)));
         let value = |term: Term| terms.evaluate(term, solution);
+        let pointer_bytes = program.module().pointer_size.bytes() as usize;
         for (&(object, offset, width), &term) in &self.cells {
+            if width == 64
+                && self.choices.iter().any(|it| (it.0.object, it.0.offset) == (object, offset))
+            {
+                continue;
+            }
             write_bits(&mut case.objects[object].bytes, 8 * u64::from(offset), width, value(term));
         }
         for (slot, choice, targets) in &self.choices {
             let holder = &mut case.objects[slot.object];
-            holder.bytes[slot.offset as usize..][..8].fill(0);
+            holder.bytes[slot.offset as usize..][..pointer_bytes].fill(0);
             holder.set_pointer(
                 slot.offset,
                 targets.get(value(*choice) as usize).or(targets.first()).copied(),

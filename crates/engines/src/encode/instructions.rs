@@ -73,7 +73,7 @@ impl<'w> Encoder<'w> {
                 let volatile = volatile && self.inputs.is_none();
                 let term = match volatile || !self.is_stable(frame, address) {
                     true => self.fresh(width),
-                    false => self.load(frame, point.memory, address, width),
+                    false => self.load(frame, point.memory, address, results[0]),
                 };
                 if volatile {
                     self.forget(frame, &mut point, &Effects::UNKNOWN);
@@ -197,7 +197,7 @@ impl<'w> Encoder<'w> {
         value: Value,
         volatile: bool,
     ) -> Option<Point> {
-        let size = self.terms.constant(frame.body.function.ty(value).bytes().into(), 64);
+        let size = self.terms.constant(self.bytes_of(frame, value).into(), 64);
         let point = self.access(frame, point, place, pointer, size)?;
         if volatile || frame.body.nullable_base(pointer).is_none() {
             return Some(point);

@@ -27,6 +27,8 @@ type Target = (Object, u32, bool);
 #[derive(Clone)]
 struct Pointer {
     address: Term,
+    /// How many are read there: fewer than the width takes, for a narrow pointer.
+    bytes: u8,
     targets: Arc<PointsTo<Target>>,
 }
 
@@ -59,7 +61,7 @@ enum Content {
 #[derive(Default)]
 pub struct Memories {
     steps: Vec<Step>,
-    reads: FxHashMap<(Memory, Term, u8), Term>,
+    reads: FxHashMap<(Memory, Term, u8, u8), Term>,
     symbols: FxHashMap<Symbol, Term>,
     begun: FxHashSet<(u32, Value)>,
 }
@@ -95,10 +97,19 @@ fn is_touched(effects: &Effects, frame: u32, targets: &PointsTo<Target>) -> bool
 impl Encoder<'_> {
     /// That of an object, which is anything but null.
     pub(super) fn new_address(&mut self) -> Term {
-        let any = self.fresh(64);
+        let any = self.fresh(self.world.module.pointer_size.bits());
+        let any = self.resized(any, 64);
         let (is_null, instead) =
             (self.with_constant(Operator::Equal, any, 0), self.terms.constant(1, 64));
         self.terms.ite(is_null, instead, any)
+    }
+
+    pub(super) fn resized(&mut self, term: Term, width: u8) -> Term {
+        self.terms.apply(Operator::Resize, width, term, term)
+    }
+
+    pub(super) fn bytes_of(&self, frame: &Frame, value: Value) -> u8 {
+        frame.body.function.ty(value).bytes(self.world.module.pointer_size)
     }
 
     pub(super) fn address_of(&mut self, symbol: Symbol) -> Term {
@@ -135,7 +146,7 @@ impl Encoder<'_> {
         for &object in own.objects() {
             targets.add(&PointsTo::object(self.target(frame.id, frame.number, object)));
         }
-        Pointer { address: self.term(frame, pointer), targets: Arc::new(targets) }
+        Pointer { address: self.term(frame, pointer), bytes: 0, targets: Arc::new(targets) }
     }
 
     fn target(&self, function: FuncId, frame: u32, object: Object) -> Target {
@@ -178,7 +189,7 @@ impl Encoder<'_> {
     ) -> Memory {
         let (to, content) =
             (self.pointer(frame, pointer), Content::Scalar(self.term(frame, value)));
-        let size = self.terms.constant(frame.body.function.ty(value).bytes().into(), 64);
+        let size = self.terms.constant(self.bytes_of(frame, value).into(), 64);
         self.memories.push(Step::Write { before, to, size, content })
     }
 
@@ -206,10 +217,11 @@ impl Encoder<'_> {
         frame: &Frame,
         memory: Memory,
         pointer: Value,
-        width: u8,
+        result: Value,
     ) -> Term {
-        let pointer = self.pointer(frame, pointer);
-        self.read(memory, &pointer, width, MAX_DEPTH)
+        let pointer =
+            Pointer { bytes: self.bytes_of(frame, result), ..self.pointer(frame, pointer) };
+        self.read(memory, &pointer, frame.body.width(result), MAX_DEPTH)
     }
 
     fn read(&mut self, mut memory: Memory, from: &Pointer, width: u8, depth: u32) -> Term {
@@ -217,7 +229,7 @@ impl Encoder<'_> {
             && self.world.storage[data] == Storage::Constant
             && self.inputs.is_none()
         {
-            return self.read_constant(data, from.address, width);
+            return self.read_constant(data, from, width);
         }
         loop {
             memory = match &self.memories.steps[memory.0] {
@@ -234,7 +246,7 @@ impl Encoder<'_> {
                 _ => break,
             };
         }
-        let key = (memory, from.address, width);
+        let key = (memory, from.address, width, from.bytes);
         if let Some(known) = self.memories.reads.get(&key) {
             return *known;
         }
@@ -248,7 +260,7 @@ impl Encoder<'_> {
             Step::Write { before, to, size, content } => {
                 self.read_after(before, (&to, size, &content), from, width, depth - 1)
             }
-            Step::Start if self.inputs.is_some() => self.initial(from.address, width),
+            Step::Start if self.inputs.is_some() => self.initial(from.address, width, from.bytes),
             Step::Start | Step::Forget { .. } => self.fresh(width),
         };
         self.memories.reads.insert(key, term);
@@ -265,7 +277,8 @@ impl Encoder<'_> {
         depth: u32,
     ) -> Term {
         use Operator::{Sub, UnsignedLessOrEqual};
-        let wanted = self.terms.constant(width.div_ceil(8).into(), 64);
+        let (wanted, stored) =
+            (self.terms.constant(from.bytes.into(), 64), width.min(8 * from.bytes));
         let (offset, lead) = (
             self.binary(Operator::Sub, from.address, to.address),
             self.binary(Operator::Sub, to.address, from.address),
@@ -282,24 +295,32 @@ impl Encoder<'_> {
         let is_inside = self.terms.all(&inside);
         let written = match content {
             _ if self.terms.as_constant(is_inside) == Some(0) => self.fresh(width),
-            Content::Scalar(value) if self.terms.width(*value) >= width => {
+            Content::Scalar(value) if size == wanted && self.terms.width(*value) == width => *value,
+            Content::Scalar(value) if self.terms.width(*value) >= stored => {
                 let whole = self.terms.width(*value);
                 let offset = self.terms.apply(Operator::Resize, whole, offset, offset);
                 let bits = self.with_constant(Operator::Mul, offset, 8);
-                let shifted = if whole == width {
+                let shifted = if whole == stored {
                     *value
                 } else {
                     self.binary(Operator::ShiftRightLogical, *value, bits)
                 };
-                self.terms.apply(Operator::Resize, width, shifted, shifted)
+                let part = self.resized(shifted, stored);
+                self.resized(part, width)
             }
             Content::Byte(byte) => {
-                let wide = self.terms.apply(Operator::Resize, width, *byte, *byte);
-                self.with_constant(Operator::Mul, wide, u128::MAX / 0xff)
+                let wide = self.resized(*byte, stored);
+                let repeated = self.with_constant(Operator::Mul, wide, u128::MAX / 0xff);
+                self.resized(repeated, width)
             }
             Content::Copy(source) => {
                 let address = self.binary(Operator::Add, source.address, offset);
-                self.read(before, &Pointer { address, ..source.clone() }, width, depth)
+                self.read(
+                    before,
+                    &Pointer { address, bytes: from.bytes, ..source.clone() },
+                    width,
+                    depth,
+                )
             }
             _ => self.fresh(width),
         };
@@ -311,17 +332,18 @@ impl Encoder<'_> {
         self.terms.ite(is_inside, written, otherwise)
     }
 
-    fn read_constant(&mut self, id: DataId, address: Term, width: u8) -> Term {
-        let key = (Memory(usize::MAX), address, width);
+    fn read_constant(&mut self, id: DataId, from: &Pointer, width: u8) -> Term {
+        let &Pointer { address, bytes, .. } = from;
+        let key = (Memory(usize::MAX), address, width, bytes);
         if let Some(known) = self.memories.reads.get(&key) {
             return *known;
         }
         let base = self.address_of(Symbol::Data(id));
         let offset = self.binary(Operator::Sub, address, base);
-        let offsets = self.offsets(offset, self.world.module.data[id].size, width);
+        let offsets = self.offsets(offset, self.world.module.data[id].size, bytes);
         let mut term = self.fresh(width);
         for at in offsets.clone().filter(|_| offsets.len() <= MAX_TABLE).take(MAX_TABLE) {
-            if let Some(entry) = self.initialiser(id, at.into(), width) {
+            if let Some(entry) = self.initialiser(id, at.into(), width, bytes) {
                 let is_here = self.with_constant(Operator::Equal, offset, at.into());
                 term = self.terms.ite(is_here, entry, term);
             }
@@ -330,19 +352,18 @@ impl Encoder<'_> {
         term
     }
 
-    /// Those that a term may be, and at which `width` bits lie inside `size` bytes.
+    /// Those that a term may be, and at which so many `bytes` lie inside `size`.
     pub(super) fn offsets(
         &self,
         offset: Term,
         size: u64,
-        width: u8,
+        bytes: u8,
     ) -> std::iter::StepBy<std::ops::Range<u32>> {
         let ((low, high), (known_bits, residue)) =
             (self.terms.bounds(offset), self.terms.known_low_bits(offset));
         let stride = 1u128 << known_bits.min(31);
         let first = low.saturating_add(residue.wrapping_sub(low) & (stride - 1));
-        let end =
-            high.saturating_add(1).min((size + 1).saturating_sub(width.div_ceil(8).into()).into());
+        let end = high.saturating_add(1).min((size + 1).saturating_sub(bytes.into()).into());
         let [first, end] = [first, end].map(|it| it.min(u32::MAX.into()) as u32);
         (first..end).step_by(stride as usize)
     }

@@ -148,20 +148,24 @@ impl<'w> Encoder<'w> {
         let function = program.declaration(callee).filter(|_| program.is_stub(callee))?;
         let size = program.unit().types[program.unit().functions[function].result].size;
         let result = result
-            .filter(|ty| *ty != Ty::Pointer && u64::from(ty.bytes()) == size)
+            .filter(|ty| {
+                *ty != Ty::Pointer && u64::from(ty.bytes(program.module().pointer_size)) == size
+            })
             .map(|ty| self.fresh(ty.bits()))?;
         self.inputs().answers.push((point.guard, function, result));
         Some(result)
     }
 
     /// What a test starts with at an address.
-    pub(super) fn initial(&mut self, address: Term, width: u8) -> Term {
+    pub(super) fn initial(&mut self, address: Term, width: u8, bytes: u8) -> Term {
         let offset = self.halves(address).1;
         let mut term = None;
         for (is_it, region) in self.regions_of(address).unwrap_or_default() {
             let size = match region {
                 Region::Null => continue,
-                Region::Arguments => 8 * self.inputs().case.calls[0].arguments.len() as u64,
+                Region::Arguments => {
+                    self.pointer_bytes() * self.inputs().case.calls[0].arguments.len() as u64
+                }
                 Region::Input(object) => self.capacity(object),
                 Region::Data(data) => self.world.module.data[data].size,
                 Region::Block { is_zeroed, .. } => {
@@ -172,44 +176,61 @@ impl<'w> Encoder<'w> {
                     continue;
                 }
             };
-            for at in self.offsets(offset, size, width).take(MAX_CELLS).rev() {
+            for at in self.offsets(offset, size, bytes).take(MAX_CELLS).rev() {
                 let is_there = self.with_constant(Equal, offset, at.into());
                 let (is_chosen, cell) =
-                    (self.terms.and(is_it, is_there), self.cell(region, at, width));
+                    (self.terms.and(is_it, is_there), self.cell(region, at, width, bytes));
                 term = Some(term.map_or(cell, |other| self.terms.ite(is_chosen, cell, other)));
             }
         }
         term.unwrap_or_else(|| self.fresh(width))
     }
 
-    fn cell(&mut self, region: Region, offset: u32, width: u8) -> Term {
+    fn pointer_bytes(&self) -> u64 {
+        self.world.module.pointer_size.bytes()
+    }
+
+    fn may_be_pointer(&self, width: u8, bytes: u8) -> bool {
+        width == 64 && u64::from(bytes) == self.pointer_bytes()
+    }
+
+    fn cell(&mut self, region: Region, offset: u32, width: u8, bytes: u8) -> Term {
         let cell = match region {
-            Region::Arguments if width == 64 => {
-                let argument = self.inputs().case.calls[0].arguments[offset as usize / 8];
+            Region::Arguments if self.may_be_pointer(width, bytes) => {
+                let argument =
+                    self.inputs().case.calls[0].arguments[offset as usize / usize::from(bytes)];
                 Some(self.region(Region::Input(argument)))
             }
-            Region::Input(object) => Some(self.input(object, offset, width)),
-            Region::Data(data) => self.initialiser(data, offset.into(), width),
+            Region::Input(object) => Some(self.input(object, offset, width, bytes)),
+            Region::Data(data) => self.initialiser(data, offset.into(), width, bytes),
             _ => None,
         };
         cell.unwrap_or_else(|| self.fresh(width))
     }
 
     /// The bits of a variable at an offset, as its initialiser gives them.
-    pub(super) fn initialiser(&mut self, data: DataId, at: u64, width: u8) -> Option<Term> {
+    pub(super) fn initialiser(
+        &mut self,
+        data: DataId,
+        at: u64,
+        width: u8,
+        size: u8,
+    ) -> Option<Term> {
         let Contents::Defined { bytes, relocations } = &self.world.module.data[data].contents
         else {
             return None;
         };
-        let end = at + u64::from(width.div_ceil(8));
-        match relocations.iter().find(|it| at < it.0 + 8 && it.0 < end) {
+        let end = at + u64::from(size);
+        match relocations.iter().find(|it| at < it.0 + self.pointer_bytes() && it.0 < end) {
             None => {
                 let image = Vec::from_iter(
                     (at..end).map(|it| bytes.get(it as usize).copied().unwrap_or(0)),
                 );
-                Some(self.terms.constant(read_bits(&image, 0, width), width))
+                Some(self.terms.constant(read_bits(&image, 0, width.min(8 * size)), width))
             }
-            Some(&(start, Constant::Address { symbol, offset })) if start == at && width == 64 => {
+            Some(&(start, Constant::Address { symbol, offset }))
+                if start == at && self.may_be_pointer(width, size) =>
+            {
                 let base = self.address_of(symbol);
                 Some(self.with_constant(Add, base, offset as u128))
             }
@@ -217,14 +238,22 @@ impl<'w> Encoder<'w> {
         }
     }
 
-    fn input(&mut self, object: ObjectId, offset: u32, width: u8) -> Term {
+    fn input(&mut self, object: ObjectId, offset: u32, width: u8, bytes: u8) -> Term {
         if let Some(term) = self.inputs().cells.get(&(object, offset, width)) {
             return *term;
         }
         let program = self.program();
-        self.inputs().make_room(program, object, u64::from(offset) + u64::from(width.div_ceil(8)));
+        self.inputs().make_room(program, object, u64::from(offset) + u64::from(bytes));
         let slot = PointerSlot { object, offset };
-        let term = match (width == 64).then(|| self.inputs().targets(program, slot)).flatten() {
+        let term = match self
+            .may_be_pointer(width, bytes)
+            .then(|| self.inputs().targets(program, slot))
+            .flatten()
+        {
+            None if 8 * bytes < width => {
+                let stored = self.input(object, offset, 8 * bytes, bytes);
+                return self.resized(stored, width);
+            }
             None => self.fresh(width),
             Some(targets) => {
                 let choice = self.fresh(3);

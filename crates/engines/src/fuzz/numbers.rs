@@ -106,8 +106,7 @@ pub(super) fn read(object: &Object, leaf: Leaf) -> u128 {
 /// A number written into a union replaces a pointer that was there.
 pub(super) fn write(object: &mut Object, leaf: Leaf, value: u128) {
     if leaf.in_union {
-        let bytes = leaf.bytes();
-        object.pointers.retain(|(offset, _)| *offset >= bytes.end || offset + 8 <= bytes.start);
+        object.pointers.retain(|(offset, _)| !leaf.meets_pointer_at(*offset));
     }
     write_bits(&mut object.bytes, leaf.bit_offset, leaf.bits, value);
 }

@@ -109,7 +109,7 @@ impl Mutator<'_, '_> {
         };
         (Some(new) != old && fits(self.lab, case, id, leaf, new)).then_some(())?;
         let holder = &mut case.objects[id];
-        holder.bytes[leaf.offset() as usize..][..8].fill(0);
+        holder.bytes[leaf.offset() as usize..][..usize::from(leaf.bits / 8)].fill(0);
         holder.set_pointer(leaf.offset(), Some(new));
         Some(())
     }

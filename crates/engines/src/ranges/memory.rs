@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use chaski_ir::{Kind, Value};
 use chaski_model::fault::FaultKind;
+use chaski_model::scalar::{Operator, mask};
 use chaski_solve::domain::{PointsTo, Values};
 
 use super::fixpoint::Run;
@@ -14,11 +15,23 @@ use super::transfer::always_faults;
 use super::{Event, Fact, FaultSite, Obstacle};
 use crate::flow::{Effects, Object, Place, Storage};
 
+/// A narrow pointer on its way to or from memory. Any other value stays as it is.
+fn resized(fact: Fact, width: u8) -> Fact {
+    let values = match fact.values {
+        same if same.width() == width => same,
+        address if address == not_null() => Values::unsigned_range(1, mask(width), width),
+        other => Values::apply(Operator::Resize, width, &other, &other),
+    };
+    Fact { values, ..fact }
+}
+
 impl Run<'_, '_> {
     /// Gives what a load reads.
     pub fn access(&mut self, state: &mut State, place: Place) -> Result<Option<Fact>, Obstacle> {
         let instruction = self.body.instruction(place);
-        let bytes = |value| Values::exactly(self.body.function.ty(value).bytes().into(), 64);
+        let pointers = self.world.module.pointer_size;
+        let bytes =
+            |value| Values::exactly(self.body.function.ty(value).bytes(pointers).into(), 64);
         match instruction.kind {
             Kind::Load { address, volatile, .. } => {
                 let result = instruction.results[0];
@@ -102,29 +115,42 @@ impl Run<'_, '_> {
         }
     }
 
-    fn address(&self, state: &State, pointer: Value, width: u8) -> Option<Address> {
+    fn stored_bits(&self, value: Value) -> u8 {
+        self.body.function.ty(value).stored_bits(self.world.module.pointer_size)
+    }
+
+    /// Where `value` is, once it has been loaded or stored through `pointer`.
+    fn address(&self, state: &State, pointer: Value, value: Value) -> Option<Address> {
+        let (width, bytes) = (self.body.width(value), self.stored_bits(value).div_ceil(8));
         let offset = self.get(state, pointer).values.as_constant();
         if let Some((object, offset)) = self.object(pointer).zip(offset) {
-            return Some(Address { base: Base::Object(object), offset: offset as i64, width });
+            return Some(Address {
+                base: Base::Object(object),
+                offset: offset as i64,
+                width,
+                bytes,
+            });
         }
         let (base, offset) = self.body.split_constant(pointer);
         self.body.block_of(base).map(|_| Address {
             base: Base::Pointer(self.original(base)),
             offset,
             width,
+            bytes,
         })
     }
 
     fn load(&mut self, state: &mut State, place: Place, pointer: Value, result: Value) -> Fact {
         let width = self.body.width(result);
-        let address = self.address(state, pointer, width);
+        let address = self.address(state, pointer, result);
         let cell = address.and_then(|address| state.cells.get(&address));
         let fact = match (cell, self.object(pointer)) {
             (Some(cell), _) => *state.untwinned(cell).fact,
             (None, Some(Object::Data(data))) => {
                 let offset = self.get(state, pointer);
-                let fact = self.analyser.statics.read(self.world, data, &offset.values, width);
-                Fact { fault: fact.fault.or(offset.fault), ..fact }
+                let stored = self.stored_bits(result);
+                let fact = self.analyser.statics.read(self.world, data, &offset.values, stored);
+                Fact { fault: fact.fault.or(offset.fault), ..resized(fact, width) }
             }
             _ => Fact::any(width),
         };
@@ -165,21 +191,21 @@ impl Run<'_, '_> {
         value: Value,
         volatile: bool,
     ) {
-        let (fact, width) = (self.scalar(state, value), self.body.width(value));
-        let bytes = i64::from(self.body.function.ty(value).bytes());
+        let (fact, stored) = (self.scalar(state, value), self.stored_bits(value));
+        let bytes = i64::from(stored.div_ceil(8));
         self.note_write(
             state,
             place,
             pointer,
             Values::exactly(bytes as u128, 64),
-            Content::Scalar(fact),
+            Content::Scalar(resized(fact, stored)),
         );
         let (written, targets) =
-            (self.address(state, pointer, width), &self.body.points_to[pointer]);
+            (self.address(state, pointer, value), &self.body.points_to[pointer]);
         state.cells.retain(|other, _| match written {
             Some(own) if own.base == other.base => {
                 let distance = other.offset.wrapping_sub(own.offset);
-                distance >= bytes || distance <= -i64::from(other.width.div_ceil(8))
+                distance >= bytes || distance <= -i64::from(other.bytes)
             }
             _ => !targets
                 .may_meet(&self.targets(other.base), |it| self.world.is_escaped(self.id, it)),

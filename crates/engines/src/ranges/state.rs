@@ -23,6 +23,8 @@ pub struct Address {
     pub base: Base,
     pub offset: i64,
     pub width: u8,
+    /// Fewer than the width takes, for a narrow pointer.
+    pub bytes: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -130,10 +130,10 @@ impl Statics {
         if !is_inside || !matches!(world.storage[id], Storage::Constant | Storage::Private) {
             return Fact::any(width);
         }
-        let initial = self
-            .initial
-            .entry((id, offsets, width))
-            .or_insert_with(|| initial(data, offsets, width).unwrap_or(Values::any(width)));
+        let initial = self.initial.entry((id, offsets, width)).or_insert_with(|| {
+            initial(data, offsets, width, world.module.pointer_size.bytes())
+                .unwrap_or(Values::any(width))
+        });
         let writes = self.writes.get(&id).into_iter().flat_map(BTreeMap::values);
         writes
             .filter_map(|write| write.leaves(offsets, width))
@@ -176,18 +176,24 @@ impl Statics {
     }
 }
 
-fn initial(data: &Data, Offsets { low, high, stride }: Offsets, width: u8) -> Option<Values> {
+fn initial(
+    data: &Data,
+    Offsets { low, high, stride }: Offsets,
+    width: u8,
+    pointer_bytes: u64,
+) -> Option<Values> {
     let Contents::Defined { bytes, relocations } = &data.contents else { return None };
     let (size, stride) = (i128::from(width.div_ceil(8)), stride.max(1));
-    let end = relocations.iter().map(|it| it.0 + 8).fold(bytes.len() as u64, u64::max);
+    let end = relocations.iter().map(|it| it.0 + pointer_bytes).fold(bytes.len() as u64, u64::max);
     // All is zero past the end, so one entry from there stands for the rest.
     let last = high.min(low.max(end.into()) + stride as i128);
     if (last - low).max(0) as u128 / stride > MAX_ENTRIES {
         return None;
     }
     let mut entries = (low..=last).step_by(usize::try_from(stride).ok()?).map(|offset| {
-        let is_address =
-            relocations.iter().any(|it| (offset - 7..offset + size).contains(&it.0.into()));
+        let is_address = relocations.iter().any(|it| {
+            (offset + 1 - i128::from(pointer_bytes)..offset + size).contains(&it.0.into())
+        });
         let image = Vec::from_iter(
             (offset..offset + size).map(|at| bytes.get(at as usize).copied().unwrap_or(0)),
         );

@@ -4,6 +4,7 @@ use chaski_ir::{Constant, FuncId, Function, Instruction, Kind, Module, Origin, O
 use chaski_ir::{Position, Ty, Value};
 use chaski_model::IndexVec;
 use chaski_model::scalar::{Operator, mask};
+use chaski_model::types::PointerSize;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Access, Code, Compute, MAX_TRANSFERS, Op, Register, Routine, Site, ZERO, transfer};
@@ -205,6 +206,7 @@ impl Decoder<'_> {
         let result = instruction.results.first().copied();
         let to = result.map_or(self.scratch, |value| self.registers[value]);
         let to_bits = result.map_or(64, |value| self.bits(value));
+        let pointers = self.image.memory.pointer_size;
         let op = match instruction.kind {
             Kind::Compute { operator, a, b } => {
                 let compute = self.operands(operator, to, to_bits, a, b);
@@ -245,6 +247,7 @@ impl Decoder<'_> {
                 Err(_) => return self.unsupported("an array element larger than 4 GiB"),
             },
             Kind::Load { address, align, volatile, needed } => {
+                let to_bits = self.function.ty(instruction.results[0]).stored_bits(pointers);
                 let access = self.access(to, to_bits, address, align, volatile);
                 let undefined = result.and_then(|value| self.undefined_masks.get(&value)).copied();
                 if to_bits <= 64 && needed & mask(to_bits) == mask(to_bits) && undefined.is_none() {
@@ -256,7 +259,8 @@ impl Decoder<'_> {
             }
             Kind::Store { address, value, align, volatile, carried } => {
                 let register = self.register(value);
-                let access = self.access(register, self.bits(value), address, align, volatile);
+                let bits = self.function.ty(value).stored_bits(pointers);
+                let access = self.access(register, bits, address, align, volatile);
                 match carried {
                     None if access.bits <= 64 => Op::Store(access),
                     None => Op::StorePartial { access, undefined: ZERO, carried: ZERO },
@@ -297,6 +301,18 @@ impl Decoder<'_> {
             Kind::Unsupported(ref what) => return self.unsupported(what),
         };
         self.emit(op);
+        if pointers == PointerSize::Narrow && self.gives_low_half(instruction) {
+            self.emit(Op::Widen(to));
+        }
+    }
+
+    fn gives_low_half(&self, Instruction { kind, results, .. }: &Instruction) -> bool {
+        let is_from_number = match *kind {
+            Kind::Load { .. } => true,
+            Kind::Compute { operator: Operator::Resize, a, .. } => self.bits(a) < 64,
+            _ => false,
+        };
+        is_from_number && self.function.ty(results[0]) == Ty::Pointer
     }
 
     fn operands(

@@ -188,6 +188,8 @@ pub(crate) enum Op {
         index: Register,
         scale: u32,
     },
+    /// Completes the narrow pointer in a register to an address.
+    Widen(Register),
     /// Of at most 64 bits, all needed.
     Load(Access),
     /// Leaves the mask of its uninitialised bits in the pair of registers at `undefined`. Up to 64

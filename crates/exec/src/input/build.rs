@@ -92,7 +92,7 @@ impl Shapes {
             .into_iter()
             .filter(|leaf| leaf.is_pointer())
             .find_map(|leaf| {
-                let index = slot.offset.checked_sub(leaf.offset())? / 8;
+                let index = slot.offset.checked_sub(leaf.offset())? / u32::from(leaf.bits / 8);
                 (index < leaf.count && leaf.at(index).offset() == slot.offset)
                     .then(|| leaf.at(index))
             })
@@ -176,7 +176,10 @@ impl Shapes {
             }
         };
         let holder = &mut case.objects[object];
-        holder.bytes.get_mut(leaf.offset() as usize..leaf.offset() as usize + 8)?.fill(0);
+        holder
+            .bytes
+            .get_mut(leaf.offset() as usize..leaf.offset() as usize + usize::from(leaf.bits / 8))?
+            .fill(0);
         holder.set_pointer(leaf.offset(), Some(pointer));
         Some(())
     }

@@ -1,7 +1,7 @@
 //! The scalars inside a type, as a flat list.
 
 use chaski_model::case::{Object, Pointer, TestCase};
-use chaski_model::types::{RecordId, TypeId, TypeKind};
+use chaski_model::types::{PointerSize, RecordId, TypeId, TypeKind};
 use chaski_model::unit::Unit;
 
 use super::roles::{self, Role};
@@ -23,6 +23,8 @@ pub struct Leaf {
     pub ty: TypeId,
     pub kind: LeafKind,
     pub in_union: bool,
+    /// Of the pointers that may lie over it in a union.
+    pub pointer_size: PointerSize,
     /// It is in an element of an array other than the first.
     pub is_repeat: bool,
     /// The innermost field that it is, or is an element of.
@@ -45,6 +47,11 @@ impl Leaf {
     pub fn at(self, index: u32) -> Self {
         let bit_offset = self.bit_offset + 8 * u64::from(index) * u64::from(self.stride);
         Self { bit_offset, count: 1, ..self }
+    }
+
+    /// Whether it shares a byte with a pointer at `offset`.
+    pub fn meets_pointer_at(self, offset: u32) -> bool {
+        offset < self.bytes().end && self.bytes().start < offset + self.pointer_size.bytes() as u32
     }
 
     pub fn offset(self) -> u32 {
@@ -98,6 +105,7 @@ impl Layout {
             ty,
             kind,
             in_union: false,
+            pointer_size: unit.types.pointer_size,
             is_repeat: false,
             field: None,
         };
@@ -123,7 +131,7 @@ impl Layout {
             TypeKind::Record(record) => return self.add_fields(unit, record, place),
             TypeKind::Bool => (LeafKind::Bool, 8),
             TypeKind::Float { bits } => (LeafKind::Float, bits),
-            TypeKind::Pointer(_) => (place.kind, 64),
+            TypeKind::Pointer(_) => (place.kind, types.pointer_size.bits()),
             _ => match (types.signedness(place.ty), types.elements(place.ty)) {
                 (Some(signed), _) if ty.size <= 16 => (LeafKind::Int { signed }, 8 * ty.size as u8),
                 (_, Some((element, length))) => {

@@ -109,7 +109,7 @@ impl Shapes {
     pub fn resize(&self, object: &mut Object, count: u32) {
         if count != object.count {
             object.count = count;
-            set_size(object, u64::from(count) * self.types()[object.element].size);
+            self.set_size(object, u64::from(count) * self.types()[object.element].size);
         }
     }
 
@@ -150,14 +150,15 @@ impl Shapes {
                 (Some(count), 0) => self.resize(buffer, count),
                 (Some(count), start) => {
                     let size = u64::from(start) + u64::from(count) * u64::from(pair.element_size);
-                    set_size(buffer, size.max(self.types()[buffer.element].size));
+                    self.set_size(buffer, size.max(self.types()[buffer.element].size));
                 }
             }
         }
     }
-}
 
-pub(super) fn set_size(object: &mut Object, size: u64) {
-    object.bytes.resize(size as usize, 0);
-    object.pointers.retain(|(offset, _)| u64::from(*offset) + 8 <= size);
+    pub(super) fn set_size(&self, object: &mut Object, size: u64) {
+        let pointer_bytes = self.types().pointer_size.bytes();
+        object.bytes.resize(size as usize, 0);
+        object.pointers.retain(|(offset, _)| u64::from(*offset) + pointer_bytes <= size);
+    }
 }

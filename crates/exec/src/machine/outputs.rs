@@ -50,7 +50,7 @@ impl State<'_> {
             else {
                 continue;
             };
-            let target = self.peek(call.arguments[position], 8);
+            let target = self.pointer_at(call.arguments[position]);
             let Some(slot) =
                 self.memory.object(target).filter(|slot| slot.region != Region::Nowhere)
             else {

@@ -12,6 +12,16 @@ use crate::memory::{Region, may_be_undecided, same_object};
 use crate::trace::{Redirection, Tracer};
 
 impl State<'_> {
+    /// The pointer that is stored at `place`, or null if that cannot be read.
+    pub fn pointer_at(&self, place: u64) -> u64 {
+        self.memory.widen(self.peek(place, self.memory.pointer_size.bytes()))
+    }
+
+    /// The same, if it is initialised.
+    pub fn initialised_pointer_at(&self, place: u64) -> Option<u64> {
+        self.bytes_at(place, self.memory.pointer_size.bytes()).map(|_| self.pointer_at(place))
+    }
+
     /// Stops if `address` is an input pointer that has no target yet.
     #[inline(always)]
     pub(super) fn decide(&self, address: u64, usage: Usage) -> Step {
@@ -49,7 +59,10 @@ impl State<'_> {
         case: &TestCase,
         tracer: &mut T,
     ) -> Step {
-        let (a, b) = (self.get(compute.a), self.get(compute.b));
+        let (mut a, mut b) = (self.get(compute.a), self.get(compute.b));
+        if compute.from_bits < 64 {
+            (a, b) = (self.memory.widen(a), self.memory.widen(b));
+        }
         let is_equality = matches!(compute.operator, Operator::Equal | Operator::NotEqual);
         let usage = if is_equality { Usage::Compared } else { Usage::Dereferenced };
         self.decide(a, usage)?;

@@ -154,6 +154,7 @@ impl State<'_> {
                     }
                     self.set(to, address);
                 }
+                &Op::Widen(register) => self.set(register, self.memory.widen(self.get(register))),
                 &Op::Load(access) => match self.plain_place(access, Direction::Read) {
                     Some(at) => {
                         let (value, undefined) = self.memory.load(at, access.bytes());

@@ -119,7 +119,8 @@ impl Inspector<'_, '_> {
     /// Code that has two views of one object can store a pointer over small fields. The low half of
     /// an address is the same in both variations, so comparing them does not show that.
     fn is_part_of_address(&self, address: u64) -> bool {
-        let word = self.state.bytes_at(address & !7, 8).map(|word| read_bits(word, 0, 64) as u64);
+        let word =
+            self.state.initialised_pointer_at(address & !(self.types.pointer_size.bytes() - 1));
         word.is_some_and(|word| word != 0 && self.state.memory.readable(word, 0).is_some())
     }
 
@@ -198,14 +199,12 @@ impl Inspector<'_, '_> {
     }
 
     fn pointer(&mut self, spot: &Spot, pointee: TypeId) {
-        if self.state.bytes_at(spot.address, 8).is_none() {
-            return;
-        }
-        let address = self.state.peek(spot.address, 8);
-        let old = self.old_bytes(spot, 8).map(|old| read_bits(&old, 0, 64) as u64);
+        let Some(address) = self.state.initialised_pointer_at(spot.address) else { return };
+        let image = self.types.pointer_size.image(address);
+        let old = self.old_bytes(spot, image.len());
         let region = self.state.memory.object(address).map(|slot| slot.region);
         match (self.state.as_input_pointer(address), region) {
-            _ if old == Some(address) => self.follow(spot, pointee, address, spot.baseline),
+            _ if old == Some(image) => self.follow(spot, pointee, address, spot.baseline),
             (Some(Pointer::Null), _) => self.check(spot, Expected::Null),
             (Some(Pointer::Object { object, offset }), _) => {
                 self.check(spot, Expected::PointsTo { object, offset })
@@ -215,7 +214,7 @@ impl Inspector<'_, '_> {
             _ => match self.text(&self.state.memory, pointee, address) {
                 Some(text) => self.check(spot, Expected::Text(text)),
                 None => {
-                    if old.unwrap_or(0) == 0 && spot.depth < MAX_DEPTH {
+                    if old.iter().flatten().all(|byte| *byte == 0) && spot.depth < MAX_DEPTH {
                         self.check(spot, Expected::NotNull);
                     }
                     self.follow(spot, pointee, address, Baseline::Zeros);
@@ -280,7 +279,9 @@ pub(super) fn number(
     let is_signed = types.signedness(ty)?;
     let bits = width.unwrap_or(8 * types[ty].size.min(16) as u8);
     let value = read_bits(bytes, first_bit, bits);
-    let is_address = bits == 64 && state.memory.readable(value as u64, 0).is_some() && value != 0;
+    let is_address = bits == types.pointer_size.bits()
+        && value != 0
+        && state.memory.readable(state.memory.widen(value as u64), 0).is_some();
     let is_invalid = types[ty].kind == TypeKind::Bool && value > 1;
     (!is_address && !is_invalid)
         .then(|| Expected::Int(if is_signed { signed(value, bits) as u128 } else { value }))

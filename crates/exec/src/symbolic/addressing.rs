@@ -68,7 +68,9 @@ pub(super) struct Addressing {
     pub next_stack_size: Option<Term>,
     nullable: FxHashMap<Term, Nullable>,
     /// Pointers that were picked from a table.
-    picked: FxHashSet<Term>,
+    pub picked: FxHashSet<Term>,
+    /// The addresses that narrow pointers stand for.
+    pub widened: FxHashMap<Term, Term>,
     writes: Vec<LoggedWrite>,
     alternatives_spent: FxHashMap<Site, usize>,
     bytes_scanned: u64,
@@ -292,8 +294,8 @@ impl Symbolic<'_> {
             value = self.terms.ite(is_hit, write.value, value);
         }
         if picked.is_some()
-            && bytes == 8
-            && state.memory.object(state.peek(address, 8)).is_some_and(|target| target.base != 0)
+            && access.bits == state.memory.pointer_size.bits()
+            && state.memory.object(state.pointer_at(address)).is_some_and(|target| target.base != 0)
         {
             self.addressing.picked.insert(value);
         }
@@ -423,7 +425,10 @@ impl Symbolic<'_> {
                 return self.cells.clear(at..at + bytes);
             }
         }
-        let value = self.operand(state, access.value, access.bits);
+        let value = match self.shadow(access.value) {
+            Some(term) => self.as_stored(term, access.bits),
+            None => self.operand(state, access.value, access.bits),
+        };
         let value = self.resize(value, 8 * bytes as u8);
         let Some((slot, offset)) = symbolic else { return self.cells.store(at, value, bytes) };
         let Positions { first, last, stride } =

@@ -8,6 +8,7 @@ mod cells;
 mod elements;
 mod log;
 mod names;
+mod narrow;
 mod path;
 mod result;
 mod variables;
@@ -232,6 +233,7 @@ impl<'p> Symbolic<'p> {
                 self.registers[to as usize] = None;
             }
             Op::Offset { to, base, index, scale } => self.offset(state, to, base, index, scale),
+            Op::Widen(register) => self.widen_register(state, register),
             Op::Load(access) | Op::LoadPartial { access, .. } => self.load(state, access),
             Op::Store(access) | Op::StorePartial { access, .. } => self.store(state, access),
             Op::Copy { to, from, size, .. } => {

@@ -65,7 +65,8 @@ impl<'a> Names<'a> {
             }
             names.objects[id].2 = Some(access);
             for &(at, pointer) in &case.objects[id].pointers {
-                let Some(Name { text, is_argument, .. }) = names.scalar(id, 8 * u64::from(at), 64)
+                let Some(Name { text, is_argument, .. }) =
+                    names.scalar(id, 8 * u64::from(at), unit.types.pointer_size.bits())
                 else {
                     continue;
                 };
@@ -86,7 +87,9 @@ impl<'a> Names<'a> {
     /// A whole variable that is `bits` wide.
     pub fn variable(&self, variable: Variable, bits: u8) -> Name {
         let plain = |text| Name { text, meaning: Meaning::Unsigned, is_argument: false };
-        let pointer = |object, offset: u32| self.scalar(object, 8 * u64::from(offset), 64);
+        let pointer = |object, offset: u32| {
+            self.scalar(object, 8 * u64::from(offset), self.unit.types.pointer_size.bits())
+        };
         let name = match Input::of(variable) {
             Input::Bits(object, offset) => {
                 (self.scalar(object, 8 * u64::from(offset), bits.max(8)))

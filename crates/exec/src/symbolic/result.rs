@@ -92,7 +92,11 @@ impl Symbolic<'_> {
         self.settle_writes(&(at..at + size as usize));
         let term = self.read_cells(state, at, size as usize);
         match types.pointee(ty) {
-            Some(_) => self.pointer(state, case, names, state.peek(address, size), term),
+            Some(_) => {
+                let target = state.pointer_at(address);
+                let term = self.widened(state, term, target);
+                self.pointer(state, case, names, target, term)
+            }
             None => Returned::Number(term, ty),
         }
     }

@@ -17,7 +17,7 @@ const MAX_ROW: u32 = 1024;
 const ELASTIC_BYTES: u64 = 4096;
 
 /// Stands for the object that a null input would point to.
-const ELSEWHERE: u128 = 1 << 62;
+const ELSEWHERE: u128 = 1 << 62 | 1 << 30;
 
 /// A part of a test case. Offsets are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,9 +118,8 @@ impl Symbolic<'_> {
             }
             return;
         }
-        let holds_pointer = || {
-            object.pointers.iter().any(|(pointer, _)| *pointer < bytes.end && offset < pointer + 8)
-        };
+        let holds_pointer =
+            || object.pointers.iter().any(|(pointer, _)| leaf.meets_pointer_at(*pointer));
         if leaf.in_union && (holds_pointer() || !self.cells.is_concrete(at..at + size)) {
             return;
         }
@@ -170,17 +169,19 @@ impl Symbolic<'_> {
                     (state.inputs[object] + u64::from(distance) % size).into(),
                 )
             }
-            Some(_) => self.terms.constant(state.peek(place, 8).into(), 64),
+            Some(_) => self.terms.constant(state.pointer_at(place).into(), 64),
         };
         let role = self.program.shapes.role(case, id, leaf).0;
         let pointer = if role.is_nonnull() {
             target
         } else {
             let is_null =
-                self.input(Input::IsNull(id, offset), 1, (state.peek(place, 8) == 0).into());
+                self.input(Input::IsNull(id, offset), 1, (state.pointer_at(place) == 0).into());
             self.nullable(is_null, target, role.nullable == Some(true))
         };
-        self.cells.store(state.memory.slot(place).start + offset as usize, pointer, 8);
+        let stored = self.as_stored(pointer, leaf.bits);
+        let at = state.memory.slot(place).start + offset as usize;
+        self.cells.store(at, stored, usize::from(leaf.bits / 8));
     }
 
     fn is_buffer(&self, object: &Object) -> bool {

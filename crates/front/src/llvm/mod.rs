@@ -21,7 +21,9 @@ type Attempt<T> = Result<T, String>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReadError {
-    #[error("the target `{0}` is not supported: chaski needs x86-64 with 64-bit pointers")]
+    #[error(
+        "the target `{0}` is not supported: chaski needs x86-64 or i386 here; name any other with --target"
+    )]
     Target(String),
     #[error("cannot read line {line} of clang's output, which has {what}")]
     Syntax { line: usize, what: String },

@@ -1,6 +1,7 @@
-//! LLVM's types, their layout on x86-64, and the scalars that each is split into.
+//! LLVM's types, their layout on x86-64 and i386, and the scalars that each is split into.
 
 use chaski_ir::Ty;
+use chaski_model::types::PointerSize;
 use chaski_model::{IndexVec, index_types};
 use rustc_hash::FxHashMap;
 
@@ -51,6 +52,7 @@ pub struct Types {
     literal: FxHashMap<Type, TypeRef>,
     named: FxHashMap<String, TypeRef>,
     layouts: IndexVec<TypeRef, Option<Attempt<Layout>>>,
+    pub pointer_size: PointerSize,
 }
 
 impl std::ops::Index<TypeRef> for Types {
@@ -63,8 +65,8 @@ impl std::ops::Index<TypeRef> for Types {
 
 impl Default for Types {
     fn default() -> Self {
-        let (types, literal, named, layouts) = Default::default();
-        let mut this = Self { types, literal, named, layouts };
+        let (types, literal, named, layouts, pointer_size) = Default::default();
+        let mut this = Self { types, literal, named, layouts, pointer_size };
         this.intern(Type::Scalar(Ty::Pointer));
         this
     }
@@ -114,16 +116,22 @@ impl Types {
 
     fn compute_layout(&mut self, id: TypeRef, int_align: u32, depth: u32) -> Attempt<Layout> {
         let natural = |bytes: u128| bytes.next_power_of_two().min(1 << 30) as u32;
+        // Even with `-malign-double`, which clang applies by padding and by explicit alignments.
+        let word = self.pointer_size.bytes() as u32;
         let integer = |bits: u32| {
             let bytes = u128::from(bits.div_ceil(8));
-            (bytes, natural(bytes).min(int_align))
+            (bytes, natural(bytes).min(if bits > 64 && int_align > 8 { int_align } else { word }))
         };
         let mut offsets = Vec::new();
         let (bytes, align) = match self[id].clone() {
             Type::Void => (0, 1),
             Type::Scalar(Ty::Int(bits)) => integer(bits.into()),
             Type::WideInt(bits) => integer(bits),
-            Type::Scalar(ty) => (ty.bytes().into(), natural(ty.bytes().into())),
+            Type::Scalar(ty) => {
+                let bytes = ty.bytes(self.pointer_size).into();
+                let is_word_aligned = word == 4 && matches!(ty, Ty::Float(64 | 80));
+                (bytes, if is_word_aligned { word } else { natural(bytes) })
+            }
             Type::Opaque(name) if name == "bfloat" => (2, 2),
             Type::Opaque(name) => return Err(format!("the type `{name}`")),
             Type::Array(count, element) => {

@@ -1,7 +1,7 @@
 //! Copies types and their layouts from clang into the model's table, each when it is first needed.
 
 use chaski_model::types::{
-    Field, NamedConstant, Record, RecordId, Signature, Type, TypeId, TypeKind, Types,
+    Field, NamedConstant, PointerSize, Record, RecordId, Signature, Type, TypeId, TypeKind, Types,
 };
 use clang_sys::*;
 use rustc_hash::FxHashMap;
@@ -39,9 +39,11 @@ fn aliases(ty: libclang::Type) -> impl Iterator<Item = libclang::Type> {
 
 impl<'a> TypeTable<'a> {
     pub fn new(text: &'a Preprocessed) -> Self {
+        let is_narrow = text.macros.number("__SIZEOF_POINTER__") == Some(4);
+        let pointer_size = if is_narrow { PointerSize::Narrow } else { PointerSize::Wide };
         Self {
             text,
-            types: Types::default(),
+            types: Types { pointer_size, ..Types::default() },
             ids: FxHashMap::default(),
             by_identity: FxHashMap::default(),
             records: FxHashMap::default(),
@@ -103,8 +105,7 @@ impl<'a> TypeTable<'a> {
             TypeKind::Function(_) => written,
             _ => return written,
         };
-        let size = self.text.macros.number("__SIZEOF_POINTER__").unwrap_or(8);
-        self.add_plain(TypeKind::Pointer(target), size, None)
+        self.add_plain(TypeKind::Pointer(target), self.types.pointer_size.bytes(), None)
     }
 
     fn add_plain(&mut self, kind: TypeKind, size: u64, name: Option<&str>) -> TypeId {

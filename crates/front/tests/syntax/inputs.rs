@@ -140,5 +140,5 @@ fn linked_code_and_models_have_no_probes_or_markers() {
         compile_linked(&toolchain(), &source(folder.path(), "a.c", "-O2")).unwrap(),
         Origin::Linked,
     );
-    check(compile_model(&toolchain(), text).unwrap(), Origin::Library);
+    check(compile_model(&toolchain(), text, Default::default()).unwrap(), Origin::Library);
 }

@@ -32,7 +32,7 @@ impl Scope<'_> {
         let stem = match size {
             2 if signed => "SHRT",
             4 => "INT",
-            8 => "LONG",
+            8 if self.types.pointer_size.bytes() == 8 => "LONG",
             _ => return None,
         };
         let largest = u128::MAX >> (128 - size * 8 + u64::from(signed));

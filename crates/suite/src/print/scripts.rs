@@ -41,7 +41,7 @@ impl<'a> Body<'a> {
             1 => "unsigned char",
             2 => "unsigned short",
             4 => "unsigned int",
-            8 => "unsigned long",
+            8 if self.scope.types.pointer_size.bytes() == 8 => "unsigned long",
             _ => return Err(Unprintable::new("a register is wider than a word")),
         };
         let values = script.answers.iter().map(|answer| {

@@ -103,7 +103,8 @@ impl Scope<'_> {
                     1 => "char",
                     2 => "short",
                     4 => "int",
-                    _ => "long",
+                    _ if self.types.pointer_size.bytes() == 8 => "long",
+                    _ => "long long",
                 };
                 format!("{}{base}", if signed { "" } else { "unsigned " })
             }
@@ -165,8 +166,8 @@ impl Scope<'_> {
                     && (a.variadic, a.parameters.len()) == (b.variadic, b.parameters.len())
                     && parameters.all(|(a, b)| self.is_compatible(*a, *b))
             }
-            // A typedef does not show whether it stands for `long` or for `long long`.
-            (TypeKind::Int { .. }, _) if first.size == 8 => false,
+            // A typedef does not show whether it stands for `long` or for another type of that size.
+            (TypeKind::Int { .. }, _) if first.size == self.types.pointer_size.bytes() => false,
             (TypeKind::Enum { .. }, _) if first.name.is_none() => false,
             (a, b) => a == b && first.size == second.size,
         }

@@ -2,6 +2,7 @@
 
 use chaski_ir::{Ty, Value};
 use chaski_model::scalar::Operator;
+use chaski_model::types::PointerSize;
 
 use super::control::{Lowering, Parts};
 use crate::llvm::Attempt;
@@ -37,7 +38,17 @@ impl<'a> Lowering<'a, '_> {
             return self.regroup(&parts, 0, operator == Operator::SignExtend, to);
         }
         let (lanes, to) = (self.lanes(value)?, self.types.lane(to)?);
-        Ok(lanes.into_iter().map(|lane| self.builder.unary(operator, lane, to)).collect())
+        let convert = |mut lane| {
+            // Between pointers and integers, only the bits that the target has pass.
+            if (self.builder.ty(lane) == Ty::Pointer) != (to == Ty::Pointer)
+                && self.types.pointer_size == PointerSize::Narrow
+            {
+                lane = self.builder.resize(lane, Ty::Int(PointerSize::Narrow.bits()));
+                return self.builder.resize(lane, to);
+            }
+            self.builder.unary(operator, lane, to)
+        };
+        Ok(lanes.into_iter().map(convert).collect())
     }
 
     pub fn bitcast(&mut self, value: &Typed<'a>, to: TypeRef) -> Attempt<Parts> {

@@ -43,11 +43,12 @@ pub(super) fn lower_function<'a>(
     source: &'a syntax::Function<'a>,
     header: Function,
 ) -> (Function, Hints) {
+    let pointer_size = globals.types.pointer_size;
     let mut lowering = Lowering {
         types: globals.types,
         globals,
         source,
-        builder: Builder::new(header),
+        builder: Builder::new(header, pointer_size),
         locals: FxHashMap::default(),
         origins: FxHashMap::default(),
         frame: Vec::new(),

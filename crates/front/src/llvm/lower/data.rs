@@ -2,6 +2,7 @@
 
 use chaski_ir::{Constant, Contents, Data, FuncId, Linkage, Symbol, Ty};
 use chaski_model::scalar::{Operator, mask, signed};
+use chaski_model::types::PointerSize;
 
 use super::Globals;
 use crate::llvm::Attempt;
@@ -144,9 +145,12 @@ impl Globals<'_> {
     }
 
     fn write_scalar(&self, image: &mut Image, at: u64, ty: Ty, operand: &Operand) -> Attempt<()> {
+        let pointers = self.types.pointer_size;
         match self.evaluate(operand, ty)? {
-            Constant::Bits(bits) => image.write(at, &bits.to_le_bytes()[..ty.bytes().into()]),
-            address if ty.bits() == Ty::Pointer.bits() => {
+            Constant::Bits(bits) => {
+                image.write(at, &bits.to_le_bytes()[..ty.bytes(pointers).into()])
+            }
+            address if ty.stored_bits(pointers) == pointers.bits() => {
                 image.relocations.push((at, address));
                 Ok(())
             }
@@ -171,6 +175,8 @@ impl Globals<'_> {
 
     fn evaluate_expression(&self, operation: &Operation, to: Ty) -> Attempt<Constant> {
         let width = |value: &Typed| self.types.scalar(value.ty).map(Ty::bits);
+        let apply =
+            |operator, from, to, a, b| apply(operator, from, to, a, b, self.types.pointer_size);
         match operation {
             Operation::Bitcast(value, _) => self.scalar(value),
             Operation::Convert(operator, a, _) => {
@@ -197,7 +203,14 @@ impl Globals<'_> {
 }
 
 /// The arithmetic that a linker can do.
-fn apply(operator: Operator, from: u8, to: Ty, a: Constant, b: Constant) -> Attempt<Constant> {
+fn apply(
+    operator: Operator,
+    from: u8,
+    to: Ty,
+    a: Constant,
+    b: Constant,
+    pointers: PointerSize,
+) -> Attempt<Constant> {
     use Constant::{Address, Bits};
     let fold = |a: u128, b: u128| operator.apply(from, to.bits(), a, b);
     match (operator, a, b) {
@@ -208,14 +221,15 @@ fn apply(operator: Operator, from: u8, to: Ty, a: Constant, b: Constant) -> Atte
             Bits(bits),
         )
         | (Operator::Add, Bits(bits), Address { symbol, offset })
-            if to.bits() == 64 =>
+            if to.stored_bits(pointers) == pointers.bits() =>
         {
-            Ok(Address { symbol, offset: fold(offset as u128, bits) as i64 })
+            let offset = fold(offset as u128 & mask(from), bits) & mask(pointers.bits());
+            Ok(Address { symbol, offset: signed(offset, pointers.bits()) as i64 })
         }
         (Operator::Sub, Address { symbol, offset }, Address { symbol: other, offset: start })
             if symbol == other =>
         {
-            Ok(Bits(fold(offset as u128, start as u128)))
+            Ok(Bits(fold(offset as u128 & mask(from), start as u128 & mask(from))))
         }
         _ => Err(NOT_STATIC.into()),
     }

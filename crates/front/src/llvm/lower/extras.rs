@@ -3,7 +3,8 @@
 //! clang passes a value of 16 bytes as two arguments, and `va_arg` looks for them at the alignment
 //! of the whole. The call does not state that alignment, so it is read from how the halves are loaded.
 
-use chaski_ir::{Extra, ExtraSource, Ty};
+use chaski_ir::{Extra, ExtraSource, Ty, variadic_place};
+use chaski_model::types::PointerSize;
 
 use super::control::Lowering;
 use crate::llvm::Attempt;
@@ -19,13 +20,14 @@ impl<'a> Lowering<'a, '_> {
         let (mut extras, mut end) = (Vec::new(), 0);
         for argument in arguments {
             let mut extra = self.extra(argument)?;
-            if end % u64::from(WIDE_ALIGN) != 0
+            if self.types.pointer_size == PointerSize::Wide
+                && end % u64::from(WIDE_ALIGN) != 0
                 && extra.size == 8
                 && self.opens_wide_value(argument)?
             {
                 extra.align = WIDE_ALIGN;
             }
-            end = extra.place_after(end).end;
+            end = variadic_place(end, extra.size, extra.align, self.types.pointer_size).end;
             extras.push(extra);
         }
         Ok(extras)

@@ -2,12 +2,14 @@
 
 use chaski_ir::{Kind, Overlap, Ty, Value};
 use chaski_model::scalar::{Operator, mask};
+use chaski_model::types::PointerSize;
 
 use super::control::{Lowering, Parts};
 use crate::llvm::Attempt;
 use crate::llvm::read::binary_operator;
 use crate::llvm::syntax::Call;
 
+/// On x86-64. On i386, a `va_list` is just a pointer to the next argument.
 const VA_LIST_SIZE: u64 = 24;
 /// The offsets in a `va_list` that say that all integer and all vector registers are used up.
 const REGISTERS_EXHAUSTED: [u128; 2] = [48, 176];
@@ -32,7 +34,10 @@ impl<'a> Lowering<'a, '_> {
             }
             (["stackrestore", ..], &[saved]) => Kind::RestoreStack(saved),
             (["va_copy", ..], &[to, from]) => {
-                let size = self.builder.size(VA_LIST_SIZE);
+                let size = self.builder.size(match self.types.pointer_size {
+                    PointerSize::Wide => VA_LIST_SIZE,
+                    narrow => narrow.bytes(),
+                });
                 Kind::Copy { to, from, size, overlap: Overlap::Forbidden }
             }
             ([operation, "with", "overflow", _], &[a, b]) => {
@@ -100,9 +105,12 @@ impl<'a> Lowering<'a, '_> {
 
     /// Makes `va_arg` take every argument from the overflow area.
     fn start_variadic(&mut self, list: Value) {
+        let overflow_area = self.builder.value(Kind::VariadicArguments, Ty::Pointer);
+        if self.types.pointer_size == PointerSize::Narrow {
+            return self.builder.store(list, overflow_area, 4);
+        }
         let [integers, vectors] =
             REGISTERS_EXHAUSTED.map(|end| self.builder.bits(Ty::Int(32), end));
-        let overflow_area = self.builder.value(Kind::VariadicArguments, Ty::Pointer);
         let register_area = self.builder.bits(Ty::Pointer, 0);
         for (offset, field) in
             [(0, integers), (4, vectors), (8, overflow_area), (16, register_area)]
@@ -114,9 +122,12 @@ impl<'a> Lowering<'a, '_> {
 
     /// Rounds by an `Offset`, so that the result plainly points into the same object.
     fn mask_pointer(&mut self, base: Value, kept: Value) -> Value {
-        let address = self.builder.resize(base, Ty::Int(64));
+        let address = self.builder.resize(base, self.builder.ty(kept));
         let masked = self.builder.binary(Operator::And, address, kept);
-        let index = self.builder.binary(Operator::Sub, masked, address);
+        let mut index = self.builder.binary(Operator::Sub, masked, address);
+        if self.builder.ty(index) != Ty::Int(64) {
+            index = self.builder.unary(Operator::SignExtend, index, Ty::Int(64));
+        }
         self.builder.value(Kind::Offset { base, index, scale: 1 }, Ty::Pointer)
     }
 

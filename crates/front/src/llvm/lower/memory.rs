@@ -51,7 +51,7 @@ impl Globals<'_> {
 
 /// Memory holds whole bytes, so an `i1` or a `_BitInt` is widened to them.
 fn in_memory(ty: Ty) -> Ty {
-    if let Ty::Int(_) = ty { Ty::Int(ty.bytes() * 8) } else { ty }
+    if let Ty::Int(bits) = ty { Ty::Int(bits.next_multiple_of(8)) } else { ty }
 }
 
 impl Access {

@@ -55,7 +55,11 @@ impl<'a> Globals<'a> {
             source,
             types: &source.types,
             origin,
-            module: Module { files: source.debug_info.files.clone(), ..Module::default() },
+            module: Module {
+                files: source.debug_info.files.clone(),
+                pointer_size: source.types.pointer_size,
+                ..Module::default()
+            },
             addresses: FxHashMap::default(),
             functions: source.functions.iter().map(|each| (each.name, each)).collect(),
             variables: source.variables.iter().map(|each| (each.name, each)).collect(),

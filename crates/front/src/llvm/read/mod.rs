@@ -10,6 +10,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 use chaski_ir::Linkage;
+use chaski_model::types::PointerSize;
 
 pub use self::instructions::binary_operator;
 use self::lexer::{Statements, Token};
@@ -30,9 +31,12 @@ pub fn read(text: &str) -> Result<Module<'_>, ReadError> {
                 .map_err(|what| ReadError::Syntax { line, what })?,
         }
     }
-    if !triple.starts_with("\"x86_64") || data_layout.contains("-p:32") {
-        return Err(ReadError::Target(triple.trim_matches('"').into()));
-    }
+    let triple = triple.trim_matches('"');
+    module.types.pointer_size = match triple.split('-').next() {
+        Some("x86_64") if !data_layout.contains("-p:32") => PointerSize::Wide,
+        Some("i386" | "i486" | "i586" | "i686") => PointerSize::Narrow,
+        _ => return Err(ReadError::Target(triple.into())),
+    };
     // Before version 18, LLVM aligned `i128` like `i64`.
     module.types.lay_out(if data_layout.contains("i128:128") { 16 } else { 8 });
     Ok(module)
