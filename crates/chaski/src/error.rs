@@ -4,12 +4,15 @@ use std::fmt::Display;
 
 use chaski_report::printable_lines;
 
+use crate::regeneration::{Change, listed};
+
 /// Why a command could not do its job. The message names the cause, and is safe to print.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}", printable_lines(message))]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    changes: Vec<Change>,
 }
 
 /// What sort of [`Error`] it is.
@@ -22,6 +25,9 @@ pub enum ErrorKind {
     Cancelled,
     /// A defect of chaski.
     Internal,
+    /// The earlier tests no longer hold, or were edited, so no file was touched. See
+    /// [`Error::changes`].
+    Changed,
 }
 
 impl Error {
@@ -30,8 +36,18 @@ impl Error {
         self.kind
     }
 
+    /// What must be accepted, if its kind is [`ErrorKind::Changed`].
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    pub(crate) fn changed(changes: Vec<Change>) -> Self {
+        let message = listed("Changed since the tests were written", &changes);
+        Self { changes, ..Self::new(ErrorKind::Changed, message) }
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string().trim_end().to_owned() }
+        Self { kind, message: message.to_string().trim_end().to_owned(), changes: Vec::new() }
     }
 
     pub(crate) fn input(message: impl Display) -> Self {

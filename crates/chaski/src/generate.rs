@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use chaski_model::record::{Results, Skipped, UnitRecord};
-use chaski_store::Store;
+use chaski_store::{Recipe, Store};
+use rayon::prelude::*;
 
 use crate::justifications::Justifications;
 use crate::ledger::HeadStart;
 use crate::progress::Progress;
+use crate::regeneration::{Earlier, Manifest};
 use crate::search::{Job, Remarks, Searcher};
+use crate::since::Since;
 use crate::solver::Found;
 use crate::units::{Failures, Units};
 use crate::{Error, Options, Report, budget, build_files, interpreted, layout};
@@ -19,6 +22,10 @@ use crate::{Error, Options, Report, budget, build_files, interpreted, layout};
 /// The report is of these sources alone; the folder keeps its results for others. A source that
 /// cannot be worked on is listed as skipped, and it is an error only if that goes for all.
 /// With [`Engine::Prove`](crate::Engine::Prove) alone, this is [`prove`](crate::prove).
+///
+/// The tests of earlier runs are run first. If any no longer holds or was edited by hand, no file is
+/// touched, and the error is of the kind [`Changed`](crate::ErrorKind::Changed), unless
+/// [`Options::accept`] is set.
 ///
 /// If a test covers what was proved uncoverable, all is written, and then that is an internal error.
 pub fn generate(options: &Options) -> Result<Report, Error> {
@@ -40,8 +47,9 @@ pub(crate) fn generate_in_spite_of_defects(
 }
 
 fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
+    let since = options.since.as_deref().map(Since::read).transpose()?;
     let progress = Progress::new(options);
-    let (compiler, solver, Units { jobs, mut failures, mut notes }) =
+    let (compiler, solver, Units { mut jobs, mut failures, mut notes }) =
         Units::with_tools(options, &progress, Found::for_search)?;
 
     // No folder is made for input that is all bad, and none is found unwritable after a search.
@@ -53,16 +61,71 @@ fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
         solver: &solver,
         objects: Default::default(),
     };
-    let searched = failures.survivors(work_through(&searcher, jobs, &mut store)?)?;
+    let earlier = store.results().map_err(Error::input)?.units;
+    place(options, &mut jobs, &earlier);
+    if let Some((since, revision)) = since.zip(options.since.as_ref()) {
+        jobs = jobs.into_iter().filter_map(|job| since.narrow(job, &compiler, options)).collect();
+        if jobs.is_empty() {
+            notes.push(format!("nothing that has changed since {revision} affects these sources"));
+            let skipped = failures.skipped(&options.out);
+            return Ok((Report::new(Results { units: Vec::new(), skipped }, notes), None));
+        }
+    }
+
+    // All are tried before any is written, so that a run which fails leaves every file alone.
+    let check =
+        |job: Job| (job.path().to_owned(), Earlier::check(&searcher, &job).map(|it| (job, it)));
+    let checked: Vec<_> = jobs.into_par_iter().with_max_len(1).map(check).collect();
+    let mut jobs = failures.survivors(checked)?;
+    options.go_on()?;
+    let changes =
+        Vec::from_iter(jobs.iter_mut().flat_map(|(_, it)| std::mem::take(&mut it.changes)));
+    if !changes.is_empty() && !options.accept {
+        return Err(Error::changed(changes));
+    }
+
+    let searched = failures.survivors(work_through(&searcher, jobs, &earlier, &mut store))?;
     let (units, remarks): (_, Vec<_>) = searched.into_iter().unzip();
-    notes.extend(remarks.iter().filter_map(|remarks| remarks.note.clone()));
+    notes.extend(remarks.iter().flat_map(|remarks| remarks.notes.clone()));
     let contradictions = Vec::from_iter(remarks.into_iter().flat_map(|it| it.contradictions));
     let skipped = record_skipped(&options.out, &failures, &mut store).map_err(Error::input)?;
-    notes.extend(build_files::write(&options.out, store.recipes().map_err(Error::input)?)?);
-    Ok((
-        Report { results: Results { units, skipped }, notes },
-        Error::contradicted(&contradictions),
-    ))
+    notes.extend(write_build_files(options, store.recipes().map_err(Error::input)?)?);
+    let report = Report { changes, ..Report::new(Results { units, skipped }, notes) };
+    Ok((report, Error::contradicted(&contradictions)))
+}
+
+/// Gives each job its subfolder. A fresh clone knows the earlier ones by its files of inputs.
+fn place(options: &Options, jobs: &mut [Job], earlier: &[UnitRecord]) {
+    let mut placed = Manifest::sources_below(options.tests_folder());
+    // A source that is a link keeps its own name, which its key does not have.
+    placed.extend(earlier.iter().filter_map(|UnitRecord { provenance, suite, .. }| {
+        let source = options.out.join(&provenance.key);
+        let is_link = source.file_name() != provenance.source.file_name();
+        Some((
+            if is_link { provenance.source.clone() } else { source },
+            suite.as_ref()?.subfolder.clone(),
+        ))
+    }));
+    let subfolders = layout::subfolders(&Vec::from_iter(jobs.iter().map(Job::path)), &placed);
+    jobs.iter_mut().zip(subfolders).for_each(|(job, subfolder)| job.subfolder = subfolder);
+}
+
+/// They are left as they are if they build tests of which the database knows nothing.
+fn write_build_files(options: &Options, mut recipes: Vec<Recipe>) -> Result<Vec<String>, Error> {
+    let tests = options.tests_folder();
+    recipes.iter_mut().for_each(|it| it.key = layout::key(tests, &options.out.join(&it.key)));
+    recipes.sort_by(|a, b| a.key.cmp(&b.key));
+    let is_known = |source: &Path| recipes.iter().any(|it| it.key == layout::key(tests, source));
+    let unknown = Manifest::sources_below(tests).into_iter().find(|(source, _)| !is_known(source));
+    match unknown.filter(|_| tests.join("Makefile").exists()) {
+        None => build_files::write(tests, recipes),
+        Some((source, _)) => Ok(vec![format!(
+            "the build files in {} are left as they are, since they also build the tests of {}; \
+             a run on all the sources brings them up to date",
+            tests.display(),
+            layout::key(".".as_ref(), &source).display()
+        )]),
+    }
 }
 
 type Outcome = (PathBuf, Result<(UnitRecord, Remarks), Error>);
@@ -70,36 +133,30 @@ type Outcome = (PathBuf, Result<(UnitRecord, Remarks), Error>);
 /// Each unit is stored as soon as it is done. The outcomes are in the order of `jobs`.
 fn work_through(
     searcher: &Searcher,
-    jobs: Vec<Job>,
+    jobs: Vec<(Job, Earlier)>,
+    earlier: &[UnitRecord],
     store: &mut Store,
-) -> Result<Vec<Outcome>, Error> {
+) -> Vec<Outcome> {
     let options = searcher.options;
-    let earlier = store.results().map_err(Error::input)?.units;
-    let paths: Vec<_> = jobs.iter().map(|job| job.path().to_owned()).collect();
-    let subfolders = layout::subfolders(
-        &options.out,
-        &Vec::from_iter(paths.iter().map(PathBuf::as_path)),
-        &earlier,
-    );
-    let weights: Vec<_> = jobs.iter().map(Job::objectives).collect();
-    let jobs =
-        jobs.into_iter().zip(subfolders).map(|(job, subfolder)| Some(Job { subfolder, ..job }));
+    let paths: Vec<_> = jobs.iter().map(|(job, _)| job.path().to_owned()).collect();
+    let weights: Vec<_> = jobs.iter().map(|(job, _)| job.objectives()).collect();
+    let jobs = jobs.into_iter().map(Some);
     let shared = Mutex::new((Vec::from_iter(jobs), store, Vec::new()));
     let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
     budget::share_out(options.budget, &weights, options.job_count(), |unit, share| {
-        let job = lock().0[unit].take().expect("a unit gets one share");
+        let (job, written) = lock().0[unit].take().expect("a unit gets one share");
         let key = layout::key(&options.out, job.path());
         let start = match options.fresh {
             true => Ok(HeadStart::default()),
-            false => HeadStart::read(lock().1, &earlier, &key, &job.analysed.unit),
+            false => HeadStart::read(lock().1, earlier, &key, &job.analysed.unit),
         };
-        let searched = start.and_then(|start| searcher.search(job, start, share));
+        let searched = start.and_then(|start| searcher.search(job, start, written, share));
         let time = searched.as_ref().map(|searched| searched.time).unwrap_or_default();
         let (_, store, outcomes) = &mut *lock();
         outcomes.push((
             unit,
             searched.and_then(|mut searched| {
-                interpreted::keep_marks(&mut searched.record, &earlier);
+                interpreted::keep_marks(&mut searched.record, earlier);
                 store.save_with_recipe(&searched.record, &searched.recipe).map_err(Error::input)?;
                 store
                     .save_progress(&key, searched.program.unit(), &searched.progress)
@@ -112,7 +169,7 @@ fn work_through(
     });
     let mut outcomes = std::mem::take(&mut lock().2);
     outcomes.sort_by_key(|(unit, _)| *unit);
-    Ok(paths.into_iter().zip(outcomes.into_iter().map(|(_, outcome)| outcome)).collect())
+    paths.into_iter().zip(outcomes.into_iter().map(|(_, outcome)| outcome)).collect()
 }
 
 /// Gives this run's skipped sources. Those of earlier runs stay listed while their files exist.

@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use chaski_model::record::{Provenance, UnitRecord};
-
 /// One spelling for each file. A missing file has one too, so that it can be listed as skipped.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
@@ -17,19 +15,17 @@ pub(crate) fn key(out: &Path, source: &Path) -> PathBuf {
     pathdiff::diff_paths(&source, real_path(out)).unwrap_or(source)
 }
 
-/// For each source, the subfolder of `out` for its tests: none, unless another unit of this run or
-/// of an `earlier` one has the same name. A unit stays where an earlier run put it.
-pub(crate) fn subfolders(out: &Path, sources: &[&Path], earlier: &[UnitRecord]) -> Vec<PathBuf> {
-    let placed = earlier
-        .iter()
-        .filter_map(|unit| Some((&unit.provenance, unit.suite.as_ref()?.subfolder.clone())));
+/// For each source, the subfolder for its tests: none, unless another unit of this run or of an
+/// earlier one has the same name. A unit stays where it was `placed`, which is given as its source
+/// and its subfolder.
+pub(crate) fn subfolders(sources: &[&Path], placed: &[(PathBuf, PathBuf)]) -> Vec<PathBuf> {
     let mut taken: BTreeSet<_> =
-        placed.clone().map(|(unit, subfolder)| (name(&unit.source), subfolder)).collect();
+        placed.iter().map(|(source, subfolder)| (name(source), subfolder.clone())).collect();
     let place = |&source: &&Path| {
-        let key = key(out, source);
-        let same = |unit: &Provenance| unit.key == key && name(&unit.source) == name(source);
-        if let Some((_, subfolder)) = placed.clone().find(|(unit, _)| same(unit)) {
-            return subfolder;
+        let same =
+            |other: &Path| name(other) == name(source) && real_path(other) == real_path(source);
+        if let Some((_, subfolder)) = placed.iter().find(|(other, _)| same(other)) {
+            return subfolder.clone();
         }
         let is_alone = sources.iter().filter(|other| name(other) == name(source)).count() == 1;
         let mut choices = is_alone.then(PathBuf::new).into_iter().chain(named_for_parent(source));
@@ -57,23 +53,11 @@ fn named_for_parent(source: &Path) -> impl Iterator<Item = PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use chaski_model::record::Suite;
-
     use super::*;
 
     fn placed(sources: &[&str], earlier: &[(&str, &str)]) -> Vec<PathBuf> {
-        let out = Path::new("/no/out");
-        let earlier = earlier.iter().map(|&(source, subfolder)| UnitRecord {
-            provenance: Provenance {
-                key: key(out, source.as_ref()),
-                source: source.into(),
-                ..Provenance::default()
-            },
-            suite: Some(Suite { subfolder: subfolder.into(), ..Suite::default() }),
-            ..UnitRecord::default()
-        });
-        let sources: Vec<_> = sources.iter().map(Path::new).collect();
-        subfolders(out, &sources, &earlier.collect::<Vec<_>>())
+        let earlier = earlier.iter().map(|&(source, subfolder)| (source.into(), subfolder.into()));
+        subfolders(&Vec::from_iter(sources.iter().map(Path::new)), &Vec::from_iter(earlier))
     }
 
     #[test]

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use chaski_model::evidence::{Replay, first_to_fire};
 use chaski_model::findings::Progress;
+use chaski_model::insight::Insight;
 use chaski_model::objective::{Cause, LabelId};
 use chaski_model::proof::Proof;
-use chaski_model::record::{Outcome, Premises, UnitRecord};
+use chaski_model::record::{FaultRecord, Outcome, Premises, UnitRecord};
 use chaski_model::unit::Unit;
 use chaski_store::Store;
 
@@ -24,7 +25,39 @@ pub(crate) struct HeadStart {
     /// What is known of the objectives that no edit has affected, by id.
     pub outcomes: BTreeMap<String, Outcome>,
     pub proofs: StoredProofs,
+    pub last_search: LastSearch,
 }
+
+/// What only a search can tell. A run that need not search passes it on.
+#[derive(Default)]
+pub(crate) struct LastSearch {
+    fingerprint: String,
+    insight: Insight,
+    unreproduced: Vec<FaultRecord>,
+}
+
+impl LastSearch {
+    /// Completes a record that was made without a search. `outcomes` are the stored ones.
+    pub fn add_to(self, record: &mut UnitRecord, outcomes: &BTreeMap<String, Outcome>) {
+        let is_same = self.fingerprint == record.provenance.fingerprint;
+        let unknown =
+            record.objectives.iter_mut().filter(|it| matches!(it.outcome, Outcome::Unknown { .. }));
+        for objective in unknown {
+            objective.outcome = match outcomes.get(&objective.id) {
+                Some(earlier @ Outcome::Unknown { .. }) if is_same => earlier.clone(),
+                _ => Outcome::Unknown { cause: Cause::Budget, reason: NOT_SEARCHED_AGAIN.into() },
+            };
+        }
+        record.insight = if is_same { self.insight } else { Insight::default() };
+        let place = |it: &FaultRecord| (it.kind, it.location.clone());
+        let known = Vec::from_iter(record.faults.iter().map(place));
+        let faults = self.unreproduced.into_iter();
+        record.faults.extend(faults.filter(|it| is_same && !known.contains(&place(it))));
+    }
+}
+
+const NOT_SEARCHED_AGAIN: &str =
+    "an earlier search of this code found no test; a larger budget or another --seed searches on";
 
 #[derive(Default)]
 pub(crate) struct StoredProofs {
@@ -49,8 +82,19 @@ impl HeadStart {
         progress.effort.retain(|function, _| !affected.contains(&unit.functions[*function].name));
         let built_otherwise = record.forget_other_builds(&unit.outline);
         let proofs = StoredProofs::of(&record);
+        record.faults.retain(|fault| fault.test.is_none());
+        let fingerprint = record.suite.map(|_| record.provenance.fingerprint).unwrap_or_default();
+        let last_search =
+            LastSearch { fingerprint, insight: record.insight, unreproduced: record.faults };
         let outcomes = record.objectives.into_iter().map(|it| (it.id, it.outcome)).collect();
-        Ok(Self { progress, replays: record.replays, built_otherwise, outcomes, proofs })
+        Ok(Self {
+            progress,
+            replays: record.replays,
+            built_otherwise,
+            outcomes,
+            proofs,
+            last_search,
+        })
     }
 
     /// The labels of `unit` that a replay has fired.

@@ -1,7 +1,7 @@
 //! What a caller may ask of [`generate`](crate::generate) and [`prove`](crate::prove).
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
@@ -69,6 +69,10 @@ pub struct Options {
     pub target: Option<String>,
     /// A shell command that runs a program built for the target, whose path is added to it.
     pub runner: Option<String>,
+    /// What the target's compiler needs to link a program: specs, a linker script, start-up files.
+    pub runner_link: Option<String>,
+    /// How many seconds the runner may be silent; 30 by default.
+    pub runner_timeout: Option<NonZeroU64>,
     /// Takes changed behaviour as the new expectation, and replaces tests that were edited.
     pub accept: bool,
     /// A git revision: only what has changed since, or can be affected by that, is searched.
@@ -120,6 +124,8 @@ impl Options {
             framework: Framework::default(),
             target: None,
             runner: None,
+            runner_link: None,
+            runner_timeout: None,
             accept: false,
             since: None,
             justifications: None,
@@ -129,6 +135,10 @@ impl Options {
     /// The settings of a `chaski.toml`, with all that it says about inputs.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         Config::read(path.as_ref())?.into_options()
+    }
+
+    pub(crate) fn tests_folder(&self) -> &Path {
+        self.tests.as_ref().unwrap_or(&self.out)
     }
 
     /// Gives `work` a pool of as many threads as there are cores to use.
@@ -180,11 +190,13 @@ impl Options {
             entries: entries.into(),
             replayed: Default::default(),
             earlier: Default::default(),
+            written: Default::default(),
             budget: share.budget.for_engines(),
             seed: self.seed,
             jobs: share.cores,
             engines: chosen.map(|(_, _, inner)| *inner).collect(),
             public_only: self.public_only,
+            main_only: self.functions == ["main"],
             solver: solver.backend.clone(),
             hunts_faults: false,
             stops_at_once: false,

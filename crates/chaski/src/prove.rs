@@ -45,7 +45,7 @@ fn run(options: &Options) -> Result<Report, Error> {
     let units = failures.survivors(paths.into_iter().zip(outcomes))?;
     let mut store = prover.store.into_inner().unwrap_or_else(PoisonError::into_inner);
     let skipped = record_skipped(&options.out, &failures, &mut store).map_err(Error::input)?;
-    Ok(Report { results: Results { units, skipped }, notes })
+    Ok(Report::new(Results { units, skipped }, notes))
 }
 
 struct Prover<'a> {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use chaski_model::record::Results;
 use chaski_report::{Tally, exchange};
 
-use crate::Error;
 use crate::justifications::Justifications;
 use crate::layout::real_path;
+use crate::{Change, Error};
 
 /// The results of a run, or of all the runs in an output folder.
 ///
@@ -16,6 +16,7 @@ use crate::layout::real_path;
 pub struct Report {
     pub(crate) results: Results,
     pub(crate) notes: Vec<String>,
+    pub(crate) changes: Vec<Change>,
 }
 
 /// The figures of a [`Report`].
@@ -39,6 +40,10 @@ pub struct Counts {
 }
 
 impl Report {
+    pub(crate) fn new(results: Results, notes: Vec<String>) -> Self {
+        Self { results, notes, changes: Vec::new() }
+    }
+
     /// Reads the status database in an output folder.
     pub fn load(out: impl AsRef<Path>) -> Result<Self, Error> {
         let results = chaski_store::load(out.as_ref()).map_err(Error::input)?;
@@ -48,7 +53,8 @@ impl Report {
             let (changed, unit) = (changed.display(), unit.provenance.source.display());
             Some(format!("{changed} has changed since the results for {unit}; run `chaski gen`"))
         });
-        Ok(Self { notes: notes.collect(), results })
+        let notes = notes.collect();
+        Ok(Self::new(results, notes))
     }
 
     /// Applies a file of justifications to what [`Report::load`] has read from `out`.
@@ -73,6 +79,11 @@ impl Report {
         chaski_report::warnings(&self.results).iter().map(chaski_report::printable).collect()
     }
 
+    /// What [`Options::accept`](crate::Options::accept) has let pass. They are not stored.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
     /// Adds up all units.
     pub fn counts(&self) -> Counts {
         let units = &self.results.units;
@@ -91,7 +102,7 @@ impl Report {
 
     /// What `chaski report --format json` prints.
     pub fn to_json(&self) -> String {
-        chaski_report::json(&self.results)
+        chaski_report::json_with_changes(&self.results, &self.changes)
     }
 
     /// What `chaski report` prints. It is for people, and its layout may change.

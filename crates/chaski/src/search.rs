@@ -1,12 +1,13 @@
 //! The way of one unit through the linker, the engines and the test writer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use chaski_engines::Settings;
 use chaski_exec::Program;
 use chaski_front::Analysed;
+use chaski_model::case::TestCase;
 use chaski_model::findings::{self, Findings};
 use chaski_model::objective::{Location, Objective};
 use chaski_model::record::{Outcome, Runnable, Suite, UnitRecord};
@@ -19,6 +20,7 @@ use crate::budget::Share;
 use crate::compiler::{Compiler, Files, source_line};
 use crate::ledger::HeadStart;
 use crate::progress::{Progress, UnitProgress};
+use crate::regeneration::{Earlier, Keepsakes, Succession};
 use crate::solver::Found;
 use crate::{Error, Options, build_files, layout};
 
@@ -36,7 +38,7 @@ pub(crate) struct Job {
     pub entries: Vec<FunctionId>,
     /// The objectives that `-f` leaves out. What earlier runs have done for them is kept.
     pub others: Vec<Objective>,
-    /// Of the output folder, for its tests.
+    /// Of the tests' folder.
     pub subfolder: PathBuf,
 }
 
@@ -53,9 +55,17 @@ pub(crate) struct Searched {
 }
 
 pub(crate) struct Remarks {
-    pub note: Option<String>,
+    pub notes: Vec<String>,
     /// The objectives that were proved uncoverable, and that a test then met.
     pub contradictions: Vec<String>,
+}
+
+/// Where a suite goes.
+struct Place<'a> {
+    root: &'a Path,
+    subfolder: PathBuf,
+    /// Those of the suite that is there, if the new one is to follow it.
+    names: Option<HashMap<TestCase, String>>,
 }
 
 impl Job {
@@ -71,32 +81,52 @@ impl Job {
 impl Searcher<'_> {
     /// Searches the unit, and writes its tests. After an interrupt no unit is begun, or an empty
     /// suite would replace its earlier one.
-    pub fn search(&self, job: Job, start: HeadStart, share: Share) -> Result<Searched, Error> {
+    pub fn search(
+        &self,
+        job: Job,
+        start: HeadStart,
+        earlier: Earlier,
+        share: Share,
+    ) -> Result<Searched, Error> {
         let (Self { options, compiler, .. }, progress) = (self, self.progress.unit(job.path()));
         let Analysed { mut unit, module, fingerprint, assertion_handlers, .. } = job.analysed;
         let asked = unit.objectives.len();
-        unit.objectives
-            .extend(job.others.into_iter().filter(|it| start.outcomes.contains_key(&it.id)));
+        let manifest = earlier.manifest.as_ref().filter(|_| !options.fresh);
+        let was_measured = |objective: &Objective| {
+            let function = &unit.functions[objective.function].name;
+            start.outcomes.contains_key(&objective.id)
+                || manifest.is_some_and(|it| it.measures(function))
+        };
+        let others = Vec::from_iter(job.others.into_iter().filter(was_measured));
+        unit.objectives.extend(others);
         options.go_on()?;
         let (module, files) = compiler.link(&unit, module)?;
         let program = Program::new(unit, module);
-        let settings = Settings {
+        let mut settings = Settings {
             replayed: start.replayed(program.unit()),
             earlier: start.progress,
             ..options.settings(&job.entries, self.solver, share)
         };
-        let (mut findings, suite) = self.write_tests(
-            &program,
-            &files,
-            &assertion_handlers,
-            job.subfolder,
-            settings,
-            &progress,
+        let mut succession = Succession::begin(
+            options,
+            (&program, &files),
+            manifest,
+            &start.replays,
+            &mut settings,
         )?;
+        let keepsakes = Keepsakes::take(&earlier.edited, &options.out.join(&job.subfolder))?;
+        let names = manifest.map(|_| std::mem::take(&mut succession.names));
+        let place = Place { root: options.tests_folder(), subfolder: job.subfolder, names };
+        let written =
+            self.write_suite(&program, &files, &assertion_handlers, place, settings, &progress);
+        let mut notes = [earlier.notes, keepsakes.notes()].concat();
+        let (mut findings, suite) = written?;
+        succession.end(options, program.unit(), (&suite, &findings.tests))?;
+        findings.progress.leads.append(&mut succession.idle_leads);
 
-        let key = layout::key(&options.out, &files.unit.path);
-        let linked = files.copies(&options.out.join(&suite.subfolder), None).linked;
-        let recipe = build_files::recipe(&options.out, key.clone(), (&files.unit, &linked), &suite);
+        let (key, tests) = (layout::key(&options.out, &files.unit.path), options.tests_folder());
+        let linked = files.copies(&tests.join(&suite.subfolder), None).linked;
+        let recipe = build_files::recipe(tests, key.clone(), (&files.unit, &linked), &suite);
         let mut provenance = compiler.provenance(&files, key, fingerprint.clone());
         provenance.tools.extend(self.solver.tool.clone());
         files.respell_proofs(&mut findings.statuses);
@@ -106,20 +136,24 @@ impl Searcher<'_> {
         let premises = || files.premises(&fingerprint, program.unit(), &job.entries);
         start.proofs.add_to(&mut record, premises);
         record.faults.iter_mut().for_each(|fault| files.respell(&mut fault.location));
+        if succession.is_final {
+            start.last_search.add_to(&mut record, &start.outcomes);
+        }
+        notes.extend(succession.explain(program.unit(), &mut record.objectives[..asked]));
         record.insight.listings = crate::listings::of(&suite);
         record.suite = Some(suite);
         for objective in &mut record.objectives[asked..] {
-            if let [Outcome::Unknown { .. }, earlier @ Outcome::Unknown { .. }] =
-                [&objective.outcome, &start.outcomes[&objective.id]]
+            if let (Outcome::Unknown { .. }, Some(earlier @ Outcome::Unknown { .. })) =
+                (&objective.outcome, start.outcomes.get(&objective.id))
             {
                 objective.outcome = earlier.clone();
             }
         }
-        let note = (!start.built_otherwise.is_empty()).then(|| format!(
+        notes.extend((!start.built_otherwise.is_empty()).then(|| format!(
             "the replayed suite was built with other flags, so it does not count in these functions of {}: {}",
             files.unit.path.display(),
             Vec::from_iter(start.built_otherwise).join(", ")
-        ));
+        )));
         let contradictions = findings.contradictions.iter().map(|id| {
             let Objective { location: Location { file, line, column }, text, .. } =
                 &program.unit().objectives[*id];
@@ -128,7 +162,7 @@ impl Searcher<'_> {
         Ok(Searched {
             record,
             asked,
-            remarks: Remarks { note, contradictions: contradictions.collect() },
+            remarks: Remarks { notes, contradictions: contradictions.collect() },
             recipe,
             program,
             progress: findings.progress,
@@ -146,12 +180,50 @@ impl Searcher<'_> {
         settings: Settings,
         progress: &UnitProgress,
     ) -> Result<(Findings, Suite), Error> {
-        let Self { options, compiler, .. } = self;
+        let place = Place { root: &self.options.out, subfolder, names: None };
+        self.write_suite(program, files, assertion_handlers, place, settings, progress)
+    }
+
+    fn write_suite(
+        &self,
+        program: &Program,
+        files: &Files,
+        assertion_handlers: &[FunctionId],
+        Place { root, subfolder, names }: Place,
+        settings: Settings,
+        progress: &UnitProgress,
+    ) -> Result<(Findings, Suite), Error> {
         check_hinted_functions(program)?;
-        let tests_folder: PathBuf = options.out.join(&subfolder).components().collect();
+        let folder = PathBuf::from_iter(root.join(&subfolder).components());
+        self.with_plan(program, files, assertion_handlers, (&folder, settings.jobs), |plan| {
+            let mut native = Native::new(plan).map_err(Error::suite)?;
+            names.into_iter().for_each(|names| native.follow_earlier(names));
+            self.options.go_on()?;
+            let mut findings = self.find(program, settings, &mut native, progress)?;
+            let seams = self.compiler.seams.of(&files.unit);
+            let all_seams = seams.iter().chain(files.linked_seams.iter().flatten());
+            findings
+                .guesses
+                .extend(BTreeSet::from_iter(all_seams.flat_map(|it| crate::seams::guesses(it))));
+            let published = native.publish(&findings.tests).map_err(Error::suite)?;
+            Ok((findings, suite(subfolder, published)))
+        })
+    }
+
+    /// Writes the marked copies that tests in this folder need, and gives `work` their plan.
+    pub fn with_plan<T>(
+        &self,
+        program: &Program,
+        files: &Files,
+        assertion_handlers: &[FunctionId],
+        (tests_folder, jobs): (&Path, usize),
+        work: impl FnOnce(Plan) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let Self { options, compiler, .. } = self;
         let seams = compiler.seams.of(&files.unit);
-        let copies = files.copies(&tests_folder, seams.as_deref());
+        let copies = files.copies(tests_folder, seams.as_deref());
         copies.write(&files.origin).map_err(Error::suite)?;
+        let link_flags = options.runner_link_flags()?;
         let plan = Plan {
             toolchain: &compiler.toolchain,
             source: &files.unit,
@@ -160,23 +232,18 @@ impl Searcher<'_> {
             objects: &self.objects,
             unit: program.unit(),
             criteria: &compiler.criteria,
-            tests_folder: &tests_folder,
+            tests_folder,
             stubbed: &program.stubbed(),
             undefined_globals: &program.undefined_globals(),
             foreign_symbols: &program.foreign_symbols(),
             assertion_handlers: compiler.has_fault_assertions().then_some(assertion_handlers),
             linked_allocations_can_fail: program.linked_allocations_can_fail(),
-            jobs: settings.jobs,
+            jobs,
+            framework: options.suite_framework()?,
+            platform: files.platform.as_deref(),
+            runner: options.suite_runner(&link_flags),
         };
-        let mut native = Native::new(plan).map_err(Error::suite)?;
-        options.go_on()?;
-        let mut findings = self.find(program, settings, &mut native, progress)?;
-        let all_seams = seams.iter().chain(files.linked_seams.iter().flatten());
-        findings
-            .guesses
-            .extend(BTreeSet::from_iter(all_seams.flat_map(|it| crate::seams::guesses(it))));
-        let published = native.publish(&findings.tests).map_err(Error::suite)?;
-        Ok((findings, suite(subfolder, published)))
+        work(plan)
     }
 
     fn find(
@@ -229,7 +296,7 @@ impl<C: Confirm> Confirm for Uninterrupted<'_, C> {
 }
 
 fn suite(subfolder: PathBuf, published: Published) -> Suite {
-    let Published { test_file, test_command, faults_file, faults_command } = published;
+    let Published { test_file, test_command, faults_file, faults_command, .. } = published;
     let faults = faults_file.zip(faults_command).map(|(file, command)| Runnable { file, command });
     Suite { subfolder, tests: Runnable { file: test_file, command: test_command }, faults }
 }

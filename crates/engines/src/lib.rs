@@ -30,6 +30,7 @@ use chaski_model::objective::LabelId;
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
 use prove::Prover;
+pub use resume::{Written, WrittenTest};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -39,6 +40,8 @@ pub struct Settings {
     pub jobs: usize,
     pub engines: Vec<Engine>,
     pub public_only: bool,
+    /// The user has asked for `main` alone, so a program is tested only as a whole.
+    pub main_only: bool,
     /// The search for faults goes on when every label is reached.
     pub hunts_faults: bool,
     /// The search ends as soon as one label has a public test, or all have proofs.
@@ -46,6 +49,7 @@ pub struct Settings {
     pub solver: Option<chaski_solve::Backend>,
     /// What the last search has left.
     pub earlier: Progress,
+    pub written: Written,
     /// The labels that the user's own tests fire, which need no test.
     pub replayed: BTreeSet<LabelId>,
     /// Once set, the search stops, and what it has found is minimised and confirmed.
@@ -83,7 +87,8 @@ pub fn generate<C: Confirm>(
     observer: &dyn Observer,
 ) -> Result<Findings, C::Error> {
     let start = Instant::now();
-    let catalogue = catalogue::Catalogue::new(program, &settings.entries);
+    let entries = resume::all_entries(program, settings);
+    let catalogue = catalogue::Catalogue::new(program, &entries);
     let prover = prover(program, settings, start);
     let mut search =
         scheduler::search(program, &catalogue, settings, prover.as_ref(), observer, start);

@@ -1,14 +1,16 @@
 //! Takes up what an earlier search has left, and decides what to leave for the next.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use chaski_exec::Outcome;
+use chaski_exec::{Outcome, Program, Variation};
 use chaski_model::case::TestCase;
 use chaski_model::findings::Progress;
+use chaski_model::objective::{LabelId, ObjectiveId};
 use chaski_model::test::Test;
 use chaski_model::unit::FunctionId;
 
+use crate::Settings;
 use crate::board::{Finds, Witness};
 use crate::coverage::Seen;
 use crate::lab::{Lab, MAX_STEPS, QUICK_STEPS};
@@ -20,7 +22,35 @@ const MAX_LEADS: usize = 32;
 /// A larger input costs more to store than to find again.
 const MAX_LEAD_BYTES: usize = 16 << 10;
 
-fn last_called(case: &TestCase) -> Option<FunctionId> {
+/// The suite as it stands in the user's files. Its inputs are among the earlier tests.
+#[derive(Clone, Default)]
+pub struct Written {
+    pub tests: HashMap<TestCase, WrittenTest>,
+    /// No test is to be added or dropped, since nothing has changed.
+    pub is_final: bool,
+    /// Those of the replayed labels that only an earlier replay has fired. They need no test, but
+    /// are not covered either.
+    pub awaiting_replay: BTreeSet<LabelId>,
+}
+
+#[derive(Clone)]
+pub struct WrittenTest {
+    pub position: usize,
+    pub purpose: Vec<ObjectiveId>,
+    pub is_reproducer: bool,
+}
+
+/// With the public functions that reproducers end in, whose faults count as before even if this
+/// search leaves them out.
+pub fn all_entries(program: &Program, settings: &Settings) -> Vec<FunctionId> {
+    let reproducers = settings.written.tests.iter().filter(|(_, test)| test.is_reproducer);
+    let earlier = reproducers.filter_map(|(case, _)| last_called(case));
+    let mut others = BTreeSet::from_iter(earlier.filter(|it| program.shapes().is_public(*it)));
+    settings.entries.iter().for_each(|entry| _ = others.remove(entry));
+    settings.entries.iter().copied().chain(others).collect()
+}
+
+pub fn last_called(case: &TestCase) -> Option<FunctionId> {
     case.calls.last().map(|call| call.function)
 }
 
@@ -44,18 +74,36 @@ pub fn recall(lab: &mut Lab, inputs: &[(&TestCase, bool)]) -> (Finds, Vec<Arc<Wi
         let program = lab.program;
         let can_run = case.calls.iter().all(|call| program.can_enter(call.function))
             && case.globals.iter().all(|(global, _)| program.can_set(*global));
-        if can_run && !lab.desk.is_cancelled() {
+        // An interrupt must not cost the user a test.
+        if can_run && (was_test || !lab.desk.is_cancelled()) {
             let mut case = case.clone();
             program.shapes().normalise(&mut case);
+            let written = was_test.then(|| as_written(lab, &case)).flatten();
             let max_steps = if was_test { MAX_STEPS } else { QUICK_STEPS };
             match lab.try_case(&mut case, &mut seen, max_steps).run.outcome {
                 _ if !was_test => {}
-                Outcome::OutOfSteps => lab.finds.earlier_long_runs.push(case),
-                _ => tests.extend(lab.witness(case, &seen)),
+                Outcome::OutOfSteps if written.is_none() => lab.finds.earlier_long_runs.push(case),
+                _ => tests.extend(written.or_else(|| lab.witness(case, &seen))),
             }
         }
     }
     (std::mem::take(&mut lab.finds), tests)
+}
+
+/// A search's run adds to an input what shrinking has taken out, which would change the test.
+fn as_written(lab: &mut Lab, case: &TestCase) -> Option<Arc<Witness>> {
+    let run = lab.runner.replay(case, MAX_STEPS, Variation::Usual);
+    let has_ended = run.outcome.is_clean() || matches!(run.outcome, Outcome::Fault(..));
+    (has_ended && lab.may_use(case, &run.outcome)).then(|| {
+        let (labels, rank) = (lab.runner.labels().to_vec(), lab.rank(case, &run));
+        Arc::new(Witness {
+            case: case.clone(),
+            outcome: run.outcome,
+            labels,
+            rank,
+            steps: run.steps,
+        })
+    })
 }
 
 /// Earlier tests that this suite does without come first among the leads: another choice of

@@ -246,6 +246,7 @@ impl ObjectiveRecord {
             } else {
                 String::new()
             },
+            outcome: unit.labels[*label].outcome.filter(|_| objective.shows_vectors),
             ..Part::default()
         };
         Self {

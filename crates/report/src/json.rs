@@ -30,6 +30,17 @@ pub fn json(results: &Results) -> String {
     safe_to_print(&Document::new(results))
 }
 
+/// [`json`], with what a run has found changed since the tests were written.
+pub fn json_with_changes(results: &Results, changes: &[impl Serialize]) -> String {
+    #[derive(Serialize)]
+    struct Whole<'a, Change> {
+        #[serde(flatten)]
+        document: Document<'a>,
+        changes: &'a [Change],
+    }
+    safe_to_print(&Whole { document: Document::new(results), changes })
+}
+
 pub(crate) fn safe_to_print(document: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(document)
         .expect("every map in the document has strings for keys");
@@ -176,6 +187,7 @@ struct Unit<'a> {
     flags: Vec<Cow<'a, str>>,
     linked: Vec<Cow<'a, str>>,
     tools: BTreeMap<&'a String, &'a String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     source_hashes: BTreeMap<&'a String, String>,
     test_file: Option<Cow<'a, str>>,
     test_command: Option<&'a str>,

@@ -16,7 +16,7 @@ mod tally;
 mod tests;
 mod text;
 
-pub use json::json;
+pub use json::{json, json_with_changes};
 pub use printable::{printable, printable_lines};
 pub use proofs::warnings;
 pub use properties::{Checked, CheckedProperty, CheckedUnit, PropertyKind, Refutation, Verdict};

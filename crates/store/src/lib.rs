@@ -2,6 +2,7 @@
 
 mod document;
 mod error;
+mod inputs;
 mod progress;
 mod read;
 mod recipes;
@@ -22,6 +23,7 @@ use rustix::fs::{FlockOperation, flock};
 
 pub use error::Error;
 use error::InDatabase;
+pub use inputs::{PortableCase, Porter};
 pub use recipes::{Compilation, Recipe};
 
 const DATABASE: &str = "chaski.db";

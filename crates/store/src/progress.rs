@@ -29,17 +29,17 @@ struct Saved {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Keys {
-    functions: IndexVec<FunctionId, u64>,
-    globals: IndexVec<GlobalId, u64>,
-    types: IndexVec<TypeId, u64>,
+pub(crate) struct Keys {
+    pub functions: IndexVec<FunctionId, u64>,
+    pub globals: IndexVec<GlobalId, u64>,
+    pub types: IndexVec<TypeId, u64>,
 }
 
 /// For each old id, the new one.
-struct Renaming {
-    functions: IndexVec<FunctionId, Option<FunctionId>>,
-    globals: IndexVec<GlobalId, Option<GlobalId>>,
-    types: IndexVec<TypeId, Option<TypeId>>,
+pub(crate) struct Renaming {
+    pub functions: IndexVec<FunctionId, Option<FunctionId>>,
+    pub globals: IndexVec<GlobalId, Option<GlobalId>>,
+    pub types: IndexVec<TypeId, Option<TypeId>>,
 }
 
 pub(crate) fn write(
@@ -67,7 +67,7 @@ pub(crate) fn read(database: &Connection, key: &Path, unit: &Unit) -> Result<Pro
         globals: matching(&old.globals, &new.globals),
         types: matching(&old.types, &new.types),
     };
-    let renamed = |cases: Vec<_>| cases.into_iter().filter_map(|it| renaming.case(it)).collect();
+    let renamed = |cases: Vec<_>| cases.into_iter().filter_map(|it| (&renaming).case(it)).collect();
     let effort =
         effort.into_iter().filter_map(|(id, work)| Some(((*renaming.functions.get(id)?)?, work)));
     Ok(Progress {
@@ -88,26 +88,31 @@ fn matching<Id: chaski_model::Idx>(
     old.iter().map(|key| ids.get_mut(key)?.pop()).collect()
 }
 
-impl Renaming {
-    fn case(&self, mut case: TestCase) -> Option<TestCase> {
-        let function = |id: &mut FunctionId| self.functions.get(*id)?.map(|new| *id = new);
-        let ty = |id: &mut TypeId| self.types.get(*id)?.map(|new| *id = new);
+/// A change of the ids in a test case. Each gives nothing for one that has no counterpart.
+pub(crate) trait Rename {
+    fn function(&mut self, id: FunctionId) -> Option<FunctionId>;
+    fn global(&mut self, id: GlobalId) -> Option<GlobalId>;
+    fn ty(&mut self, id: TypeId) -> Option<TypeId>;
+
+    fn case(&mut self, mut case: TestCase) -> Option<TestCase> {
         for object in &mut case.objects {
-            ty(&mut object.element)?;
+            object.element = self.ty(object.element)?;
             for (_, pointer) in &mut object.pointers {
                 if let Pointer::Function(id) = pointer {
-                    function(id)?;
+                    *id = self.function(*id)?;
                 }
             }
         }
         for (global, _) in &mut case.globals {
-            *global = (*self.globals.get(*global)?)?;
+            *global = self.global(*global)?;
         }
-        case.calls.iter_mut().try_for_each(|call| function(&mut call.function))?;
+        for call in &mut case.calls {
+            call.function = self.function(call.function)?;
+        }
         for script in &mut case.scripts {
             match &mut script.source {
-                Source::Stub(id) => function(id)?,
-                Source::Callback { ty: id, .. } => ty(id)?,
+                Source::Stub(id) => *id = self.function(*id)?,
+                Source::Callback { ty, .. } => *ty = self.ty(*ty)?,
                 Source::Register { .. } => {}
             }
         }
@@ -115,8 +120,22 @@ impl Renaming {
     }
 }
 
+impl Rename for &Renaming {
+    fn function(&mut self, id: FunctionId) -> Option<FunctionId> {
+        *self.functions.get(id)?
+    }
+
+    fn global(&mut self, id: GlobalId) -> Option<GlobalId> {
+        *self.globals.get(id)?
+    }
+
+    fn ty(&mut self, id: TypeId) -> Option<TypeId> {
+        *self.types.get(id)?
+    }
+}
+
 impl Keys {
-    fn of(unit: &Unit) -> Self {
+    pub fn of(unit: &Unit) -> Self {
         let mut keys = TypeKeys { unit, known: HashMap::new() };
         let types: IndexVec<TypeId, _> =
             unit.types.types.indices().map(|ty| keys.of(ty, true)).collect();

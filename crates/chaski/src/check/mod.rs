@@ -46,8 +46,7 @@ fn run(options: &Options, conditions: &[String]) -> Result<Outcome, Error> {
     let folder = options.out.join(FOLDER);
     let _lock = chaski_store::lock(&folder).map_err(Error::input)?;
     let paths = Vec::from_iter(jobs.iter().map(|job| job.path().to_owned()));
-    let subfolders =
-        layout::subfolders(&folder, &Vec::from_iter(paths.iter().map(PathBuf::as_path)), &[]);
+    let subfolders = layout::subfolders(&Vec::from_iter(paths.iter().map(PathBuf::as_path)), &[]);
     for (job, subfolder) in jobs.iter_mut().zip(subfolders) {
         job.subfolder = Path::new(FOLDER).join(subfolder);
     }

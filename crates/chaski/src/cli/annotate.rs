@@ -31,8 +31,7 @@ pub(super) fn annotate(
     };
     let texts: Vec<_> =
         sources.iter().map(|it| annotated(&compiler, &selection, it)).collect::<Result<_, _>>()?;
-    let subfolders =
-        layout::subfolders(out, &Vec::from_iter(sources.iter().map(PathBuf::as_path)), &[]);
+    let subfolders = layout::subfolders(&Vec::from_iter(sources.iter().map(PathBuf::as_path)), &[]);
     let mut written = Vec::new();
     for ((source, subfolder), text) in sources.iter().zip(subfolders).zip(texts) {
         let mut name = OsString::from("annotated_");

@@ -201,6 +201,12 @@ pub(super) struct Search {
     /// A command that runs a program built for the target, to confirm tests there
     #[arg(long, value_name = "CMD")]
     runner: Option<String>,
+    /// What the target's compiler needs to link a program: specs, linker script, start-up files
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    runner_link: Option<String>,
+    /// How long the runner may be silent [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    runner_timeout: Option<NonZeroU64>,
 }
 
 #[derive(Args)]
@@ -356,6 +362,8 @@ impl Search {
             seed: self.seed.unwrap_or(base.seed),
             engines: or(self.engines, base.engines),
             runner: self.runner.or(base.runner),
+            runner_link: self.runner_link.or(base.runner_link),
+            runner_timeout: self.runner_timeout.or(base.runner_timeout),
             public_only: self.public_only || base.public_only,
             ..base
         }

@@ -27,6 +27,7 @@ use signal_hook::flag;
 use crate::check::Outcome;
 use crate::generate::generate_in_spite_of_defects;
 use crate::options::DEFAULT_OUT;
+use crate::regeneration::listed;
 use crate::{Engine, Error, ErrorKind, Options, Report, STACK_SIZE};
 use arguments::{Command, Format};
 use gates::Gates;
@@ -77,6 +78,7 @@ fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
     outcome.unwrap_or_else(|error| {
         complain(format_args!("error: {error}"));
         match error.kind() {
+            ErrorKind::Changed => GATE_FAILED,
             ErrorKind::Input => BAD_INPUT,
             ErrorKind::Cancelled => INTERRUPTED,
             ErrorKind::Internal => INTERNAL_ERROR,
@@ -128,18 +130,38 @@ fn execute(command: Command) -> Result<u8, Error> {
 /// `gen`, or `prove` if that is the only engine.
 fn settle(format: Format, gates: Gates, options: Options) -> Result<u8, Error> {
     stop_on_interrupt(&options)?;
-    let (report, defect) = generate_in_spite_of_defects(&options)?;
+    let (report, defect) = match generate_in_spite_of_defects(&options) {
+        Err(error) if error.kind() == ErrorKind::Changed => return refuse(format, &error),
+        outcome => outcome?,
+    };
     tell_notes(report.notes());
     tell_warnings(&report);
     tell_if_interrupted(&options);
     print(match format {
+        Format::Text if report.results.units.is_empty() && options.since.is_some() => String::new(),
         Format::Text if options.searches() => {
-            chaski_report::summary(&report.results, &commands(&options.out))
+            let accepted =
+                (!report.changes.is_empty()).then(|| listed("Accepted", &report.changes) + "\n");
+            accepted.unwrap_or_default()
+                + &chaski_report::summary(
+                    &report.results,
+                    &commands(&options.out, options.tests_folder()),
+                )
         }
         Format::Text => chaski_report::proof_summary(&report.results),
         Format::Json => report.to_json(),
     })?;
     defect.map_or_else(|| Ok(pass(gates, &report)), Err)
+}
+
+fn refuse(format: Format, error: &Error) -> Result<u8, Error> {
+    let changes = error.changes().to_vec();
+    print(match format {
+        Format::Text => format!("{error}\n"),
+        Format::Json => Report { changes, ..Report::new(Default::default(), Vec::new()) }.to_json(),
+    })?;
+    complain("failed: no test was rewritten; if these changes are meant, run again with --accept");
+    Ok(GATE_FAILED)
 }
 
 fn pass(gates: Gates, report: &Report) -> u8 {
@@ -182,11 +204,12 @@ fn tell_warnings(report: &Report) {
     report.warnings().iter().for_each(|warning| complain(format_args!("warning: {warning}")));
 }
 
-fn commands(out: &Path) -> Commands {
-    let folder = out.to_string_lossy();
-    let folder = shlex::try_quote(&folder).unwrap_or_default();
-    let option = if folder == DEFAULT_OUT { String::new() } else { format!(" -o {folder}") };
-    Commands { report: format!("chaski report{option}"), make: format!("make -C {folder}") }
+fn commands(out: &Path, tests: &Path) -> Commands {
+    let quoted =
+        |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
+    let (out, tests) = (quoted(out), quoted(tests));
+    let option = if out == DEFAULT_OUT { String::new() } else { format!(" -o {out}") };
+    Commands { report: format!("chaski report{option}"), make: format!("make -C {tests}") }
 }
 
 fn print(text: impl Display) -> Result<(), Error> {

@@ -38,13 +38,16 @@ pub(super) fn replay(arguments: arguments::Replay) -> Result<u8, Error> {
     stop_on_interrupt(&options)?;
     let out = out.or_else(|| environment::out().map(Into::into));
     let justifications = Justifications::read(options.justifications.as_deref())?;
+    let tests = options.tests.clone();
     let replay = Replay { command, options, out, config: config_path };
     let Replayed { mut report, out, status } =
         replay.run(|note| complain(format_args!("note: {note}")))?;
     justifications.apply(&mut report.results, &out);
     tell_warnings(&report);
     print(match format {
-        Format::Text => chaski_report::summary(&report.results, &commands(&out)),
+        Format::Text => {
+            chaski_report::summary(&report.results, &commands(&out, tests.as_ref().unwrap_or(&out)))
+        }
         Format::Json => report.to_json(),
     })?;
     if status.success() {

@@ -93,6 +93,14 @@ impl Config {
         self.path.parent().unwrap_or(&self.path)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn out(&self) -> PathBuf {
         self.folder().join(self.document.project.out.as_deref().unwrap_or(DEFAULT_OUT))
     }
@@ -147,6 +155,8 @@ impl Config {
                 .unwrap_or_default(),
             target: project.target.clone(),
             runner: project.runner.clone(),
+            runner_link: project.runner_link.clone(),
+            runner_timeout: project.runner_timeout,
             justifications: Some(self.justifications()),
             ..Options::new(self.sources()?)
         };

@@ -51,6 +51,8 @@ pub(super) struct Project {
     pub framework: Option<Text>,
     pub target: Option<String>,
     pub runner: Option<String>,
+    pub runner_link: Option<String>,
+    pub runner_timeout: Option<std::num::NonZeroU64>,
     pub justifications: Option<String>,
     pub set_up: Vec<Text>,
     pub interrupts: Vec<Text>,

@@ -70,7 +70,7 @@ impl Replay {
             unit.constant_conditions.retain(|condition| selection.measures(&condition.function));
         }
         let results = Results { units, skipped: Vec::new() };
-        Ok(Replayed { report: Report { results, notes: Vec::new() }, out, status })
+        Ok(Replayed { report: Report::new(results, Vec::new()), out, status })
     }
 }
 

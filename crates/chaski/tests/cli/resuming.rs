@@ -97,7 +97,7 @@ fn inputs_that_no_longer_fit_are_replaced() {
         let project = Project::new(&[("a.c", LOCK)]);
         project.generate("a.c --engines concolic");
         project.write("a.c", LOCK.replace(old, new));
-        let after = project.generate("a.c --engines concolic");
+        let after = project.generate("a.c --engines concolic --accept");
         assert_all_covered(&after);
         project.assert_suites_pass(&after);
     }

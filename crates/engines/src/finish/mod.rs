@@ -1,5 +1,6 @@
 //! From the inputs that a search found to a small, confirmed suite and a status for every objective.
 
+mod continuity;
 mod diagnosis;
 mod long;
 mod select;
@@ -81,10 +82,12 @@ pub fn finish<C: Confirm>(
     for round in 0.. {
         if round <= ROUNDS_WITH_REPLACEMENT {
             observer.progress(Phase::Minimising, reached, objectives.len());
-            finisher.top_up(&mut suite);
+            if !settings.written.is_final {
+                finisher.top_up(&mut suite);
+            }
             finisher.add_long_tests(&mut suite, confirm)?;
         }
-        select::tidy(program, &search.board.replayed, &mut suite);
+        continuity::tidy(program, settings, &mut suite);
         observer.progress(Phase::Confirming, reached, objectives.len());
         let tests: Vec<Test> = suite.iter().map(|candidate| candidate.test.clone()).collect();
         let verdicts = confirm.confirm(&tests)?;
@@ -254,9 +257,8 @@ impl<'a> Finisher<'a> {
         for (position, (_, test)) in tests.iter().enumerate() {
             test.labels.iter().for_each(|label| by_label[*label].push(position));
         }
-        let has_fired = |label: LabelId| {
-            !by_label[label].is_empty() || self.search.board.replayed.contains(&label)
-        };
+        let replayed = &self.settings.replayed - &self.settings.written.awaiting_replay;
+        let has_fired = |label: LabelId| !by_label[label].is_empty() || replayed.contains(&label);
         let proof = |objective| {
             proof_of(unit, objective, |label| self.search.board.standings.proofs.get(&label))
         };

@@ -158,9 +158,14 @@ fn shown_labels(
     suite.iter().map(|it| (it.test.case.clone(), &contrasts.shown_by(it) - replayed)).collect()
 }
 
-/// Drops the tests that add nothing, orders the rest as the source is ordered, and gives each the
-/// objectives that it is there for.
-pub(super) fn tidy(program: &Program, replayed: &BTreeSet<LabelId>, suite: &mut Vec<Candidate>) {
+/// Drops the tests that add nothing, unless one `stays` anyway. Orders the rest as the source is
+/// ordered, and gives each the objectives that it is there for.
+pub(super) fn tidy(
+    program: &Program,
+    replayed: &BTreeSet<LabelId>,
+    stays: &dyn Fn(&Candidate) -> bool,
+    suite: &mut Vec<Candidate>,
+) {
     let unit = program.unit();
     let grade = |candidate: &Candidate| candidate.witness.rank.grade;
     // A test goes only if ones of its own grade or better do its work.
@@ -184,6 +189,7 @@ pub(super) fn tidy(program: &Program, replayed: &BTreeSet<LabelId>, suite: &mut 
             users[*label].range(..=grade(candidate)).map(|(_, count)| count).sum::<u32>()
         };
         let is_redundant = !candidate.is_reproducer
+            && !stays(candidate)
             && candidate.test.labels.iter().all(|label| peers(label) > 1)
             && shown_by(candidate).all(|label| showers[label] > 1);
         if is_redundant {

@@ -173,7 +173,9 @@ impl<'a> Scheduler<'a> {
         let (inputs, search) = (resume::by_function(&self.settings.earlier), &mut self.search);
         let (mut lab, mut inboxes) = (None, BTreeMap::new());
         let measured = self.program.unit().objectives.iter().map(|objective| objective.function);
-        let wanted = BTreeSet::from_iter(functions.iter().map(|it| it.0).chain(measured));
+        let written = self.settings.written.tests.keys().filter_map(resume::last_called);
+        let wanted =
+            BTreeSet::from_iter(functions.iter().map(|it| it.0).chain(measured).chain(written));
         for (function, inputs) in inputs.iter().filter(|it| wanted.contains(it.0)) {
             let lab = lab.get_or_insert_with(|| {
                 Lab::new(

@@ -1,0 +1,282 @@
+//! Writing a suite again: the earlier one is tried first, and then kept as far as it can be.
+
+mod change;
+mod check;
+mod keepsakes;
+mod manifest;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::path::Path;
+
+use chaski_engines::{Engine, Settings, WrittenTest};
+use chaski_exec::Program;
+use chaski_model::case::{Call, TestCase};
+use chaski_model::evidence::Replay;
+use chaski_model::objective::{Cause, LabelId, Objective, ObjectiveId};
+use chaski_model::record::{ObjectiveRecord, Outcome, Suite};
+use chaski_model::test::Test;
+use chaski_model::unit::Unit;
+use chaski_store::Porter;
+
+pub(crate) use self::change::listed;
+pub use self::change::{Change, ChangeKind};
+pub(crate) use self::check::Earlier;
+pub(crate) use self::keepsakes::Keepsakes;
+pub(crate) use self::manifest::Manifest;
+use self::manifest::{Function, Search, digest};
+use crate::compiler::Files;
+use crate::scope::Selection;
+use crate::{Error, Options, layout};
+
+/// The way from the suite that the user has to the next.
+pub(crate) struct Succession {
+    /// It has no files and tests yet, and lacks this search.
+    next: Manifest,
+    search: Search,
+    pub names: HashMap<TestCase, String>,
+    /// Inputs that a run which searches nothing must still hand on.
+    pub idle_leads: Vec<TestCase>,
+    /// Whether the code has had this search already.
+    pub is_final: bool,
+    awaiting_replay: BTreeSet<LabelId>,
+    earlier_tests: usize,
+}
+
+impl Manifest {
+    pub fn measures(&self, function: &str) -> bool {
+        self.functions.iter().any(|it| it.name == function && it.objectives > 0)
+    }
+}
+
+impl Succession {
+    /// Makes `settings` go on from the suite that `earlier` describes. What was left to the user's
+    /// own suite still is, in unedited functions that `replays` know nothing of just now.
+    pub fn begin(
+        options: &Options,
+        (program, files): (&Program, &Files),
+        earlier: Option<&Manifest>,
+        replays: &[Replay],
+        settings: &mut Settings,
+    ) -> Result<Self, Error> {
+        let (unit, none) = (program.unit(), Manifest::default());
+        let old = earlier.unwrap_or(&none);
+        let awaiting_replay = &left_to_replay(unit, old, replays) - &settings.replayed;
+        settings.replayed.extend(&awaiting_replay);
+        let mut next = Manifest {
+            context: context(options, program, files),
+            functions: functions(unit, &settings.replayed),
+            ..Manifest::default()
+        };
+        let names = take_up_tests(unit, old, &Selection::new(options)?, settings);
+        if (&next.context, &next.functions, names.len())
+            == (&old.context, &old.functions, old.tests.len())
+        {
+            next.searches.clone_from(&old.searches);
+        }
+        let Options { seed, engines, solver, functions, .. } = options;
+        let search = Search::new(
+            digest(format!("{seed} {engines:?} {solver:?} {functions:?}")),
+            options.budget,
+        );
+        let is_final = next.searches.iter().any(|it| it.includes(&search));
+        let mut idle_leads = Vec::new();
+        if is_final {
+            let proves = options.uses(crate::Engine::Prove);
+            settings.engines = Vec::from_iter(proves.then_some(Engine::Prove));
+            idle_leads = std::mem::take(&mut settings.earlier.leads);
+        }
+        settings.written.is_final = is_final;
+        settings.written.awaiting_replay.clone_from(&awaiting_replay);
+        Ok(Self {
+            next,
+            search,
+            names,
+            idle_leads,
+            is_final,
+            awaiting_replay,
+            earlier_tests: old.tests.len(),
+        })
+    }
+
+    /// Says why objectives are unknown that this run has not tried, and gives notes on them.
+    /// `records` are those of the first objectives of `unit`.
+    pub fn explain(&self, unit: &Unit, records: &mut [ObjectiveRecord]) -> Vec<String> {
+        let (mut awaited, mut others) = (0, 0);
+        for (record, objective) in records.iter_mut().zip(&unit.objectives) {
+            if !matches!(record.outcome, Outcome::Unknown { .. }) {
+                continue;
+            } else if objective.labels().iter().any(|it| self.awaiting_replay.contains(it)) {
+                let reason = "it is left to your own tests; run `chaski replay`".into();
+                record.outcome = Outcome::Unknown { cause: Cause::Budget, reason };
+                awaited += 1;
+            } else {
+                others += 1;
+            }
+        }
+        let source = unit.source.display();
+        let awaited = (awaited > 0).then(|| format!(
+            "{awaited} of the objectives in {source} are left to your own tests, and count once `chaski replay` has run those"
+        ));
+        let unsearched = (self.is_final && others > 0).then(|| format!(
+            "{source} has had this search already; a larger budget or another --seed searches on"
+        ));
+        awaited.into_iter().chain(unsearched).collect()
+    }
+
+    /// Writes the inputs of a suite that has just been published.
+    pub fn end(
+        &self,
+        options: &Options,
+        unit: &Unit,
+        (suite, tests): (&Suite, &[(String, Test)]),
+    ) -> Result<(), Error> {
+        let mut next = self.next.clone();
+        if self.is_final && tests.len() < self.earlier_tests {
+            // The next run must make up for what could not be confirmed.
+            next.searches.clear();
+        } else if !self.is_final && !options.is_cancelled() {
+            next.searches.retain(|it| !self.search.includes(it));
+            next.searches.push(self.search.clone());
+        }
+        let folder = options.tests_folder().join(&suite.subfolder);
+        next.source = layout::key(&folder, &unit.source).to_string_lossy().into_owned();
+        next.files = digests(&folder, &unit.source, suite);
+        let porter = Porter::new(unit);
+        next.tests.extend(tests.iter().map(|(name, test)| manifest::Test {
+            name: name.clone(),
+            covers: test.purpose.iter().map(|id| unit.objectives[*id].id.clone()).collect(),
+            effects: check::effects(unit, &test.checks, test.printed.as_deref()),
+            reproducer: test.fault().is_some(),
+            input: porter.write(&test.case),
+        }));
+        next.write(&Manifest::path(&folder, &unit.source))
+    }
+}
+
+/// The files decide which tests there are, whatever the database says. Gives their names.
+fn take_up_tests(
+    unit: &Unit,
+    old: &Manifest,
+    selection: &Selection,
+    settings: &mut Settings,
+) -> HashMap<TestCase, String> {
+    let earlier = &mut settings.earlier;
+    let ids: HashMap<&str, ObjectiveId> =
+        unit.objectives.iter_enumerated().map(|(id, it)| (&*it.id, id)).collect();
+    if !old.files.is_empty() {
+        earlier.leads.splice(..0, std::mem::take(&mut earlier.tests));
+    }
+    let (porter, mut names) = (Porter::new(unit), HashMap::new());
+    for (position, test) in old.tests.iter().enumerate() {
+        let Some(case) = porter.read(&test.input) else { continue };
+        let is_left_out = |call: &Call| {
+            selection.excludes(&unit.functions[call.function])
+                && !settings.entries.contains(&call.function)
+        };
+        if case.calls.last().is_some_and(is_left_out) {
+            earlier.leads.push(case);
+            continue;
+        }
+        let purpose = test.covers.iter().filter_map(|id| ids.get(&**id).copied()).collect();
+        let written = WrittenTest { position, purpose, is_reproducer: test.reproducer };
+        settings.written.tests.insert(case.clone(), written);
+        names.insert(case.clone(), test.name.clone());
+        earlier.tests.push(case);
+    }
+    earlier.leads.retain(|case| !names.contains_key(case));
+    names
+}
+
+/// Each label with a name that is unique within its function.
+fn named_labels(objective: &Objective) -> impl Iterator<Item = (String, LabelId)> {
+    let short = objective.id.split_once(':').map_or(&*objective.id, |(_, rest)| rest);
+    objective.labels().into_iter().enumerate().map(move |(place, label)| match place {
+        0 => (short.to_owned(), label),
+        _ => (format!("{short}/{place}"), label),
+    })
+}
+
+fn code_of(unit: &Unit, function: &str) -> Option<String> {
+    let outline = unit.outline.functions.get(function)?;
+    Some(digest(format!("{} {}", outline.written, outline.expanded)))
+}
+
+fn functions(unit: &Unit, replayed: &BTreeSet<LabelId>) -> Vec<Function> {
+    let mut objectives: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for objective in &unit.objectives {
+        objectives.entry(&unit.functions[objective.function].name).or_default().push(objective);
+    }
+    let function = |name: &String| {
+        let own = objectives.get(&**name).map_or(&[][..], Vec::as_slice);
+        let labels = own.iter().flat_map(|it| named_labels(it));
+        let replayed =
+            labels.filter(|(_, label)| replayed.contains(label)).map(|it| it.0).collect();
+        Some(Function {
+            name: name.clone(),
+            code: code_of(unit, name)?,
+            objectives: own.len(),
+            replayed,
+        })
+    };
+    unit.outline.functions.keys().filter_map(function).collect()
+}
+
+fn left_to_replay(unit: &Unit, old: &Manifest, replays: &[Replay]) -> BTreeSet<LabelId> {
+    let is_forgotten = |name: &String| {
+        replays.is_empty()
+            || replays.iter().any(|it| it.fired.get(name).is_some_and(BTreeSet::is_empty))
+    };
+    let unedited = old
+        .functions
+        .iter()
+        .filter(|it| code_of(unit, &it.name).as_ref() == Some(&it.code) && is_forgotten(&it.name));
+    let left = BTreeSet::from_iter(
+        unedited.flat_map(|it| it.replayed.iter().map(|label| (&it.name, label))),
+    );
+    let labels = unit.objectives.iter().flat_map(|objective| {
+        let (function, left) = (&unit.functions[objective.function].name, &left);
+        named_labels(objective).filter(move |(name, _)| left.contains(&(function, name)))
+    });
+    labels.map(|(_, label)| label).collect()
+}
+
+/// Paths differ from clone to clone, so they are left out. What they lead to is in the code.
+fn context(options: &Options, program: &Program, files: &Files) -> String {
+    let objectives = BTreeSet::from_iter(program.unit().objectives.iter().map(|it| &it.id));
+    let linked = BTreeSet::from_iter(
+        files
+            .linked
+            .iter()
+            .map(|it| digest(fs::read(it.directory.join(&it.path)).unwrap_or_default())),
+    );
+    let flags = chaski_suite::build_flags(&files.unit).into_iter().map(|it| it.to_string_lossy());
+    let shapes_code = |flag: &str| ["-f", "-m", "-std"].iter().any(|it| flag.starts_with(it));
+    let flags = Vec::from_iter(flags.filter(|flag| shapes_code(flag) && !flag.contains('/')));
+    let config = options.config.as_ref().map(|config| digest(config.text()));
+    let Options { stub, requires, public_only, target, .. } = options;
+    digest(format!(
+        "{objectives:?} {linked:?} {flags:?} {config:?} {stub:?} {requires:?} {public_only} {target:?}"
+    ))
+}
+
+/// Of the files in `folder` that a user might edit: the tests, their driver and the marked copies.
+fn digests(folder: &Path, source: &Path, suite: &Suite) -> BTreeMap<String, String> {
+    let tests = [&suite.tests].into_iter().chain(&suite.faults);
+    let mut pending =
+        Vec::from_iter(tests.filter_map(|it| Some(folder.join(it.file.file_name()?))));
+    let stem = source.file_stem().unwrap_or_default().display();
+    let check = chaski_suite::check_of_copies(folder, source);
+    pending.extend([folder.join(format!("gtest_{stem}.cpp")), check.with_file_name("")]);
+    let mut digests = BTreeMap::new();
+    while let Some(path) = pending.pop() {
+        pending.extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|it| it.path()));
+        // The script's sums depend on the line endings of a checkout.
+        if let (Ok(text), Ok(name), false) =
+            (fs::read(&path), path.strip_prefix(folder), path == check)
+        {
+            digests.insert(name.to_string_lossy().into_owned(), digest(text));
+        }
+    }
+    digests
+}
