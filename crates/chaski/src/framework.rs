@@ -1,8 +1,11 @@
 //! The choice of a test framework.
 
 use std::str::FromStr;
+use std::time::Duration;
 
-use crate::Error;
+use chaski_suite::Runner;
+
+use crate::{Error, Options};
 
 /// What generated tests are written for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,5 +41,48 @@ impl FromStr for Framework {
             let known = NAMES.map(|(name, _)| name).join(", ");
             Error::input(format_args!("unknown framework `{name}`; the frameworks are {known}"))
         })
+    }
+}
+
+impl Framework {
+    fn for_suite(self) -> chaski_suite::Framework {
+        match self {
+            Self::Plain => chaski_suite::Framework::Plain,
+            Self::Bare => chaski_suite::Framework::Bare,
+            Self::Unity => chaski_suite::Framework::Unity,
+            Self::Cmocka => chaski_suite::Framework::Cmocka,
+            Self::Gtest => chaski_suite::Framework::Gtest,
+        }
+    }
+}
+
+const RUNNER_SECONDS: u64 = 30;
+
+impl Options {
+    /// A runner makes tests bare, unless they are asked to be something else.
+    pub(crate) fn suite_framework(&self) -> Result<chaski_suite::Framework, Error> {
+        match (self.framework, &self.runner) {
+            (framework, None) => Ok(framework.for_suite()),
+            (_, Some(command)) if command.trim().is_empty() => {
+                Err(Error::input("the runner is an empty command"))
+            }
+            (Framework::Plain | Framework::Bare, Some(_)) => Ok(chaski_suite::Framework::Bare),
+            (other, Some(_)) => Err(Error::input(format_args!(
+                "tests for {} need an operating system, so they cannot go through a runner; use the framework `bare`",
+                other.for_suite().title()
+            ))),
+        }
+    }
+
+    pub(crate) fn runner_link_flags(&self) -> Result<Vec<String>, Error> {
+        let flags = self.runner_link.as_deref().unwrap_or_default();
+        shlex::split(flags).ok_or_else(|| {
+            Error::input(format_args!("a quote is left open in the runner's link flags: {flags}"))
+        })
+    }
+
+    pub(crate) fn suite_runner<'a>(&'a self, link_flags: &'a [String]) -> Option<Runner<'a>> {
+        let patience = Duration::from_secs(self.runner_timeout.map_or(RUNNER_SECONDS, Into::into));
+        self.runner.as_deref().map(|command| Runner { command, link_flags, patience })
     }
 }

@@ -38,7 +38,7 @@ static void chaski_end(void)
 static const struct chaski_test *chaski_current;
 
 /* Shows the end of what a failed test wrote to standard error. */
-static void chaski_show_errors(int file)
+static void chaski_show_errors(int file, int report)
 {
     static char text[16384];
     long start = chaski_lseek(file, 0, 2 /* SEEK_END */) - (long)sizeof text;
@@ -46,7 +46,7 @@ static void chaski_show_errors(int file)
 
     for (start = end = 0; start < size; end++)
         if (end == size || text[end] == '\n') {
-            chaski_dprintf(1, "    %.*s\n", (int)(end - start), text + start);
+            chaski_dprintf(report, "    %.*s\n", (int)(end - start), text + start);
             start = end + 1;
         }
 }
@@ -54,9 +54,14 @@ static void chaski_show_errors(int file)
 /* glibc's fork without the handlers, in which AddressSanitizer takes longer than most tests. */
 int chaski_quick_fork(void) __asm__("_Fork") __attribute__((__weak__));
 
+static void chaski_perform(const struct chaski_test *test)
+{
+    test->run();
+}
+
 /* A test gets nameless files as its standard streams, and a fourth for its verdict, so that code
  * which calls exit(0) does not pass. */
-static int chaski_passes(const struct chaski_test *test)
+static int chaski_passes(const struct chaski_test *test, int report)
 {
     void *files[4];
     int i, child, status = 0;
@@ -75,7 +80,7 @@ static int chaski_passes(const struct chaski_test *test)
         chaski_phase = 2; /* if C library stubs */
         chaski_current = test;
         *chaski_errno() = 0;
-        chaski_current->run();
+        chaski_perform(chaski_current);
         chaski_dprintf(3, "P");
         chaski_exit(0);
     }
@@ -83,17 +88,17 @@ static int chaski_passes(const struct chaski_test *test)
         chaski_waitpid(child, &status, 0);
     chaski_pread(chaski_fileno(files[3]), &verdict, 1, 0);
     if (verdict == 'P' && status == 0)
-        chaski_dprintf(1, "ok   %s\n", test->name);
+        chaski_dprintf(report, "ok   %s\n", test->name);
     else if (child < 0 || verdict == 'F')
-        chaski_dprintf(1, "FAIL %s%s\n", test->name, child < 0 ? ": cannot fork" : "");
+        chaski_dprintf(report, "FAIL %s%s\n", test->name, child < 0 ? ": cannot fork" : "");
     else if ((status & 127) == 14 /* SIGALRM */ || (status & 127) == 27 /* SIGPROF */)
-        chaski_dprintf(1, "FAIL %s: ran out of time\n", test->name);
+        chaski_dprintf(report, "FAIL %s: ran out of time\n", test->name);
     else if (status & 127)
-        chaski_dprintf(1, "FAIL %s: killed by signal %d\n", test->name, status & 127);
+        chaski_dprintf(report, "FAIL %s: killed by signal %d\n", test->name, status & 127);
     else
-        chaski_dprintf(1, "FAIL %s: exited with status %d\n", test->name, status >> 8);
+        chaski_dprintf(report, "FAIL %s: exited with status %d\n", test->name, status >> 8);
     if (verdict != 'P' || status != 0)
-        chaski_show_errors(chaski_fileno(files[2]));
+        chaski_show_errors(chaski_fileno(files[2]), report);
     for (i = 0; i < 4; i++)
         chaski_fclose(files[i]);
     return verdict == 'P' && status == 0;
@@ -106,12 +111,12 @@ int main(int argc, char **argv)
     int i, total = 0, passed = 0;
 
     for (test = chaski_tests; argc < 2 && test->name; test++, total++)
-        passed += chaski_passes(test);
+        passed += chaski_passes(test, 1);
     for (i = 1; i < argc; i++, total++) {
         for (test = chaski_tests; test->name && chaski_strcmp(test->name, argv[i]) != 0; test++)
             continue;
         if (test->name)
-            passed += chaski_passes(test);
+            passed += chaski_passes(test, 1);
         else
             chaski_dprintf(1, "FAIL %s: no such test\n", argv[i]);
     }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::UNITY_DIR;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -27,6 +29,10 @@ pub enum Error {
     Build { path: PathBuf, message: String },
     #[error("the tests of {} do not start:\n{message}", path.display())]
     Start { path: PathBuf, message: String },
+    #[error("{UNITY_DIR} is {}, which does not hold unity.c and unity.h", folder.display())]
+    NoUnity { folder: PathBuf },
+    #[error("the runner `{command}` confirmed nothing: {problem}")]
+    Runner { command: String, problem: String },
     /// A defect of chaski, not of the input.
     #[error("internal error on the tests of {}: {problem}", path.display())]
     Internal { path: PathBuf, problem: String },

@@ -1,4 +1,4 @@
-//! Where a unit's test files live, how they find the unit, and the commands that build them.
+//! Where a unit's test files live, and how they find the unit.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -10,7 +10,6 @@ use std::path::{Component, Path, PathBuf};
 use chaski_front::Source;
 use chaski_model::test::Test;
 
-use crate::native::build_flags;
 use crate::print::SIGNATURE;
 use crate::{Error, Plan};
 
@@ -38,9 +37,9 @@ pub(crate) struct Layout {
     pub depth: usize,
     stem: PathBuf,
     /// As seen from the tests' folder.
-    linked: Vec<PathBuf>,
+    pub linked: Vec<PathBuf>,
     /// The script that fails if a marked copy is stale, as seen from there too.
-    check: Option<PathBuf>,
+    pub check: Option<PathBuf>,
 }
 
 impl Layout {
@@ -69,7 +68,7 @@ impl Layout {
         Ok(layout)
     }
 
-    fn program_name(&self, kind: Kind) -> PathBuf {
+    pub fn program_name(&self, kind: Kind) -> PathBuf {
         let mut name = OsStr::new(if kind == Kind::Tests { "test_" } else { "faults_" }).to_owned();
         name.push(&self.stem);
         name.into()
@@ -81,67 +80,6 @@ impl Layout {
         name.into()
     }
 
-    /// For the file's own heading: it runs in the tests' folder, and leaves out the unit's flags.
-    pub fn example_command(&self, kind: Kind) -> String {
-        self.command_from(Path::new(""), kind, &[], &self.linked)
-    }
-
-    /// For the user's shell, in the current folder.
-    pub fn command(&self, plan: &Plan, kind: Kind) -> Result<String, Error> {
-        let directory = Path::new(".").join(&plan.source.directory).canonicalize();
-        let directory = directory.map_err(Error::io("find", &plan.source.directory))?;
-        let is_here = Path::new(".").canonicalize().is_ok_and(|here| here == directory);
-        let shown = |path: &Path| path.strip_prefix(&directory).unwrap_or(path).to_owned();
-        let (folder, flags) = (shown(&self.folder), build_flags(plan.source));
-        let (mut command, mut linked) = (String::new(), Vec::new());
-        for (source, number) in plan.linked.iter().zip(1..) {
-            let (mut file, own_flags) = (shown(&locate(source)?), build_flags(source));
-            // A file with other flags is compiled apart.
-            if own_flags != flags {
-                let object =
-                    folder.join(self.program_name(kind)).with_extension(format!("{number}.o"));
-                let sanitize = (kind == Kind::Faults).then_some(SANITIZE.as_ref());
-                let words = sanitize.into_iter().chain(own_flags).map(|flag| quoted(flag) + " ");
-                let (words, input) = (String::from_iter(words), as_operand(&file));
-                command += &format!("cc {words}-c {input} -o {} && ", as_operand(&object));
-                file = object;
-            }
-            linked.push(file);
-        }
-        command += &self.command_from(&folder, kind, &flags, &linked);
-        Ok(if is_here {
-            command
-        } else {
-            format!("(cd {} && {command})", quoted(directory.as_os_str()))
-        })
-    }
-
-    fn command_from(
-        &self,
-        folder: &Path,
-        kind: Kind,
-        flags: &[&OsStr],
-        linked: &[PathBuf],
-    ) -> String {
-        let file = as_operand(&folder.join(self.file_name(kind)));
-        let program = folder.join(self.program_name(kind));
-        let (libraries, flags): (Vec<&OsStr>, Vec<&OsStr>) =
-            flags.iter().partition(|flag| flag.len() > 2 && flag.as_bytes().starts_with(b"-l"));
-        let check = self.check.iter().map(|it| format!("sh {} &&", as_operand(&folder.join(it))));
-        let mut words = Vec::from_iter(check.chain(["cc".to_owned()]));
-        words.extend((kind == Kind::Faults).then(|| SANITIZE.to_owned()));
-        words.extend(flags.into_iter().map(quoted));
-        words.push(file);
-        words.extend(linked.iter().map(|path| as_operand(path)));
-        words.extend(libraries.into_iter().map(quoted));
-        let runnable = if folder.as_os_str().is_empty() {
-            Path::new(".").join(&program)
-        } else {
-            program.clone()
-        };
-        format!("{} -lm -o {} && {}", words.join(" "), as_operand(&program), as_operand(&runnable))
-    }
-
     fn check_is_ours(&self, kind: Kind) -> Result<(), Error> {
         let path = self.folder.join(self.file_name(kind));
         if is_ours(&path) { Ok(()) } else { Err(Error::NotOurs { path }) }
@@ -150,6 +88,19 @@ impl Layout {
     pub fn write(&self, kind: Kind, text: &[u8]) -> Result<(), Error> {
         self.check_is_ours(kind)?;
         replace(&self.folder.join(self.file_name(kind)), text)
+    }
+
+    /// Writes GoogleTest's file, or with no text removes one that an earlier run wrote.
+    pub fn update_gtest(&self, text: Option<&str>) -> Result<(), Error> {
+        let path = crate::gtest_file(&self.folder.join(self.file_name(Kind::Tests)));
+        match (text, is_ours(&path)) {
+            (Some(text), true) => replace(&path, text.as_bytes()),
+            (Some(_), false) => Err(Error::NotOurs { path }),
+            (None, true) if path.exists() => {
+                fs::remove_file(&path).map_err(Error::io("remove", &path))
+            }
+            (None, _) => Ok(()),
+        }
     }
 
     /// Removes a file that an earlier run wrote.
@@ -169,8 +120,19 @@ pub(crate) fn is_ours(path: &Path) -> bool {
     text.is_empty() || String::from_utf8_lossy(first_line).contains(SIGNATURE)
 }
 
+/// Whether a file has this text, with whichever line ends a checkout gave it.
+pub fn is_up_to_date(path: &Path, text: &[u8]) -> bool {
+    fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        text.split(|byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+    }
+    fs::read(path).is_ok_and(|old| lines(&old).eq(lines(text)))
+}
+
 /// Replaces a file in one step, so that a reader never sees half of it.
 pub(crate) fn replace(path: &Path, text: &[u8]) -> Result<(), Error> {
+    if is_up_to_date(path, text) {
+        return Ok(());
+    }
     let mut builder = tempfile::Builder::new();
     let written = builder
         .permissions(fs::Permissions::from_mode(0o666))
@@ -209,22 +171,4 @@ fn include(relative: &Path, absolute: &Path) -> Result<Vec<u8>, Error> {
         .find(|(path, _, closer)| fits(path, *closer))
         .ok_or_else(|| Error::Unincludable { path: absolute.to_owned() })?;
     Ok([b"#include ", &[opener][..], path.as_os_str().as_bytes(), &[closer, b'\n']].concat())
-}
-
-/// A path that a compiler will not take for an option.
-fn as_operand(path: &Path) -> String {
-    let is_ambiguous = matches!(path.as_os_str().as_bytes(), [b'-' | b'@', ..]);
-    quoted(Path::new(if is_ambiguous { "." } else { "" }).join(path).as_os_str())
-}
-
-fn quoted(word: &OsStr) -> String {
-    let word = word.to_string_lossy();
-    // An option's `=` and `,` need no quotes, though a command's first word would.
-    match word.starts_with('-')
-        && shlex::try_quote(&word.replace(['=', ','], ""))
-            .is_ok_and(|plain| !plain.contains(['\'', '"']))
-    {
-        true => word.into_owned(),
-        false => shlex::try_quote(&word).map_or_else(|_| word.to_string(), Into::into),
-    }
 }

@@ -1,7 +1,9 @@
 //! Writes tests as C and confirms them natively, and records what other suites fire.
 
+mod commands;
 mod copies;
 mod error;
+mod framework;
 mod layout;
 mod macros;
 mod native;
@@ -10,12 +12,15 @@ pub mod recording;
 mod system;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use chaski_front::{Criteria, Source, Toolchain};
+use chaski_front::{Criteria, Platform, Source, Toolchain};
 use chaski_model::unit::{FunctionId, GlobalId, Unit};
 pub use copies::{Copies, WithSeams, check_of_copies};
 pub use error::Error;
-pub use native::{Native, ObjectCache, build_flags};
+pub use framework::{Framework, UNITY_DIR, gtest_file};
+pub use layout::is_up_to_date;
+pub use native::{Failure, Native, ObjectCache, build_flags, earlier_tests, run_earlier};
 
 /// A unit, and all that its tests are built with.
 #[derive(Clone, Copy)]
@@ -40,6 +45,36 @@ pub struct Plan<'a> {
     /// Whether the allocations that a test counts, and makes fail, include those of linked files.
     pub linked_allocations_can_fail: bool,
     pub jobs: usize,
+    pub framework: Framework,
+    /// None for this machine.
+    pub platform: Option<&'a Platform>,
+    /// Only tests for [`Framework::Bare`] are given to it.
+    pub runner: Option<Runner<'a>>,
+}
+
+/// How to run a program on the target.
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    /// For a shell, which appends the program's path.
+    pub command: &'a str,
+    /// What the target's compiler needs to link a program.
+    pub link_flags: &'a [String],
+    /// How long it may be silent.
+    pub patience: Duration,
+}
+
+impl<'a> Plan<'a> {
+    fn runner(&self) -> Option<Runner<'a>> {
+        self.runner.filter(|_| self.framework == Framework::Bare)
+    }
+
+    /// The compiler for the target, and one of the plan's sources with its flags for that compiler.
+    fn on_target(&self, source: &Source) -> (&'a Path, Source) {
+        match self.platform {
+            Some(platform) => (&platform.compiler, platform.real(source)),
+            None => (Path::new(native::GCC), source.clone()),
+        }
+    }
 }
 
 /// The files of a suite, and the shell commands that build and run them.
@@ -49,4 +84,6 @@ pub struct Published {
     pub faults_file: Option<PathBuf>,
     pub test_command: String,
     pub faults_command: Option<String>,
+    /// What the user should know of how they were confirmed.
+    pub note: Option<String>,
 }

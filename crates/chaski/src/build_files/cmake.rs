@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use super::{Graph, Object, Program, is_plain, quoted};
+use super::{Graph, Object, Program, Role, is_plain, quoted};
 use crate::project::flags::{self, Flag};
 
 const HEAD: &str = "#
@@ -20,8 +20,17 @@ enable_testing()
 option(CHASKI_FAULTS \"Add the reproducers, which fail while their faults are still there\" OFF)
 ";
 
+const UNITY: &str = "
+set(UNITY_DIR \"$ENV{UNITY_DIR}\" CACHE PATH \"The folder of unity.c\")
+if(NOT EXISTS \"${UNITY_DIR}/unity.c\")
+    message(FATAL_ERROR \"Set UNITY_DIR to the folder of unity.c\")
+endif()
+";
+
 pub(super) fn text(graph: &Graph) -> Vec<u8> {
     let mut text = Vec::from(HEAD);
+    text.extend(if graph.has(Role::Unity) { UNITY } else { "" }.bytes());
+    text.extend(if graph.has(Role::Gtest) { "\nenable_language(CXX)\n" } else { "" }.bytes());
     let mut written = BTreeSet::new();
     for is_faults in [false, true] {
         text.extend(if is_faults { "\nif(CHASKI_FAULTS)\n" } else { "" }.bytes());
@@ -72,8 +81,23 @@ fn argument(flag: &Flag) -> String {
     }
 }
 
-fn library(Object { name, file, flags, .. }: &Object) -> String {
-    let mut text = format!("\nadd_library(chaski_{name}.o OBJECT {})\n", file.display());
+fn library(Object { name, file, flags, role, .. }: &Object) -> String {
+    let file = if *role == Role::Unity {
+        "\"${UNITY_DIR}/unity.c\"".into()
+    } else {
+        file.to_string_lossy()
+    };
+    let mut text = format!(
+        "
+add_library(chaski_{name}.o OBJECT {file})
+"
+    );
+    if *role == Role::UnityTests {
+        text += &format!(
+            "target_include_directories(chaski_{name}.o SYSTEM PRIVATE \"${{UNITY_DIR}}\")
+"
+        );
+    }
     if !flags.is_empty() {
         let arguments: String = flags::group(flags).iter().map(argument).collect();
         text += &format!("target_compile_options(chaski_{name}.o PRIVATE{arguments})\n");
@@ -106,31 +130,44 @@ fn fence(text: &[u8]) -> String {
     "=".repeat(1 + text.split(|byte| *byte != b'=').map(<[u8]>::len).max().unwrap_or(0))
 }
 
-/// The script takes the compiler and the program to write, and runs on every build.
+/// The script takes the compiler, the program to write and what its framework needs, which is Unity's
+/// folder or the C++ compiler. It runs on every build.
 fn scripted(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -> Vec<u8> {
     let (mut script, mut link) = (Vec::from("set -e\n"), String::from("\"$1\" -o \"$2\""));
     for object in objects {
         let output = format!("\"$2.{}.o\"", object.name);
         let options = format!(" -c -o {output}");
+        let (compiler, file) = match object.role {
+            Role::Gtest => ("\"$3\"", quoted([&object.file])),
+            Role::Unity => ("\"$1\"", Vec::from(" \"$3/unity.c\"")),
+            Role::UnityTests => ("\"$1\" -isystem \"$3\"", quoted([&object.file])),
+            Role::Ordinary | Role::Sanitized => ("\"$1\"", quoted([&object.file])),
+        };
         script.extend(
             [
-                b"\"$1\"",
-                &*quoted(&object.flags),
+                compiler.as_bytes(),
+                &quoted(&object.flags),
                 options.as_bytes(),
-                &quoted([&object.file]),
-                b"\n",
+                &file,
+                b"
+",
             ]
             .concat(),
         );
         link += &format!(" {output}");
     }
     script.extend([link.as_bytes(), &quoted(link_flags), b"\n"].concat());
+    let needed = match objects.last().map(|object| object.role) {
+        Some(Role::Unity) => " \"${UNITY_DIR}\"",
+        Some(Role::Gtest) => " \"${CMAKE_CXX_COMPILER}\"",
+        _ => "",
+    };
     let fence = fence(&script);
     let program = format!("${{CMAKE_CURRENT_BINARY_DIR}}/chaski_{name}");
     let before = format!("\nfile(WRITE \"{program}.sh\" [{fence}[\n");
     let after = format!(
         "]{fence}])\nadd_custom_target(chaski_{name}.build ALL\n    \
-         COMMAND sh \"{program}.sh\" \"${{CMAKE_C_COMPILER}}\" \"{program}\"\n    \
+         COMMAND sh \"{program}.sh\" \"${{CMAKE_C_COMPILER}}\" \"{program}\"{needed}\n    \
          WORKING_DIRECTORY \"${{CMAKE_CURRENT_SOURCE_DIR}}\" VERBATIM)\n\
          add_test(NAME {name} COMMAND \"{program}\")\n"
     );

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use super::{Graph, Object, Program, escaped, quoted};
+use super::{Graph, Object, Program, Role, escaped, quoted};
 
 const HEAD: &str = "#
 #   make          builds the tests
@@ -10,9 +10,10 @@ const HEAD: &str = "#
 #   make faults   runs the reproducers, and fails while any fault is still there
 #
 # CC, CFLAGS, LDFLAGS and LDLIBS are yours to set.
-
-BUILD = .build
 ";
+
+/// make puts a variable of its command line into the environment.
+const UNITY_DIR: &str = "\"$${UNITY_DIR:?set it to the folder of unity.c}\"";
 
 const TARGETS: &str = "
 RUN = status=0; for program in $^; do echo \"== $${program\\#\\#*/}\"; $$program || status=1; done; exit $$status
@@ -40,8 +41,17 @@ pub(super) fn text(graph: &Graph) -> (Vec<u8>, Vec<String>) {
         let programs = graph.programs.iter().filter(|program| program.is_faults == is_faults);
         programs.map(|program| format!(" \\\n    $(BUILD)/{}", program.name)).collect()
     };
-    let mut text =
-        format!("{HEAD}\nTESTS ={}\n\nFAULTS ={}\n{TARGETS}", list(false), list(true)).into_bytes();
+    let variables = [
+        (Role::Unity, "# UNITY_DIR must name the folder of unity.c.\n"),
+        (Role::Gtest, "# CXX and CXXFLAGS compile GoogleTest's side of the tests.\n"),
+    ];
+    let variables = String::from_iter(variables.iter().filter(|it| graph.has(it.0)).map(|it| it.1));
+    let mut text = format!(
+        "{HEAD}{variables}\nBUILD = .build\n\nTESTS ={}\n\nFAULTS ={}\n{TARGETS}",
+        list(false),
+        list(true)
+    )
+    .into_bytes();
     let mut notes = Vec::new();
     let links = graph
         .programs
@@ -87,11 +97,21 @@ fn check(Program { name, check, .. }: &Program) -> Option<Rule> {
 /// An object whose sources make cannot name is built every time.
 fn compile(object: &Object) -> Rule {
     let (prerequisites, tracking) = match object.has_plain_paths {
+        _ if object.role == Role::Unity => ("always".to_owned(), ""),
         true => (format!("{} Makefile", object.file.display()), " -MMD -MP"),
         false => ("always".to_owned(), ""),
     };
-    let options = format!(" $(CFLAGS){tracking} -c -o $@");
-    let recipe = [b"$(CC)", &*words(&object.flags), options.as_bytes(), &words(&[&object.file])];
+    let (compiler, flags) = match object.role {
+        Role::Gtest => ("$(CXX)", "$(CXXFLAGS)".to_owned()),
+        Role::UnityTests => ("$(CC)", format!("-isystem {UNITY_DIR} $(CFLAGS)")),
+        _ => ("$(CC)", "$(CFLAGS)".to_owned()),
+    };
+    let file = match object.role {
+        Role::Unity => format!(" {UNITY_DIR}/unity.c").into_bytes(),
+        _ => words(&[&object.file]),
+    };
+    let options = format!(" {flags}{tracking} -c -o $@");
+    let recipe = [compiler.as_bytes(), &words(&object.flags), options.as_bytes(), &file];
     (format!("$(BUILD)/{}.o: {prerequisites} | $(BUILD)", object.name), recipe.concat())
 }
 

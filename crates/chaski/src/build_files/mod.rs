@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use chaski_front::Source;
 use chaski_model::record::Suite;
 use chaski_store::{Compilation, Recipe};
+use chaski_suite::Framework;
 
 use crate::Error;
 use crate::project::{Move, flags};
@@ -71,6 +72,9 @@ pub(crate) fn write(out: &Path, mut recipes: Vec<Recipe>) -> Result<Vec<String>,
 }
 
 fn replace(path: &Path, text: &[u8]) -> std::io::Result<()> {
+    if chaski_suite::is_up_to_date(path, text) {
+        return Ok(());
+    }
     let mut file = tempfile::Builder::new()
         .permissions(std::fs::Permissions::from_mode(0o666))
         .tempfile_in(path.parent().unwrap_or(path))?;
@@ -84,7 +88,7 @@ struct Graph {
     objects: Vec<Object>,
     programs: Vec<Program>,
     names: BTreeSet<String>,
-    positions: HashMap<(Compilation, bool), usize>,
+    positions: HashMap<(Compilation, Role), usize>,
 }
 
 struct Object {
@@ -94,6 +98,18 @@ struct Object {
     flags: Vec<OsString>,
     /// Build tools can track the file and what it includes.
     has_plain_paths: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Role {
+    Ordinary,
+    Sanitized,
+    UnityTests,
+    /// Unity itself, whose folder only the build knows.
+    Unity,
+    /// GoogleTest's C++ file.
+    Gtest,
 }
 
 struct Program {
@@ -112,30 +128,50 @@ impl Graph {
         let mut graph = Self::default();
         for recipe in recipes {
             let first = graph.programs.len();
-            graph.add_program(recipe, &recipe.tests, false);
-            recipe.faults.iter().for_each(|faults| graph.add_program(recipe, faults, true));
+            let text = std::fs::read(out.join(&recipe.tests.file)).unwrap_or_default();
+            graph.add_program(recipe, &recipe.tests, Some(Framework::of_file(&text)));
+            recipe.faults.iter().for_each(|faults| graph.add_program(recipe, faults, None));
             let check = check_of_copies(recipe).filter(|check| out.join(check).exists());
             graph.programs[first..].iter_mut().for_each(|it| it.check.clone_from(&check));
         }
         graph
     }
 
-    fn add_program(&mut self, recipe: &Recipe, own: &Compilation, is_faults: bool) {
-        let files = [own].into_iter().chain(&recipe.linked);
-        let objects: Vec<_> = files.map(|file| self.add_object(file, is_faults)).collect();
+    fn has(&self, role: Role) -> bool {
+        self.objects.iter().any(|object| object.role == role)
+    }
+
+    /// Reproducers have no framework.
+    fn add_program(&mut self, recipe: &Recipe, own: &Compilation, framework: Option<Framework>) {
+        let is_faults = framework.is_none();
+        let role = if is_faults { Role::Sanitized } else { Role::Ordinary };
+        let own_role = if framework == Some(Framework::Unity) { Role::UnityTests } else { role };
+        let mut objects = vec![self.add_object(own, own_role)];
+        objects.extend(recipe.linked.iter().map(|file| self.add_object(file, role)));
+        if framework == Some(Framework::Unity) {
+            let flags = own.flags.iter().cloned().chain(["-w".into()]).collect();
+            objects
+                .push(self.add_object(&Compilation { file: "unity.c".into(), flags }, Role::Unity));
+        } else if framework == Some(Framework::Gtest) {
+            let file = chaski_suite::gtest_file(&own.file);
+            let flags = picked(&own.flags, |flag| flag.starts_with("-m32"));
+            objects.push(self.add_object(&Compilation { file, flags }, Role::Gtest));
+        }
         self.objects[objects[0]].has_plain_paths &= is_plain(recipe.key.as_os_str());
+        let libraries = framework.unwrap_or_default().libraries();
         let sanitize = is_faults.then_some(SANITIZE[2]);
         let link_flags =
             picked(&own.flags, |flag| is_only_for_linker(flag) || is_also_for_linker(flag));
-        let link_flags =
-            link_flags.into_iter().chain(sanitize.into_iter().chain(["-lm"]).map(Into::into));
+        let link_flags = link_flags.into_iter().chain(
+            sanitize.into_iter().chain(libraries.iter().copied()).chain(["-lm"]).map(Into::into),
+        );
         let name = self.objects[objects[0]].name.clone();
         let link_flags = link_flags.collect();
         self.programs.push(Program { name, objects, link_flags, is_faults, check: None });
     }
 
-    fn add_object(&mut self, compilation: &Compilation, is_sanitized: bool) -> usize {
-        *self.positions.entry((compilation.clone(), is_sanitized)).or_insert_with(|| {
+    fn add_object(&mut self, compilation: &Compilation, role: Role) -> usize {
+        *self.positions.entry((compilation.clone(), role)).or_insert_with(|| {
             let Compilation { file, flags } = compilation;
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();
             let stem = stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
@@ -147,9 +183,9 @@ impl Graph {
                     .iter()
                     .all(|flag| flag.path().is_none_or(|it| is_plain(it.1.as_os_str())));
             let mut flags = picked(flags, |flag| !is_only_for_linker(flag));
-            flags.extend(SANITIZE.iter().filter(|_| is_sanitized).map(Into::into));
+            flags.extend(SANITIZE.iter().filter(|_| role == Role::Sanitized).map(Into::into));
             let name = name.expect("the names never end");
-            self.objects.push(Object { name, file: file.clone(), flags, has_plain_paths });
+            self.objects.push(Object { name, file: file.clone(), flags, has_plain_paths, role });
             self.objects.len() - 1
         })
     }

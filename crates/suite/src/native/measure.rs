@@ -13,7 +13,7 @@ use crate::print::{self, Scope, Silenced, notes};
 pub(super) fn measure(native: &Native, test: &Test) -> Result<Verdict, Error> {
     let rejected = |reason| Ok(Verdict::Rejected { reason });
     let survey = native.survey()?;
-    let scope = Scope::new(&native.plan, &survey.macros);
+    let scope = Scope::plain(&native.plan, &survey.macros);
     let name = scope.names(std::slice::from_ref(test)).concat();
     let listing = match print::file(
         &scope,

@@ -1,14 +1,19 @@
 //! Builds and runs the very files that the user gets, and publishes them.
 
+mod bare;
 mod compilers;
 mod diagnostics;
 mod draft;
+mod earlier;
+mod kit;
 mod measure;
 mod objects;
 mod outcome;
 mod process;
 mod quick_probes;
 mod round;
+mod run;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -19,13 +24,14 @@ use tempfile::TempDir;
 
 pub use self::compilers::build_flags;
 use self::compilers::{CLANG_QUIET, SANITIZED, Survey};
+pub use self::earlier::{Failure, earlier_tests, run_earlier};
 pub use self::objects::ObjectCache;
 use self::round::{Lessons, Rounds};
 use crate::layout::{Kind, Layout};
 use crate::print::{self, Scope};
-use crate::{Error, Plan, Published};
+use crate::{Error, Framework, Plan, Published};
 
-const GCC: &str = "gcc";
+pub(crate) const GCC: &str = "gcc";
 
 /// Confirms and publishes the tests of one unit.
 pub struct Native<'a> {
@@ -36,7 +42,9 @@ pub struct Native<'a> {
     surveyor: Mutex<Option<thread::JoinHandle<Result<Survey, Error>>>>,
     survey: OnceLock<Survey>,
     objects: OnceLock<Objects>,
+    kit: OnceLock<kit::Kit>,
     lessons: Lessons,
+    earlier: earlier::Habits,
 }
 
 /// The linked files, compiled once.
@@ -63,23 +71,40 @@ impl<'a> Native<'a> {
         let (clang, source) = (plan.toolchain.clang().to_owned(), plan.source.clone());
         let surveyor = Mutex::new(Some(thread::spawn(move || Survey::take(&clang, &source))));
         let (survey, objects) = (OnceLock::new(), OnceLock::new());
-        Ok(Self { plan, layout, scratch, surveyor, survey, objects, lessons: Lessons::default() })
+        Ok(Self {
+            plan,
+            layout,
+            scratch,
+            surveyor,
+            survey,
+            objects,
+            kit: OnceLock::new(),
+            lessons: Lessons::default(),
+            earlier: Default::default(),
+        })
     }
 
     /// Writes the test file, even with no tests, and writes or removes the faults file.
     pub fn publish(&self, tests: &[(String, Test)]) -> Result<Published, Error> {
-        let scope = Scope::new(&self.plan, &self.survey()?.macros);
+        let macros = &self.survey()?.macros;
+        let (scope, plain) = (Scope::new(&self.plan, macros), Scope::plain(&self.plan, macros));
         let of_kind = |kind| -> Vec<_> {
             let chosen = tests.iter().filter(|(_, test)| Kind::of(test) == kind);
             chosen.map(|(name, test)| (name.as_str(), test)).collect()
         };
+        let names = Vec::from_iter(of_kind(Kind::Tests).into_iter().map(|(name, _)| name));
+        let is_gtest = self.plan.framework == Framework::Gtest;
+        self.layout
+            .update_gtest(is_gtest.then(|| print::gtest::file(&self.layout, &names)).as_deref())?;
         let (test_file, test_command) = self.write(&scope, Kind::Tests, &of_kind(Kind::Tests))?;
         let (faults_file, faults_command) = match &of_kind(Kind::Faults)[..] {
             [] => self.layout.remove(Kind::Faults).map(|()| None)?,
-            reproducers => Some(self.write(&scope, Kind::Faults, reproducers)?),
+            reproducers => Some(self.write(&plain, Kind::Faults, reproducers)?),
         }
         .unzip();
-        Ok(Published { test_file, faults_file, test_command, faults_command })
+        let note =
+            self.kit.get().filter(|kit| kit.is_stand_in).map(|_| kit::note(self.plan.framework));
+        Ok(Published { test_file, faults_file, test_command, faults_command, note })
     }
 
     fn write(
@@ -115,6 +140,19 @@ impl<'a> Native<'a> {
             None => Survey::take(self.plan.toolchain.clang(), self.plan.source)?,
         };
         Ok(self.survey.get_or_init(|| survey))
+    }
+
+    fn kit(&self) -> Result<&kit::Kit, Error> {
+        if let Some(kit) = self.kit.get() {
+            return Ok(kit);
+        }
+        let kit = kit::Kit::find(self)?;
+        Ok(self.kit.get_or_init(|| kit))
+    }
+
+    /// The bytes that hold a bit for each label.
+    fn row_size(&self) -> usize {
+        self.plan.unit.labels.len() / 8 + 1
     }
 
     fn objects(&self) -> Result<&Objects, Error> {
@@ -154,6 +192,10 @@ impl Confirm for Native<'_> {
             return Ok(Vec::new());
         }
         if let [test @ Test { pace: Pace::Unmeasured(_), .. }] = tests {
+            if self.plan.runner().is_some() {
+                let reason = "it runs too long to be measured through a runner".to_owned();
+                return Ok(vec![Verdict::Rejected { reason }]);
+            }
             return Ok(vec![measure::measure(self, test)?]);
         }
         let (verdicts, lessons) = Rounds::confirm(self, self.survey()?, self.objects()?, tests)?;

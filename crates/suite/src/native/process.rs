@@ -20,11 +20,22 @@ pub(super) struct Finished {
 /// Runs a command in a process group of its own, which Ctrl-C does not reach, and kills the group
 /// once it has been silent for `patience`.
 pub(super) fn run(command: Command, patience: Duration) -> Result<Finished, Error> {
+    Ok(watch(command, |_| patience)?.0)
+}
+
+/// As [`run`], with a patience that depends on the output so far. Also tells whether that ran out.
+pub(super) fn watch(
+    command: Command,
+    patience: impl Fn(&[u8]) -> Duration,
+) -> Result<(Finished, bool), Error> {
     let program = Path::new(command.get_program()).to_owned();
     supervise(command, patience).map_err(Error::io("run", &program))
 }
 
-fn supervise(mut command: Command, patience: Duration) -> io::Result<Finished> {
+fn supervise(
+    mut command: Command,
+    patience: impl Fn(&[u8]) -> Duration,
+) -> io::Result<(Finished, bool)> {
     let (mut reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let mut child = command.env("LC_ALL", "C").process_group(0).spawn()?;
@@ -33,13 +44,18 @@ fn supervise(mut command: Command, patience: Duration) -> io::Result<Finished> {
     let group = child.id();
     let (alive, signs) = mpsc::channel();
     let mut output = Vec::new();
-    let status = thread::scope(|threads| {
-        threads.spawn(move || {
-            let silence =
-                std::iter::repeat_with(|| signs.recv_timeout(patience)).find_map(Result::err);
-            if silence == Some(RecvTimeoutError::Timeout) {
-                system::kill_group(group);
+    let (status, was_stopped) = thread::scope(|threads| {
+        let mut wait = patience(&[]);
+        let watchdog = threads.spawn(move || {
+            while !wait.is_zero() {
+                match signs.recv_timeout(wait) {
+                    Ok(next) => wait = next,
+                    Err(RecvTimeoutError::Timeout) => break,
+                    Err(RecvTimeoutError::Disconnected) => return false,
+                }
             }
+            system::kill_group(group);
+            true
         });
         let mut chunk = vec![0; 1 << 16];
         loop {
@@ -48,17 +64,15 @@ fn supervise(mut command: Command, patience: Duration) -> io::Result<Finished> {
                 Ok(0) | Err(_) => break,
                 Ok(length) => output.extend(&chunk[..length]),
             }
-            alive.send(()).ok();
+            alive.send(patience(&output)).ok();
         }
         let status = child.wait();
         drop(alive);
-        status
+        (status, watchdog.join().unwrap_or(true))
     });
     system::kill_group(group);
-    Ok(Finished {
-        succeeded: status?.success(),
-        output: String::from_utf8_lossy(&output).into_owned(),
-    })
+    let output = String::from_utf8_lossy(&output).into_owned();
+    Ok((Finished { succeeded: status?.success(), output }, was_stopped))
 }
 
 /// Applies `work` to each item on up to `jobs` threads, and keeps the order.

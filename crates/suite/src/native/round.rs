@@ -1,8 +1,6 @@
 //! Confirms a list of tests: prints them, tries the files, and prints them again without those
 //! that a compiler objects to.
 
-use std::path::PathBuf;
-
 use chaski_model::test::{Test, Verdict};
 
 use super::compilers::Survey;
@@ -10,20 +8,39 @@ use super::diagnostics::Diagnostic;
 use super::draft::{Draft, Trial};
 use super::process::in_parallel;
 use super::{Native, Objects, outcome};
-use crate::Error;
 use crate::layout::Kind;
 use crate::print::{self, Compiler, Scope, Silenced};
+use crate::{Error, Framework};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Way {
+    Lint,
+    GccLint,
     Sanitized,
     Optimised,
-    Lint,
+    /// For a bare file that gcc cannot build.
+    Unprobed,
+    OnTarget,
+    ProbedOnTarget,
 }
 
 impl Way {
-    fn compiler(self) -> Compiler {
-        if self == Self::Optimised { Compiler::Gcc } else { Compiler::Clang }
+    fn compiler(self, native: &Native) -> Compiler {
+        let is_clang = native.plan.platform.is_some_and(|it| it.version.contains("clang"));
+        match self {
+            Self::Lint | Self::Sanitized | Self::Unprobed => Compiler::Clang,
+            Self::OnTarget | Self::ProbedOnTarget if is_clang => Compiler::Clang,
+            _ => Compiler::Gcc,
+        }
+    }
+
+    fn describe(self) -> &'static str {
+        match self {
+            Self::Sanitized => "under the sanitizers",
+            Self::Optimised => "with gcc -O2",
+            Self::OnTarget | Self::ProbedOnTarget => "on the target",
+            Self::Lint | Self::GccLint | Self::Unprobed => "with clang",
+        }
     }
 }
 
@@ -41,10 +58,14 @@ pub(super) struct Lessons {
 #[derive(Clone)]
 struct Settled {
     text: Vec<u8>,
-    verdicts: Vec<Option<Verdict>>,
+    verdicts: Vec<Verdict>,
 }
 
 impl Lessons {
+    pub fn silence(&mut self, kind: Kind, silenced: Silenced) {
+        self.silenced[kind as usize].extend(silenced);
+    }
+
     pub fn silenced(&self, kind: Kind) -> &Silenced {
         &self.silenced[kind as usize]
     }
@@ -55,6 +76,8 @@ pub(super) struct Rounds<'a> {
     survey: &'a Survey,
     objects: &'a Objects,
     scope: &'a Scope<'a>,
+    /// For reproducers, which no framework has a place for.
+    plain: &'a Scope<'a>,
     tests: &'a [Test],
     names: &'a [String],
     lessons: Lessons,
@@ -69,6 +92,7 @@ impl<'a> Rounds<'a> {
         tests: &[Test],
     ) -> Result<(Vec<Verdict>, Lessons), Error> {
         let scope = &Scope::new(&native.plan, &survey.macros);
+        let plain = &Scope::plain(&native.plan, &survey.macros);
         let invisible = |test: &Test| {
             let kind = test
                 .fault()
@@ -79,8 +103,9 @@ impl<'a> Rounds<'a> {
             })
         };
         let verdicts = tests.iter().map(invisible).collect();
-        let (names, lessons) = (&scope.names(tests), native.lessons.clone());
-        let mut rounds = Rounds { native, survey, objects, scope, tests, names, lessons, verdicts };
+        let (names, lessons) = (&native.earlier.names(scope, tests), native.lessons.clone());
+        let mut rounds =
+            Rounds { native, survey, objects, scope, plain, tests, names, lessons, verdicts };
         while rounds.verdicts.iter().any(Option::is_none) {
             rounds.round()?;
         }
@@ -93,8 +118,8 @@ impl<'a> Rounds<'a> {
         let drafts = [self.draft(Kind::Tests)?, self.draft(Kind::Faults)?];
         let mut drafts: Vec<_> = drafts.into_iter().flatten().collect();
         drafts.retain(|draft| !self.recall(draft));
-        let (native, jobs) = (self.native, self.native.plan.jobs);
-        let lints = in_parallel(jobs, &drafts, |draft| draft.lint(native));
+        let lints =
+            in_parallel(self.native.plan.jobs, &drafts, |draft| self.attempt(Way::Lint, draft));
         let lints = lints.into_iter().collect::<Result<Vec<_>, _>>()?;
         let mut has_changed = false;
         for (draft, lint) in drafts.iter().zip(&lints) {
@@ -103,18 +128,51 @@ impl<'a> Rounds<'a> {
         if has_changed { Ok(()) } else { self.build_and_run(&drafts) }
     }
 
+    /// gcc takes longest, so it starts first.
+    fn ways(&self, draft: &Draft) -> &'static [Way] {
+        let has_gcc = self.objects.optimised.is_some() && !self.lessons.without_gcc;
+        let mut flags = self.native.plan.source.flags.iter().map(|flag| flag.to_string_lossy());
+        let is_strict = flags.any(|flag| flag.starts_with("-Werror") || flag == "-pedantic-errors");
+        match (draft.kind, draft.framework) {
+            (Kind::Faults, _) if has_gcc && is_strict => &[Way::GccLint, Way::Sanitized],
+            (Kind::Faults, _) => &[Way::Sanitized],
+            _ if self.native.plan.runner().is_some() => &[Way::OnTarget, Way::ProbedOnTarget],
+            _ if has_gcc => &[Way::Optimised, Way::Sanitized],
+            (_, Framework::Bare) => &[Way::Unprobed, Way::Sanitized],
+            _ => &[Way::Sanitized],
+        }
+    }
+
+    fn attempt(&self, way: Way, draft: &Draft) -> Result<Trial, Error> {
+        let native = self.native;
+        let trial = match (way, native.plan.runner()) {
+            (Way::Lint, _) => draft.lint(native),
+            (Way::GccLint, _) => draft.gcc_lint(native),
+            (Way::Optimised, _) => {
+                draft.optimised(native, self.objects.optimised.as_deref().unwrap_or_default())
+            }
+            (Way::Sanitized, _) => self.sanitized(draft),
+            (Way::ProbedOnTarget, Some(runner)) => {
+                draft.probed_on_target(native, &runner, self.scope)
+            }
+            _ => draft.unprobed(native, &[]),
+        };
+        match trial {
+            Err(Error::Io { action: "run", cause, .. })
+                if matches!(way, Way::Optimised | Way::GccLint) =>
+            {
+                Ok(Trial { refusal: Some(cause.to_string()), ..Trial::default() })
+            }
+            other => other,
+        }
+    }
+
     fn build_and_run(&mut self, drafts: &[Draft]) -> Result<(), Error> {
-        let gcc_objects = self.objects.optimised.as_deref().filter(|_| !self.lessons.without_gcc);
-        // gcc takes longest, so it starts first.
-        let optimised = drafts.iter().filter(|it| it.kind == Kind::Tests && gcc_objects.is_some());
-        let attempts: Vec<_> = optimised
-            .map(|draft| (Way::Optimised, draft))
-            .chain(drafts.iter().map(|draft| (Way::Sanitized, draft)))
-            .collect();
-        let trials = in_parallel(self.native.plan.jobs, &attempts, |(way, draft)| match way {
-            Way::Optimised => self.optimised(draft, gcc_objects.unwrap_or_default()),
-            _ => self.sanitized(draft),
-        });
+        let attempts =
+            drafts.iter().flat_map(|draft| self.ways(draft).iter().map(move |way| (*way, draft)));
+        let attempts = Vec::from_iter(attempts);
+        let trials =
+            in_parallel(self.native.plan.jobs, &attempts, |(way, draft)| self.attempt(*way, draft));
         let trials = trials.into_iter().collect::<Result<Vec<_>, _>>()?;
         for draft in drafts {
             let own =
@@ -126,10 +184,9 @@ impl<'a> Rounds<'a> {
             }
             if !has_changed {
                 self.settle(draft, &own)?;
-                let verdicts =
-                    draft.positions.iter().map(|at| self.verdicts[*at].clone()).collect();
-                self.lessons.settled[draft.kind as usize] =
-                    Some(Settled { text: draft.listing.text.clone(), verdicts });
+                let verdicts = draft.positions.iter().map(|at| self.verdicts[*at].clone());
+                self.lessons.settled[draft.kind as usize] = Option::from_iter(verdicts)
+                    .map(|verdicts| Settled { text: draft.listing.text.clone(), verdicts });
             }
         }
         Ok(())
@@ -142,23 +199,32 @@ impl<'a> Rounds<'a> {
             return false;
         };
         for (position, verdict) in draft.positions.iter().zip(&settled.verdicts) {
-            self.verdicts[*position].clone_from(verdict);
+            self.verdicts[*position] = Some(verdict.clone());
         }
         true
     }
 
+    /// A bare runner would restore the sanitizers' own state, so there its tests get the plain one.
     fn sanitized(&self, draft: &Draft) -> Result<Trial, Error> {
-        let Self { native, scope, objects, survey, .. } = self;
-        draft.sanitized(native, scope, &objects.sanitized, survey.shared_runtime.as_deref())
+        let Self { native, plain, objects, survey, .. } = self;
+        let run = |draft: &Draft| {
+            draft.sanitized(native, plain, &objects.sanitized, survey.shared_runtime.as_deref())
+        };
+        if draft.framework != Framework::Bare {
+            return run(draft);
+        }
+        let named = self.named(&draft.positions);
+        let listing =
+            print::file(plain, &native.layout, draft.kind, &draft.listing.silenced, &named)
+                .map_err(|_| {
+                    let problem = "a bare test cannot be written for the plain runner".to_owned();
+                    Error::Internal { path: native.plan.source.path.clone(), problem }
+                })?;
+        run(&Draft::save(native, draft.kind, Vec::new(), &named, listing)?)
     }
 
-    fn optimised(&self, draft: &Draft, objects: &[PathBuf]) -> Result<Trial, Error> {
-        match draft.optimised(self.native, objects) {
-            Err(Error::Io { action: "run", cause, .. }) => {
-                Ok(Trial { refusal: Some(cause.to_string()), ..Trial::default() })
-            }
-            other => other,
-        }
+    fn named(&self, positions: &[usize]) -> Vec<(&'a str, &'a Test)> {
+        positions.iter().map(|&at| (self.names[at].as_str(), &self.tests[at])).collect()
     }
 
     /// The file of those tests of one kind that have no verdict, if there are any.
@@ -170,10 +236,9 @@ impl<'a> Rounds<'a> {
             if positions.is_empty() {
                 return Ok(None);
             }
-            let named: Vec<_> =
-                positions.iter().map(|&at| (self.names[at].as_str(), &self.tests[at])).collect();
+            let named = self.named(&positions);
             match print::file(
-                self.scope,
+                if kind == Kind::Tests { self.scope } else { self.plain },
                 &self.native.layout,
                 kind,
                 self.lessons.silenced(kind),
@@ -183,10 +248,13 @@ impl<'a> Rounds<'a> {
                     return Draft::save(self.native, kind, positions, &named, listing).map(Some);
                 }
                 Err(unprintable) => {
+                    let is_bare =
+                        kind == Kind::Tests && self.native.plan.framework == Framework::Bare;
+                    let language = if is_bare { "for a bare target" } else { "in C" };
                     for (at, reason) in unprintable {
                         self.reject(
                             positions[at],
-                            format!("it cannot be written in C: {}", reason.0),
+                            format!("it cannot be written {language}: {}", reason.0),
                         );
                     }
                 }
@@ -201,7 +269,8 @@ impl<'a> Rounds<'a> {
 
     fn heed_all(&mut self, way: Way, draft: &Draft, trial: &Trial) -> bool {
         // What gcc says of the tests means nothing if it cannot build the unit.
-        if way == Way::Optimised && trial.diagnostics.iter().any(Diagnostic::is_hopeless) {
+        let is_gcc = way.compiler(self.native) == Compiler::Gcc;
+        if is_gcc && trial.diagnostics.iter().any(Diagnostic::is_hopeless) {
             return false;
         }
         trial.diagnostics.iter().filter(|diagnostic| self.heed(way, draft, diagnostic)).count() > 0
@@ -216,53 +285,65 @@ impl<'a> Rounds<'a> {
         let option = diagnostic.option.as_ref().filter(|option| {
             let is_asked_for =
                 flags.iter().any(|flag| flag.to_string_lossy().replace("error=", "") == **option);
-            diagnostic.test.is_none() || diagnostic.is_expected() || is_asked_for
+            diagnostic.test.is_none()
+                || diagnostic.is_expected()
+                || is_asked_for
+                || way == Way::GccLint
         });
-        let warning = option.map(|option| (way.compiler(), option.clone()));
+        let warning = option.map(|option| (way.compiler(self.native), option.clone()));
         if let Some(warning) = warning.filter(|warning| !draft.listing.silenced.contains(warning)) {
             self.lessons.silenced[draft.kind as usize].insert(warning);
             return true;
         }
-        let Some(test) = diagnostic.test else { return false };
+        let Some(test) = diagnostic.test.filter(|_| way != Way::GccLint) else { return false };
         self.reject(
             draft.positions[test],
-            format!("{} says: {}", way.compiler().name(), diagnostic.message),
+            format!("{} says: {}", way.compiler(self.native).name(), diagnostic.message),
         );
         true
     }
 
     /// Gives the verdicts on a file that no compiler has anything more to say about.
     fn settle(&mut self, draft: &Draft, trials: &[(Way, &Trial)]) -> Result<(), Error> {
-        let find = |wanted| trials.iter().find(|(way, _)| *way == wanted).map(|(_, trial)| *trial);
-        let refusal = |way| find(way).and_then(|trial| trial.refusal.as_deref());
-        if let Some(message) = refusal(Way::Sanitized) {
-            return Err(self.native.build_error(message));
-        }
-        self.lessons.without_gcc |= refusal(Way::Optimised).is_some();
-        let Some(sanitized) = find(Way::Sanitized) else { return Ok(()) };
-        for ((&position, name), labels) in
-            draft.positions.iter().zip(&draft.names).zip(&sanitized.labels)
-        {
-            let failure = |way| {
-                let outcome = find(way)?.outcomes.as_ref()?.get(*name);
-                outcome.map_or(Some("the runner ended before it"), Option::as_deref)
-            };
-            let objection = match self.tests[position].fault() {
-                Some(fault) => outcome::misfit(fault.kind, failure(Way::Sanitized)),
-                None => {
-                    [(Way::Sanitized, "under the sanitizers"), (Way::Optimised, "with gcc -O2")]
-                        .into_iter()
-                        .find_map(|(way, how)| {
-                            Some(format!("it fails {how}: {}", outcome::gist(failure(way)?)))
-                        })
+        for (way, trial) in trials {
+            match (way, trial.refusal.as_deref()) {
+                (Way::GccLint, _) | (_, None) => {}
+                (Way::Optimised, Some(_)) => self.lessons.without_gcc = true,
+                (Way::OnTarget | Way::ProbedOnTarget, Some(message)) => {
+                    return Err(self.native.target_error(message));
                 }
+                (_, Some(message)) => return Err(self.native.build_error(message)),
+            }
+        }
+        // The one with probes is the last, and its failures say most.
+        let runs =
+            trials.iter().rev().filter_map(|(way, trial)| Some((*way, trial.outcomes.as_ref()?)));
+        let runs = Vec::from_iter(runs);
+        let is_bare = draft.framework == Framework::Bare;
+        let Some((_, probed)) = trials.last().filter(|_| !is_bare || runs.len() == trials.len())
+        else {
+            return Ok(());
+        };
+        for (at, (&position, name)) in draft.positions.iter().zip(&draft.names).enumerate() {
+            let mut failures = runs.iter().filter_map(|(way, outcomes)| {
+                let ended =
+                    (!is_bare || *way == Way::Sanitized).then_some("the runner ended before it");
+                Some((way, outcomes.get(*name).map_or(ended, Option::as_deref)?))
+            });
+            let objection = match (self.tests[position].fault(), failures.next()) {
+                (Some(fault), failure) => outcome::misfit(fault.kind, failure.map(|it| it.1)),
+                (None, failure) => failure
+                    .map(|(way, it)| format!("it fails {}: {}", way.describe(), outcome::gist(it))),
             };
-            match objection {
-                Some(reason) => self.reject(position, reason),
-                None => {
+            // Where a test has ended a bare run, those after it wait for the next round.
+            let has_run = !is_bare || runs.iter().all(|(_, outcomes)| outcomes.contains_key(*name));
+            match (objection, probed.labels.get(at).filter(|_| has_run)) {
+                (Some(reason), _) => self.reject(position, reason),
+                (None, Some(labels)) => {
                     let (name, labels) = ((*name).to_owned(), labels.clone());
                     self.verdicts[position] = Some(Verdict::Confirmed { name, labels });
                 }
+                (None, None) => {}
             }
         }
         Ok(())

@@ -6,12 +6,16 @@ mod comment;
 mod constants;
 mod environment;
 mod float;
+pub(crate) mod gtest;
+mod harness;
 mod initialiser;
 mod integer;
 mod naming;
 pub(crate) mod notes;
 mod objects;
+mod paragraphs;
 mod pointer;
+mod process;
 mod reach;
 mod runtime;
 mod scope;
@@ -30,11 +34,11 @@ use chaski_model::test::Test;
 
 use self::environment::Environment;
 use self::reach::Reach;
-pub(crate) use self::runtime::probes;
+pub(crate) use self::runtime::{bare_probes, probes};
 pub(crate) use self::scope::Scope;
 use self::seams::Seams;
-use crate::Copies;
 use crate::layout::{Kind, Layout};
+use crate::{Copies, Framework};
 
 /// Marks the files that may be overwritten and removed.
 pub(crate) const SIGNATURE: &str = "written by chaski";
@@ -102,10 +106,13 @@ pub(crate) fn file(
 ) -> Result<Listing, Vec<(usize, Unprintable)>> {
     let reaches: Vec<_> = tests.iter().map(|(_, test)| Reach::of(scope, test)).collect();
     let reached: Vec<_> = tests.iter().map(|(_, test)| *test).zip(&reaches).collect();
-    let environment = Environment::new(scope, &reached);
+    let mut environment = Environment::new(scope, &reached);
+    let is_bare = scope.framework == Framework::Bare;
+    environment.catches_exit &= !is_bare;
+    let hosted = if is_bare { runtime::hosted_macros(scope) } else { Vec::new() };
     let (mut functions, mut unprintable) = (Vec::new(), Vec::new());
     for (position, ((name, test), reach)) in tests.iter().zip(&reaches).enumerate() {
-        match body::print(scope, &environment, test, reach) {
+        match body::print(scope, &environment, test, reach).and_then(|it| without(&hosted, it)) {
             Ok(body) => functions
                 .push(format!("{}static void {name}(void)\n{{\n{body}}}\n\n", scope.comment(test))),
             Err(reason) => unprintable.push((position, reason)),
@@ -115,7 +122,10 @@ pub(crate) fn file(
         return Err(unprintable);
     }
 
-    let seams = Seams::new(scope, &environment);
+    let mut seams = Seams::new(scope, &environment);
+    if is_bare {
+        seams.make_bare(scope);
+    }
     let shared = stubs::declarations(scope, &environment);
     let stubs = stubs::definitions(scope, &environment);
     let user = [shared.as_str(), &stubs, &functions.concat(), &seams.at_end].concat();
@@ -124,7 +134,7 @@ pub(crate) fn file(
         .concat()
         .into_bytes();
     text.extend(&layout.include);
-    let includes = includes(scope, &user);
+    let includes = includes(scope, &user) + &scope.framework_includes();
     text.extend(
         [&seams.after_unit, "\n", &includes, UNOPTIMISED, &runtime.macros, &shared]
             .concat()
@@ -147,6 +157,14 @@ pub(crate) fn file(
     Ok(Listing { text, tests: spans, silenced: silenced.clone() })
 }
 
+fn without(hosted_macros: &[String], body: String) -> Printed<String> {
+    let mut words = text::identifiers(&body).map(|at| &body[at]);
+    let hosted = words.find(|word| hosted_macros.iter().any(|name| name == word));
+    let refusal = hosted.map(|name| Unprintable(format!("its {name} needs an operating system")));
+    drop(words);
+    refusal.map_or(Ok(body), Err)
+}
+
 /// Keeps the optimiser from inlining the unit into a test, where it would warn about the test's
 /// extreme inputs or reason from them.
 const UNOPTIMISED: &str = "\
@@ -162,17 +180,25 @@ const UNOPTIMISED: &str = "\
 fn heading(scope: &Scope, layout: &Layout, kind: Kind) -> String {
     let source = text::commentable(&layout.source_name);
     let (title, rule) = match kind {
+        Kind::Tests if scope.framework == Framework::Bare => {
+            ("Tests of", "They run in one process, and static variables are restored after each.")
+        }
         Kind::Tests => ("Tests of", "Each test runs in a process of its own."),
         Kind::Faults => {
             ("Reproducers of faults in", "Each one fails for as long as its fault is there.")
         }
     };
-    let command = text::commentable(&layout.example_command(kind));
+    let command = text::commentable(&layout.example_command(kind, scope.framework));
+    let signature = scope.framework.signature();
+    let choice = match scope.framework {
+        Framework::Bare | Framework::Gtest => "",
+        _ => ", and name tests to run only those",
+    };
     let seams = scope.plan.copies.map(seams_note).unwrap_or_default();
     format!(
-        "/* {title} {source}, {SIGNATURE}.\n \
+        "/* {title} {source}, {signature}.\n \
          * {rule}\n{seams} \
-         * Add the flags that {source} is compiled with, and name tests to run only those:\n \
+         * Add the flags that {source} is compiled with{choice}:\n \
          *\n \
          *     {command}\n \
          */\n\n"

@@ -1,74 +1,34 @@
-//! The C that tests run on. It is kept in paragraphs, each known by the first name that it
-//! declares, and a file gets only those that it uses.
+//! Picks the paragraphs of the runtime that a file uses, and fits them to the unit.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
 
+use super::paragraphs::{self, LIBC, Paragraph, Section};
 use super::seams::Seams;
 use super::{Scope, text};
+use crate::Framework;
 
-const MACROS: &str = include_str!("../../runtime/macros.h");
-const LIBC: &str = include_str!("../../runtime/libc.h");
 const TABLE: &str = include_str!("../../runtime/table.h");
 const PROBES: &str = include_str!("../../runtime/probes.c");
-const FUNCTIONS: [&str; 7] = [
-    include_str!("../../runtime/checks.c"),
-    include_str!("../../runtime/memory.c"),
-    include_str!("../../runtime/allocators.c"),
-    include_str!("../../runtime/environment.c"),
-    include_str!("../../runtime/registers.c"),
-    include_str!("../../runtime/long_runs.c"),
-    include_str!("../../runtime/runner.c"),
-];
+const BARE_PROBES: &str = include_str!("../../runtime/frameworks/bare_probes.c");
 
-const ALWAYS: [&str; 3] = ["main", "__asan_default_options", "__ubsan_default_options"];
+/// What others call, if the framework has them.
+const ENTRIES: [&str; 6] = [
+    "main",
+    "chaski_gtest_run",
+    "setUp",
+    "tearDown",
+    "__asan_default_options",
+    "__ubsan_default_options",
+];
 
 /// Tells the stubs when to forward. Nothing calls it by name.
 const PHASES: &str = "chaski_begin";
 
-/// Ends the lines of the runner that matter only if a stub can forward to the C library.
-const IF_FORWARDING: &str = " /* if C library stubs */";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Section {
-    Macros,
-    Libc,
-    Functions,
-}
-
-struct Paragraph {
-    section: Section,
-    name: &'static str,
-    text: &'static str,
-}
-
-static PARAGRAPHS: LazyLock<Vec<Paragraph>> = LazyLock::new(|| {
-    let macros = paragraphs(MACROS).map(|text| (Section::Macros, text));
-    let libc = LIBC.lines().map(|text| (Section::Libc, text));
-    let functions =
-        FUNCTIONS.into_iter().flat_map(paragraphs).map(|text| (Section::Functions, text));
-    let all = macros.chain(libc).chain(functions);
-    all.map(|(section, text)| Paragraph { section, name: declared_name(text), text }).collect()
-});
-
-/// Splits at each blank line that is not inside a function.
-fn paragraphs(file: &'static str) -> impl Iterator<Item = &'static str> {
-    let gaps =
-        file.match_indices("\n\n").map(|(at, _)| at).filter(|at| !file[at + 2..].starts_with(' '));
-    let mut start = 0;
-    gaps.chain([file.len()]).map(move |end| file[std::mem::replace(&mut start, end)..end].trim())
-}
-
-fn declared_name(paragraph: &str) -> &str {
-    let mut after_define = false;
-    let found = text::identifiers(paragraph).find(|at| {
-        let word = &paragraph[at.clone()];
-        let is_declarator = paragraph[at.end..].trim_start().starts_with(['(', '[', ';', '{']);
-        std::mem::replace(&mut after_define, word == "define")
-            || is_declarator && !text::is_keyword(word)
-    });
-    found.map_or("", |at| &paragraph[at])
-}
+/// Each ends the lines that matter only in a file which uses one of these names.
+const CONDITIONS: [(&str, &[&str]); 2] = [
+    (" /* if C library stubs */", &["chaski_phase"]),
+    (" /* if standard streams */", &["CHECK_PRINTED", "STANDARD_INPUT"]),
+];
 
 pub(super) struct Runtime {
     /// Goes before the stubs and tests.
@@ -77,28 +37,46 @@ pub(super) struct Runtime {
     pub functions: String,
 }
 
-/// The part of the runtime that `user` needs.
-pub(super) fn select(scope: &Scope, seams: &Seams, user: &str) -> Runtime {
-    let words: BTreeSet<_> = text::identifiers(user).map(|at| &user[at]).collect();
-    let is_forwarding = words.contains(scope.own("chaski_phase").as_str());
-    let texts: Vec<_> =
-        PARAGRAPHS.iter().map(|paragraph| adapt(paragraph, seams, is_forwarding)).collect();
-    let used = PARAGRAPHS
-        .iter()
-        .map(|paragraph| paragraph.name)
-        .filter(|name| words.contains(scope.own(name).as_str()));
-    let roots = seams.roots.iter().map(String::as_str).chain(is_forwarding.then_some(PHASES));
-    let mut open: Vec<&str> = used.chain(ALWAYS).chain(roots).collect();
+/// The names that these lead to, given each paragraph's name and text.
+fn closure<'a>(mut open: Vec<&'a str>, texts: &[(&str, &'a str)]) -> BTreeSet<&'a str> {
     let mut needed = BTreeSet::new();
     while let Some(name) = open.pop() {
         if needed.insert(name) {
-            let named =
-                PARAGRAPHS.iter().zip(&texts).filter(|(paragraph, _)| paragraph.name == name);
-            open.extend(named.flat_map(|(_, text)| text::identifiers(text).map(|at| &text[at])));
+            let named = texts.iter().filter(|(declared, _)| *declared == name);
+            open.extend(named.flat_map(|&(_, text)| text::identifiers(text).map(|at| &text[at])));
         }
     }
+    needed
+}
+
+/// The macros that need an operating system, as the file would name them.
+pub(super) fn hosted_macros(scope: &Scope) -> Vec<String> {
+    let all = paragraphs::of(Framework::Bare);
+    let texts = Vec::from_iter(all.iter().map(|it| (it.name, it.text)));
+    let lacking = LIBC.lines().map(paragraphs::declared_name);
+    let lacking = lacking.filter(|name| all.iter().all(|it| it.name != *name));
+    let lacking = BTreeSet::from_iter(lacking.chain(["chaski_real"]));
+    let macros = all.iter().filter(|it| it.section == Section::Macros);
+    let hosted = macros.filter(|it| !closure(vec![it.name], &texts).is_disjoint(&lacking));
+    hosted.map(|it| scope.own(it.name)).collect()
+}
+
+/// The part of the runtime that `user` needs.
+pub(super) fn select(scope: &Scope, seams: &Seams, user: &str) -> Runtime {
+    let all = paragraphs::of(scope.framework);
+    let words: BTreeSet<_> = text::identifiers(user).map(|at| &user[at]).collect();
+    let uses = |name: &str| words.contains(scope.own(name).as_str());
+    let conditions = CONDITIONS.map(|(mark, names)| (mark, names.iter().any(|name| uses(name))));
+    let texts: Vec<_> = all.iter().map(|paragraph| adapt(paragraph, seams, &conditions)).collect();
+    let used = all.iter().map(|paragraph| paragraph.name).filter(|name| uses(name));
+    let entries =
+        ENTRIES.into_iter().filter(|name| *name == "main" || !scope.unit.names.contains(*name));
+    let roots =
+        seams.roots.iter().map(String::as_str).chain(uses("chaski_phase").then_some(PHASES));
+    let named = Vec::from_iter(all.iter().zip(&texts).map(|(it, text)| (it.name, text.as_str())));
+    let needed = closure(used.chain(entries).chain(roots).collect(), &named);
     let section = |section: Section, joint: &str| {
-        let chosen = PARAGRAPHS.iter().zip(&texts);
+        let chosen = all.iter().zip(&texts);
         let chosen = chosen.filter(|(paragraph, _)| {
             paragraph.section == section && needed.contains(paragraph.name)
         });
@@ -114,7 +92,7 @@ pub(super) fn select(scope: &Scope, seams: &Seams, user: &str) -> Runtime {
 }
 
 /// Fits a paragraph to what the program around it defines.
-fn adapt(paragraph: &Paragraph, seams: &Seams, is_forwarding: bool) -> String {
+fn adapt(paragraph: &Paragraph, seams: &Seams, conditions: &[(&str, bool)]) -> String {
     let Paragraph { name, text, .. } = paragraph;
     let libc = text.split_once(" __asm__(\"").filter(|_| paragraph.section == Section::Libc);
     if let Some((prototype, symbol)) =
@@ -132,9 +110,10 @@ fn adapt(paragraph: &Paragraph, seams: &Seams, is_forwarding: bool) -> String {
         let head = "int chaski_main(int, char **) __asm__(\"main\");\nint chaski_main(";
         return text.replace("int main(", head);
     }
-    let lines = text.lines().filter_map(|line| match line.strip_suffix(IF_FORWARDING) {
-        Some(line) => is_forwarding.then_some(line),
-        None => Some(line),
+    let lines = text.lines().filter_map(|line| {
+        let mut marked =
+            conditions.iter().filter_map(|(mark, holds)| Some((line.strip_suffix(mark)?, holds)));
+        marked.next().map_or(Some(line), |(line, holds)| holds.then_some(line))
     });
     lines.collect::<Vec<_>>().join("\n")
 }
@@ -193,15 +172,8 @@ pub(crate) fn probes(scope: &Scope, row_size: usize, file_size: usize) -> String
     format!("\n# 1 \"probes.c\"\n{}", rename(scope, &format!("{sizes}\n{PROBES}")))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_paragraph_is_known_by_a_name_of_the_runtime() {
-        for Paragraph { name, text, .. } in PARAGRAPHS.iter() {
-            let is_ours = name.starts_with("chaski_") || name.starts_with(char::is_uppercase);
-            assert!(is_ours || ALWAYS.contains(name), "{name} is no name for {text}");
-        }
-    }
+/// As [`probes`], for a target that can only print what they record.
+pub(crate) fn bare_probes(scope: &Scope, row_size: usize) -> String {
+    let size = format!("enum {{ chaski_probe_row_size = {row_size} }};");
+    format!("\n# 1 \"probes.c\"\n{}", rename(scope, &format!("{size}\n{BARE_PROBES}")))
 }

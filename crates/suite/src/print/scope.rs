@@ -7,11 +7,13 @@ use chaski_model::unit::{Dialect, Unit};
 
 use super::constants::Vocabulary;
 use super::{spelling, text};
-use crate::Plan;
 use crate::macros::{Macro, Macros};
+use crate::{Framework, Plan};
 
 pub(crate) struct Scope<'a> {
     pub(super) plan: &'a Plan<'a>,
+    /// The plan's, except where only the plain runner will do.
+    pub(super) framework: Framework,
     pub(super) unit: &'a Unit,
     pub(super) types: &'a Types,
     pub(super) macros: &'a Macros,
@@ -42,7 +44,22 @@ impl<'a> Scope<'a> {
         let has_limits = !unit.names.iter().any(|name| may_be_in_limits(name));
         let record_names = spelling::record_names(unit);
         let (types, vocabulary) = (&unit.types, Vocabulary::of(unit));
-        Self { plan, unit, types, macros, record_names, mentionable, has_limits, vocabulary }
+        let framework = plan.framework;
+        Self {
+            plan,
+            framework,
+            unit,
+            types,
+            macros,
+            record_names,
+            mentionable,
+            has_limits,
+            vocabulary,
+        }
+    }
+
+    pub fn plain(plan: &'a Plan<'a>, macros: &'a Macros) -> Self {
+        Self { framework: Framework::Plain, ..Self::new(plan, macros) }
     }
 
     pub(super) fn is_c89(&self) -> bool {
@@ -54,7 +71,7 @@ impl<'a> Scope<'a> {
     }
 
     /// `name`, changed if need be so that it can be declared at file scope.
-    pub(super) fn own(&self, name: &str) -> String {
+    pub(crate) fn own(&self, name: &str) -> String {
         let mut name = name.to_owned();
         while self.is_reserved(&name) || self.unit.names.contains(&name) {
             name.push('_');

@@ -99,6 +99,9 @@ impl Project {
             undefined_globals: &self.undefined_globals,
             foreign_symbols: &self.foreign_symbols,
             linked_allocations_can_fail: !self.linked.is_empty(),
+            framework: Default::default(),
+            platform: None,
+            runner: None,
             jobs: 2,
         })
     }

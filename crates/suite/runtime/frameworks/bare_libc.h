@@ -1,0 +1,14 @@
+void *chaski_aligned_alloc(__SIZE_TYPE__, __SIZE_TYPE__) __asm__("memalign");
+void *chaski_calloc(__SIZE_TYPE__, __SIZE_TYPE__) __asm__("calloc");
+int chaski_fflush(void *) __asm__("fflush") __attribute__((__weak__));
+void *chaski_fmemopen(void *, __SIZE_TYPE__, const char *) __asm__("fmemopen");
+int chaski_fputc(int, void *) __asm__("fputc");
+long chaski_ftell(void *) __asm__("ftell");
+void chaski_longjmp(long *, int) __asm__("longjmp");
+void *chaski_malloc(__SIZE_TYPE__) __asm__("malloc");
+int chaski_putchar(int) __asm__("putchar");
+void *chaski_realloc(void *, __SIZE_TYPE__) __asm__("realloc");
+void chaski_rewind(void *) __asm__("rewind");
+int chaski_strcmp(const char *, const char *) __asm__("strcmp");
+char *chaski_strdup(const char *) __asm__("strdup");
+char *chaski_strndup(const char *, __SIZE_TYPE__) __asm__("strndup");
