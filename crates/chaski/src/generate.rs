@@ -1,5 +1,6 @@
 //! The main job: analyse every source, then search, confirm, publish and store each.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -86,7 +87,8 @@ fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
 
     let searched = failures.survivors(work_through(&searcher, jobs, &earlier, &mut store))?;
     let (units, remarks): (_, Vec<_>) = searched.into_iter().unzip();
-    notes.extend(remarks.iter().flat_map(|remarks| remarks.notes.clone()));
+    let mut told = HashSet::new();
+    notes.extend(remarks.iter().flat_map(|it| &it.notes).filter(|it| told.insert(*it)).cloned());
     let contradictions = Vec::from_iter(remarks.into_iter().flat_map(|it| it.contradictions));
     let skipped = record_skipped(&options.out, &failures, &mut store).map_err(Error::input)?;
     notes.extend(write_build_files(options, store.recipes().map_err(Error::input)?)?);

@@ -48,6 +48,7 @@ mod since;
 mod solver;
 mod symbols;
 mod units;
+mod user_files;
 
 pub use budget::Budget;
 pub use cli::{command_line, compiler_command_line};

@@ -120,8 +120,9 @@ impl Searcher<'_> {
         let written =
             self.write_suite(&program, &files, &assertion_handlers, place, settings, &progress);
         let mut notes = [earlier.notes, keepsakes.notes()].concat();
-        let (mut findings, suite) = written?;
-        succession.end(options, program.unit(), (&suite, &findings.tests))?;
+        let (mut findings, suite, note) = written?;
+        notes.extend(note);
+        succession.end(options, (program.unit(), &files), (&suite, &findings.tests))?;
         findings.progress.leads.append(&mut succession.idle_leads);
 
         let (key, tests) = (layout::key(&options.out, &files.unit.path), options.tests_folder());
@@ -181,9 +182,12 @@ impl Searcher<'_> {
         progress: &UnitProgress,
     ) -> Result<(Findings, Suite), Error> {
         let place = Place { root: &self.options.out, subfolder, names: None };
-        self.write_suite(program, files, assertion_handlers, place, settings, progress)
+        let written =
+            self.write_suite(program, files, assertion_handlers, place, settings, progress);
+        written.map(|(findings, suite, _)| (findings, suite))
     }
 
+    /// Also gives a note on how the tests were confirmed, if there is one.
     fn write_suite(
         &self,
         program: &Program,
@@ -192,8 +196,7 @@ impl Searcher<'_> {
         Place { root, subfolder, names }: Place,
         settings: Settings,
         progress: &UnitProgress,
-    ) -> Result<(Findings, Suite), Error> {
-        check_hinted_functions(program)?;
+    ) -> Result<(Findings, Suite, Option<String>), Error> {
         let folder = PathBuf::from_iter(root.join(&subfolder).components());
         self.with_plan(program, files, assertion_handlers, (&folder, settings.jobs), |plan| {
             let mut native = Native::new(plan).map_err(Error::suite)?;
@@ -206,7 +209,8 @@ impl Searcher<'_> {
                 .guesses
                 .extend(BTreeSet::from_iter(all_seams.flat_map(|it| crate::seams::guesses(it))));
             let published = native.publish(&findings.tests).map_err(Error::suite)?;
-            Ok((findings, suite(subfolder, published)))
+            let note = published.note.clone();
+            Ok((findings, suite(subfolder, published), note))
         })
     }
 
@@ -220,6 +224,7 @@ impl Searcher<'_> {
         work: impl FnOnce(Plan) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let Self { options, compiler, .. } = self;
+        check_hinted_functions(program)?;
         let seams = compiler.seams.of(&files.unit);
         let copies = files.copies(tests_folder, seams.as_deref());
         copies.write(&files.origin).map_err(Error::suite)?;

@@ -62,12 +62,20 @@ impl Change {
     pub(super) fn of(failure: Failure, unit: &Path, file: &Path) -> Self {
         let Failure { test, line, compiles, message } = failure;
         let change = |kind, text: &str| Self { test, line, ..Self::new(kind, unit, file, text) };
+        // A framework does not say what it has checked, but the line does.
+        let check = |subject: &str| {
+            let line = line.filter(|_| subject == "the value")?;
+            let text = std::fs::read(file).ok()?;
+            Some(
+                String::from_utf8_lossy(&text).lines().nth(line.checked_sub(1)?)?.trim().to_owned(),
+            )
+        };
         match values(&message) {
             _ if !compiles => change(ChangeKind::DoesNotCompile, &message),
             Some([subject, new, old]) => Self {
                 old: Some(old.into()),
                 new: Some(new.into()),
-                ..change(ChangeKind::Value, subject)
+                ..change(ChangeKind::Value, check(subject).as_deref().unwrap_or(subject))
             },
             None => change(ChangeKind::Failure, &message),
         }

@@ -84,6 +84,18 @@ impl Earlier {
     fn run(&mut self, searcher: &Searcher, job: &Job, file: &Path) -> Result<(), Error> {
         let (analysed, source) = (&job.analysed, job.path());
         let (module, files) = searcher.compiler.link(&analysed.unit, analysed.module.clone())?;
+        let (folder, code) = (file.with_file_name(""), (&analysed.unit, &files));
+        if self
+            .manifest
+            .as_ref()
+            .is_some_and(|it| it.is_only_rearranged(&folder, code, searcher.options))
+        {
+            self.notes.push(format!(
+                "{} was for other stubs or linked files; as no code has changed, it is replaced without a run",
+                file.display()
+            ));
+            return Ok(());
+        }
         let program = Program::new(analysed.unit.clone(), module);
         let scratch = tempfile::TempDir::with_prefix("chaski-").map_err(|error| {
             Error::input(format_args!("cannot make a temporary folder: {error}"))

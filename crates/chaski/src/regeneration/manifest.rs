@@ -26,6 +26,10 @@ pub(crate) struct Manifest {
     pub source: String,
     /// The [`digest`] of each test file, by its name.
     pub files: BTreeMap<String, String>,
+    /// The same for each linked file, by the way there.
+    pub linked: BTreeMap<String, String>,
+    /// The globs of `--stub`.
+    pub stub: Vec<String>,
     /// A digest of all else that decides which tests there are, but for the unit's own code.
     pub context: String,
     /// The searches that this code has had in this context.
@@ -85,6 +89,8 @@ struct Heading {
 #[serde(rename_all = "lowercase")]
 enum Line {
     File { name: String, digest: String },
+    Linked { name: String, digest: String },
+    Stub(String),
     Context(String),
     Search(Search),
     Function(Function),
@@ -179,6 +185,8 @@ impl Manifest {
         for (number, line) in lines {
             match serde_json::from_str(line) {
                 Ok(Line::File { name, digest }) => drop(manifest.files.insert(name, digest)),
+                Ok(Line::Linked { name, digest }) => drop(manifest.linked.insert(name, digest)),
+                Ok(Line::Stub(glob)) => manifest.stub.push(glob),
                 Ok(Line::Context(context)) => manifest.context = context,
                 Ok(Line::Search(search)) => manifest.searches.push(search),
                 Ok(Line::Function(function)) => manifest.functions.push(function),
@@ -191,8 +199,10 @@ impl Manifest {
 
     /// A file that says the same already is left alone.
     pub fn write(self, path: &Path) -> Result<(), Error> {
-        let Self { source, files, context, searches, functions, tests } = self;
+        let Self { source, files, linked, stub, context, searches, functions, tests } = self;
         let lines = (files.into_iter().map(|(name, digest)| Line::File { name, digest }))
+            .chain(linked.into_iter().map(|(name, digest)| Line::Linked { name, digest }))
+            .chain(stub.into_iter().map(Line::Stub))
             .chain([Line::Context(context)])
             .chain(searches.into_iter().map(Line::Search))
             .chain(functions.into_iter().map(Line::Function))

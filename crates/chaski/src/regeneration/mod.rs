@@ -44,6 +44,23 @@ pub(crate) struct Succession {
 }
 
 impl Manifest {
+    /// Whether all the code is as it was, and only which of it is stubbed or linked is not. The
+    /// tests then fit no more, and yet there can be no regression.
+    fn is_only_rearranged(
+        &self,
+        folder: &Path,
+        (unit, files): (&Unit, &Files),
+        options: &Options,
+    ) -> bool {
+        let is_unedited = |(way, written): (&String, &String)| {
+            fs::read(folder.join(way)).is_ok_and(|text| digest(text) == *written)
+        };
+        (self.stub != options.stub || self.linked.keys().ne(linked(folder, files).keys()))
+            && self.linked.iter().all(is_unedited)
+            && self.functions.len() == unit.outline.functions.len()
+            && self.functions.iter().all(|it| code_of(unit, &it.name).as_ref() == Some(&it.code))
+    }
+
     pub fn measures(&self, function: &str) -> bool {
         self.functions.iter().any(|it| it.name == function && it.objectives > 0)
     }
@@ -128,7 +145,7 @@ impl Succession {
     pub fn end(
         &self,
         options: &Options,
-        unit: &Unit,
+        (unit, files): (&Unit, &Files),
         (suite, tests): (&Suite, &[(String, Test)]),
     ) -> Result<(), Error> {
         let mut next = self.next.clone();
@@ -141,6 +158,7 @@ impl Succession {
         }
         let folder = options.tests_folder().join(&suite.subfolder);
         next.source = layout::key(&folder, &unit.source).to_string_lossy().into_owned();
+        (next.linked, next.stub) = (linked(&folder, files), options.stub.clone());
         next.files = digests(&folder, &unit.source, suite);
         let porter = Porter::new(unit);
         next.tests.extend(tests.iter().map(|(name, test)| manifest::Test {
@@ -197,6 +215,13 @@ fn named_labels(objective: &Objective) -> impl Iterator<Item = (String, LabelId)
     })
 }
 
+/// As [`Manifest::linked`].
+fn linked(folder: &Path, files: &Files) -> BTreeMap<String, String> {
+    let paths = files.linked.iter().map(|it| it.directory.join(&it.path));
+    let way = |path: &Path| layout::key(folder, path).to_string_lossy().into_owned();
+    paths.map(|path| (way(&path), digest(fs::read(&path).unwrap_or_default()))).collect()
+}
+
 fn code_of(unit: &Unit, function: &str) -> Option<String> {
     let outline = unit.outline.functions.get(function)?;
     Some(digest(format!("{} {}", outline.written, outline.expanded)))
@@ -244,12 +269,7 @@ fn left_to_replay(unit: &Unit, old: &Manifest, replays: &[Replay]) -> BTreeSet<L
 /// Paths differ from clone to clone, so they are left out. What they lead to is in the code.
 fn context(options: &Options, program: &Program, files: &Files) -> String {
     let objectives = BTreeSet::from_iter(program.unit().objectives.iter().map(|it| &it.id));
-    let linked = BTreeSet::from_iter(
-        files
-            .linked
-            .iter()
-            .map(|it| digest(fs::read(it.directory.join(&it.path)).unwrap_or_default())),
-    );
+    let linked = BTreeSet::from_iter(linked(".".as_ref(), files).into_values());
     let flags = chaski_suite::build_flags(&files.unit).into_iter().map(|it| it.to_string_lossy());
     let shapes_code = |flag: &str| ["-f", "-m", "-std"].iter().any(|it| flag.starts_with(it));
     let flags = Vec::from_iter(flags.filter(|flag| shapes_code(flag) && !flag.contains('/')));

@@ -15,6 +15,8 @@ trials![
     tests_that_no_longer_compile_do_not_hide_the_others,
     crashes_new_effects_and_new_calls_are_changes,
     a_mended_fault_is_only_noted,
+    linking_more_is_no_change_but_an_edit_there_is,
+    another_framework_is_no_change_and_hides_none,
     new_code_only_adds_lines,
     edits_by_hand_are_kept_and_line_endings_are_none,
     tests_without_inputs_are_still_run,
@@ -168,6 +170,30 @@ fn a_mended_fault_is_only_noted() {
     let ran = generate(&project, "a.c --fail-on-fault");
     assert_contains(&ran.errors, "the fault that fault_share_division_by_zero showed is mended");
     assert_eq!((ran.status, project.path("t/faults_a.c").exists()), (0, false));
+}
+
+fn another_framework_is_no_change_and_hides_none() {
+    let project = Project::new(&[("a.c", SIGN)]);
+    generate(&project, "a.c --framework cmocka").success();
+    edit(&project, "a.c", "-1", "-2");
+    let changes = refused(&project, "a.c");
+    assert_eq!(gist(&changes, &["old", "new"]), json!([["-1", "-2"]]));
+    assert_contains(changes[0]["text"].as_str().unwrap(), "sign(-1)");
+    project.write("a.c", SIGN);
+    project.assert_suites_pass(&generate(&project, "a.c").json());
+}
+
+fn linking_more_is_no_change_but_an_edit_there_is() {
+    let files = [
+        ("a.c", "int get(void);\nint f(void) { return get(); }\n"),
+        ("b.c", "int get(void) { return 4; }\n"),
+    ];
+    let project = Project::new(&files);
+    generate(&project, "a.c").success();
+    assert_contains(&generate(&project, "a.c --link b.c").errors, "was for other stubs or linked");
+    edit(&project, "b.c", "4", "5");
+    assert_eq!(gist(&refused(&project, "a.c --link b.c"), &["old", "new"]), json!([["4", "5"]]));
+    refused(&project, "a.c");
 }
 
 fn new_code_only_adds_lines() {

@@ -147,7 +147,7 @@ fn a_stale_copy_is_noticed_and_a_needless_one_removed() {
         assert_ne!(ran.status, 0);
         assert_contains(&(ran.output + &ran.errors), "my gauge.c has changed");
     }
-    assert_all_covered(&project.generate("'my gauge.c' --stub level"));
+    assert_all_covered(&project.generate("'my gauge.c' --stub level --accept"));
     project.shell(commands[1]).success();
 
     let result = project.generate("'my gauge.c'");
