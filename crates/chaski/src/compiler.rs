@@ -115,11 +115,16 @@ impl Compiler {
     /// Adds the linked code, and then the models that it and the unit need.
     pub fn link(&self, unit: &Unit, module: Module) -> Result<(Module, Files), Error> {
         let (module, files) = self.link_files(unit, module)?;
-        Ok((self.add_models(module)?, files))
+        let hosted = files.platform.is_none().then(|| library::hosted_models(unit, &module));
+        Ok((self.add_models_with(module, &hosted.unwrap_or_default())?, files))
     }
 
-    pub fn add_models(&self, mut module: Module) -> Result<Module, Error> {
-        if let Some(text) = library::source_for(&module.undefined_symbols()) {
+    pub fn add_models(&self, module: Module) -> Result<Module, Error> {
+        self.add_models_with(module, &[])
+    }
+
+    fn add_models_with(&self, mut module: Module, others: &[&str]) -> Result<Module, Error> {
+        if let Some(text) = library::source_for(&[&module.undefined_symbols(), others].concat()) {
             let models = chaski_front::compile_model(&self.toolchain, &text, module.pointer_size)
                 .map_err(Error::front)?;
             module.link(models).map_err(|error| {

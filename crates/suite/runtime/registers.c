@@ -1,7 +1,7 @@
 /* A register's page is kept inaccessible. When the code touches it, the page is opened and given
  * the answer, the processor takes one step, and the page is closed again. */
 static struct chaski_register *chaski_registers;
-#if !defined CHASKI_TWIN && !(defined __linux__ && (defined __x86_64__ || defined __i386__))
+#if !defined __CHASKI_TWIN__ && !(defined __linux__ && (defined __x86_64__ || defined __i386__))
 #error "registers can be scripted on x86 Linux only"
 #endif
 struct chaski_register {

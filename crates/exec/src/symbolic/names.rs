@@ -247,6 +247,7 @@ fn roots(unit: &Unit, case: &TestCase) -> Vec<(ObjectId, String, bool)> {
         case.globals.iter().map(|(id, value)| (*value, unit.globals[*id].name.clone(), false)),
     );
     roots.extend(case.standard_input.map(|content| (content, "stdin_bytes".to_owned(), false)));
+    roots.extend(case.process.iter().flat_map(|it| it.parts()).map(|(id, name)| (id, name, false)));
     for (id, script) in case.scripts.iter_enumerated() {
         let source = script_name(unit, case, id);
         for (number, answer) in (1..).zip(&script.answers) {

@@ -59,9 +59,14 @@ impl Marks {
         let (whole, unexpanded) =
             (clang::preprocess(toolchain, source)?, clang::preprocess(toolchain, &unexpanded)?);
         // That flag also leaves out the macros of the compiler and of the command line.
-        let predefined = lines(&whole).take_while(|line| !line.ends_with(b"\"<built-in>\" 2\n"));
+        let is_early = |line: &&[u8]| !line.ends_with(b"\"<built-in>\" 2\n");
+        let predefined = lines(&whole).take_while(is_early);
+        // It does repeat each `-U`, which must not undo a later `-D`.
+        let heading =
+            lines(&unexpanded).take_while(is_early).filter(|it| !it.starts_with(b"#undef "));
+        let own = heading.chain(lines(&unexpanded).skip_while(is_early));
         let mut marked = Vec::new();
-        for line in macro_lines(predefined).chain(lines(&unexpanded)) {
+        for line in macro_lines(predefined).chain(own) {
             let name = line.strip_prefix(b"#define ").and_then(|it| tokens::tokens(it).next());
             match assertions.iter().find(|it| name == Some(it.name.as_bytes())) {
                 None => marked.extend(line),

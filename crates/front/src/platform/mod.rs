@@ -59,7 +59,7 @@ impl Platform {
 
         let mut twin_flags = Vec::from_iter(facts.flags().into_iter().map(OsString::from));
         let own = Witness { program: toolchain.clang(), flags: &twin_flags }.macros()?;
-        twin_flags.extend([format!("-DCHASKI_TWIN=\"{triple}\"").into()]);
+        twin_flags.extend([format!("-D__CHASKI_TWIN__=\"{triple}\"").into()]);
         twin_flags.extend(macros::flags(&macros, &own).into_iter().map(Into::into));
         if !macros.contains_key("__linux__") {
             twin_flags.extend(NEWLIB_ON_GLIBC.map(Into::into));
