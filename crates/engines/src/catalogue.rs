@@ -170,6 +170,8 @@ impl<'p> Catalogue<'p> {
             object.form != Form::Value && is_made && !self.is_readied(case, id)
         };
         case.globals.iter().any(|(global, _)| unit.globals[*global].is_defined)
+            // Which allocation is the third changes with almost any refactoring.
+            || case.process.is_some() && !case.failing_allocations.is_empty()
             || case.objects.iter_enumerated().any(is_filled_in)
     }
 
@@ -190,14 +192,16 @@ impl<'p> Catalogue<'p> {
     /// has named, and invents no state.
     pub fn is_fair(&self, case: &TestCase) -> bool {
         !self.program.shapes().needs_more_than(case, |it| self.is_entry(it))
-            && !self.is_invented(case)
+            && (!self.is_invented(case) || case.process.is_some() && case.globals.is_empty())
     }
 
     /// The rank of a compact test case that passes.
     pub fn rank(&self, case: &TestCase) -> Rank {
         let grade = if self.program.shapes().is_white_box(case) {
             Grade::WhiteBox
-        } else if self.is_invented(case) {
+        } else if self.is_invented(case) || self.program.main().is_some() && case.process.is_none()
+        {
+            // The other functions of a program are its own affair, static or not.
             Grade::Invented
         } else {
             Grade::Public

@@ -22,7 +22,7 @@ use crate::board::{Grade, Obstacle};
 use crate::coverage::{Novelty, Seen};
 use crate::explore::{Phrases, Shadowed, Sketch, Trail, Verdict, search_sketch};
 use crate::lab::{Lab, QUICK_STEPS};
-use crate::searcher::{Prospect, Searcher, first_case};
+use crate::searcher::{Prospect, Searcher, first_run};
 
 const MAX_QUEUED: usize = 4000;
 
@@ -124,10 +124,7 @@ impl Concolic {
             is_complete: true,
             sketch: search_sketch(lab.program, entry),
         };
-        concolic.enqueue(
-            Priority::NewEdge,
-            Seed::new(first_case(lab.program, lab.catalogue, entry), 0, QUICK_STEPS),
-        );
+        concolic.enqueue(Priority::NewEdge, Seed::new(first_run(lab, entry), 0, QUICK_STEPS));
         concolic
     }
 
@@ -181,7 +178,9 @@ impl Concolic {
         symbolic.log = self.sketch.log_to_keep();
         let mut case = (*seed.case).clone();
         let run = lab.shadow_case(&mut case, &mut self.seen, seed.max_steps, symbolic).run;
-        self.is_complete &= symbolic.path.is_exact && is_whole_path(&run.outcome);
+        // The names of a program's files are not followed symbolically.
+        self.is_complete &=
+            case.process.is_none() && symbolic.path.is_exact && is_whole_path(&run.outcome);
         let edges = Arc::new(lab.trace.edges().collect());
         let (program, runner, outcome) = (lab.program, &lab.runner, &run.outcome);
         let trail =

@@ -68,6 +68,8 @@ pub struct Lab<'a> {
     pub desk: Desk<'a>,
     pub prover: Option<&'a Prover<'a>>,
     public_only: bool,
+    /// Tests may only run the program, as its user could.
+    pub is_from_outside: bool,
     pub standings: Standings,
     pub finds: Finds,
 }
@@ -88,6 +90,7 @@ impl<'a> Lab<'a> {
             desk: Desk::new(settings),
             prover,
             public_only: settings.public_only,
+            is_from_outside: settings.main_only && program.main().is_some(),
             standings,
             finds: Finds::default(),
         }
@@ -231,6 +234,7 @@ impl<'a> Lab<'a> {
         !self.standings.is_impossible(self.program, case, outcome, self.runner.labels())
             && self.catalogue.is_allowed(case)
             && !(self.public_only && self.program.shapes().is_white_box(case))
+            && !(self.is_from_outside && case.process.is_some() && self.catalogue.is_invented(case))
     }
 
     /// An input as a witness, whether or not it is the best for anything.
@@ -244,7 +248,7 @@ impl<'a> Lab<'a> {
         })
     }
 
-    fn rank(&mut self, case: &TestCase, run: &Run) -> Rank {
+    pub fn rank(&mut self, case: &TestCase, run: &Run) -> Rank {
         let (rank, shapes) = (self.catalogue.rank(case), self.program.shapes());
         let ends_in_entry =
             case.calls.last().is_some_and(|call| self.catalogue.is_entry(call.function));
@@ -258,7 +262,9 @@ impl<'a> Lab<'a> {
             })
         };
         let grade = match run.outcome {
-            Outcome::Fault(FaultKind::NullDereference, _) if has_uninvited_null() => {
+            Outcome::Fault(FaultKind::NullDereference, _)
+                if case.process.is_none() && has_uninvited_null() =>
+            {
                 Grade::ForcedFault
             }
             Outcome::Fault(..) if !ends_in_entry || !self.catalogue.is_fair(case) => {

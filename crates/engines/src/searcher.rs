@@ -47,3 +47,14 @@ pub fn first_case(program: &Program, catalogue: &Catalogue, entry: FunctionId) -
     }
     case
 }
+
+/// As [`first_case`], but a program's `main` runs as that program.
+pub fn first_run(lab: &Lab, entry: FunctionId) -> TestCase {
+    let (program, mut case) = (lab.program, first_case(lab.program, lab.catalogue, entry));
+    if program.main() == Some(entry) {
+        case.globals.retain(|(global, _)| program.unit().globals[*global].symbol != "environ");
+        program.shapes().start_process(&mut case);
+        chaski_exec::input::compact(&mut case);
+    }
+    case
+}

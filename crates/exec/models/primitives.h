@@ -36,7 +36,7 @@ extern _Noreturn void __chaski_unsupported(const char *what);
 /* Faults: the source and destination of a copy overlap. */
 extern _Noreturn void __chaski_overlap(void);
 
-/* The number, below 16, of a stream that is not a standard one. Faults if it is null or closed. */
+/* The number, below 64, of a stream that is not a standard one. Faults if it is null or closed. */
 extern int __chaski_stream(const void *file);
 /* A byte, or -1 at the end. */
 extern int __chaski_stream_get(int stream, long position);

@@ -35,7 +35,10 @@ int setvbuf(FILE *file, char *buffer, int mode, size_t size)
 
 static int descriptor_of(FILE *file)
 {
-    int number = stream_of(file)->number;
+    Stream *stream = stream_of(file);
+    if (stream->is_file)
+        return stream->descriptor;
+    int number = stream->number;
     if (number >= STANDARD_STREAMS)
         __chaski_unsupported("the descriptor of a stream other than the standard ones");
     return number;
@@ -49,7 +52,7 @@ int fclose(FILE *file)
     Stream *stream = stream_of(file);
     if (stream->closed)
         return refuse(stream);
-    int is_standard = stream->number < STANDARD_STREAMS;
+    int is_standard = stream < &streams[STANDARD_STREAMS];
     *stream = (Stream){.closed = is_standard};
     if (!is_standard)
         __chaski_stream_close(file);

@@ -2,7 +2,7 @@
 #include "errno.c"
 #include "primitives.h"
 
-enum { MOST_STREAMS = 16, MOST_PUSHED = 8, STANDARD_STREAMS = 3 };
+enum { MOST_STREAMS = 64, MOST_PUSHED = 8, STANDARD_STREAMS = 3 };
 
 /* Only the address of one matters. */
 typedef struct {
@@ -16,6 +16,9 @@ typedef struct {
     int pushed_count;
     unsigned char pushed[MOST_PUSHED];
     char at_end, failed, closed;
+    /* It was opened by name, and `number` is then the stream that holds the file's bytes. */
+    char is_file, is_read_only, appends, read_error;
+    int descriptor;
 } Stream;
 
 static FILE standard_files[STANDARD_STREAMS];
@@ -31,14 +34,15 @@ static Stream *stream_of(const FILE *file)
                  : file == &standard_files[2] ? 2
                  : file == &standard_files[0] ? 0
                                               : __chaski_stream(file);
-    streams[number].number = number;
+    if (!streams[number].is_file)
+        streams[number].number = number;
     return &streams[number];
 }
 
 static int refuse(Stream *stream)
 {
     stream->failed = 1;
-    error_number = EBADF;
+    error_number = stream->read_error ? stream->read_error : EBADF;
     return EOF;
 }
 
@@ -47,7 +51,7 @@ static int peek_byte(Stream *stream)
 {
     if (stream->pushed_count)
         return stream->pushed[stream->pushed_count - 1];
-    if (stream->closed | (stream->number == 1) | (stream->number == 2))
+    if (stream->closed | stream->read_error | (stream->number == 1) | (stream->number == 2))
         return refuse(stream);
     if (stream->at_end)
         return EOF;
@@ -79,8 +83,10 @@ static int write_bytes(Stream *stream, const void *bytes, size_t count)
 {
     if (count == 0)
         return 0;
-    if (stream->closed | (stream->number == 0))
+    if (stream->closed | stream->is_read_only | (stream->number == 0))
         return refuse(stream);
+    if (stream->appends)
+        stream->position = __chaski_stream_size(stream->number);
     __chaski_stream_put(stream->number, stream->position, bytes, count);
     stream->position += count;
     return 0;

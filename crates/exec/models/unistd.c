@@ -1,4 +1,4 @@
-/* <unistd.h>: the variables of getopt, which is itself a stub. */
+/* <unistd.h>: the variables of getopt, which is a stub except in a run of `main`. */
 
 char *optarg = 0;
 int optind = 1;

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::code::{self, Code, Edge, EdgeId, Site};
 use crate::image::Image;
 use crate::input::{MAX_OBJECT_BYTES, Shapes};
-use crate::library::{self, Pure};
+use crate::library::{self, Pure, hosting};
 use crate::machine::Primitive;
 use crate::memory::Region;
 use crate::references::References;
@@ -44,6 +44,9 @@ pub struct Program {
     pub(crate) references: References,
     pub(crate) bodies: IndexVec<FunctionId, Option<FuncId>>,
     pub(crate) storage: IndexVec<GlobalId, Option<DataId>>,
+    /// The model that replaces each undefined function in a run of `main`.
+    pub(crate) hosted: FxHashMap<FuncId, FuncId>,
+    main: Option<FunctionId>,
     declarations: FxHashMap<FuncId, FunctionId>,
     thunks: IndexVec<FunctionId, Option<FuncId>>,
     adapters: FxHashMap<TypeId, FuncId>,
@@ -82,6 +85,10 @@ impl Program {
             let host = || library::pure(&function.name).map(Callee::Host);
             primitive.or_else(host).or_else(stub).unwrap_or(Callee::Missing)
         });
+        let hosted = module.functions.iter_enumerated().filter_map(|(id, model)| {
+            let replaced = function(model.name.strip_prefix(hosting::PREFIX)?)?;
+            (!module.functions[replaced].is_defined()).then_some((replaced, id))
+        });
         let image = Image::new(&module);
         Self {
             code: code::decode(&module, &image),
@@ -89,6 +96,8 @@ impl Program {
             callees: callees.collect(),
             references: References::of(&module),
             storage: storage.collect(),
+            hosted: hosted.collect(),
+            main: function(hosting::MARK).and(unit.function_named("main")),
             thunks: unit
                 .functions
                 .iter()
@@ -125,6 +134,11 @@ impl Program {
 
     pub fn module(&self) -> &Module {
         &self.module
+    }
+
+    /// The unit's `main`, if tests run it as a program.
+    pub fn main(&self) -> Option<FunctionId> {
+        self.main
     }
 
     pub fn shapes(&self) -> &Shapes {
@@ -271,8 +285,10 @@ impl Program {
         }
         for leaf in self.shapes.leaves(value).into_iter().filter(|leaf| leaf.is_pointer()) {
             for offset in (0..leaf.count).map(|index| leaf.at(index).offset()) {
-                let bytes = value.bytes[offset as usize..].first_chunk_mut::<8>()?;
-                let address = u64::from_le_bytes(std::mem::take(bytes));
+                let bytes = value.bytes[offset as usize..].get_mut(..usize::from(leaf.bits / 8))?;
+                let address =
+                    memory.widen(chaski_model::case::read_bits(bytes, 0, leaf.bits) as u64);
+                bytes.fill(0);
                 if let Region::Function(function) = memory.slot(address).region {
                     value.set_pointer(offset, self.declaration(function).map(Pointer::Function));
                 }

@@ -6,7 +6,7 @@ use chaski_model::objective::LabelId;
 
 use crate::Program;
 use crate::code::Site;
-use crate::input::{Leaf, Usage};
+use crate::input::{Leaf, Need, Usage};
 use crate::machine::{Mode, State, Stop};
 use crate::memory::Variation;
 use crate::trace::{Shadow, Tracer};
@@ -99,7 +99,38 @@ impl<'p> Runner<'p> {
         if run.outcome != Outcome::Invalid {
             case.calls.truncate(self.state.results.len() + 1);
         }
+        self.prune(case, &run);
         run
+    }
+
+    fn prune(&self, case: &mut TestCase, run: &Run) {
+        if run.outcome.is_clean() || matches!(run.outcome, Outcome::Fault(..)) {
+            self.state.environment.process.prune(case);
+        }
+    }
+
+    /// As [`Self::replay`], but a program's files follow the changes of their names.
+    pub fn replay_renaming(&mut self, case: &mut TestCase, max_steps: u64) -> Run {
+        let mut work = 0;
+        self.state.environment.process.follows_names = true;
+        let run = loop {
+            match self.run_settled(case, max_steps, Variation::Usual) {
+                Stop::Need(need @ Need::File { .. }) => {
+                    work += self.steps(max_steps);
+                    self.state.program.shapes.repair(case, need);
+                }
+                stop => break self.conclude_settled(stop, case, max_steps),
+            }
+        };
+        self.state.environment.process.follows_names = false;
+        self.prune(case, &run);
+        Run { work: work + run.work, ..run }
+    }
+
+    /// What the last run wrote to standard output and to files.
+    pub fn products(&self) -> impl Iterator<Item = &[u8]> {
+        let streams = self.state.environment.streams.iter().enumerate();
+        streams.filter(|(number, it)| it.is_written && *number != 2).map(|(_, it)| &it.bytes[..])
     }
 
     fn complete(
@@ -177,11 +208,16 @@ impl<'p> Runner<'p> {
 
     /// Runs `case` as its written form would run: nothing is added, and what is undecided is null.
     pub fn replay(&mut self, case: &TestCase, max_steps: u64, variation: Variation) -> Run {
+        let stop = self.run_settled(case, max_steps, variation);
+        self.conclude_settled(stop, case, max_steps)
+    }
+
+    fn run_settled(&mut self, case: &TestCase, max_steps: u64, variation: Variation) -> Stop {
         self.state.reset(Mode::Settled, variation, max_steps);
-        let stop = self
-            .state
-            .run_case(case, &mut (), &mut ())
-            .map_or_else(|stop| *stop, |()| Stop::Returned);
+        self.state.run_case(case, &mut (), &mut ()).map_or_else(|stop| *stop, |()| Stop::Returned)
+    }
+
+    fn conclude_settled(&mut self, stop: Stop, case: &TestCase, max_steps: u64) -> Run {
         let run = self.conclude(stop, case, max_steps);
         let is_early =
             run.outcome != Outcome::Returned && self.state.results.len() + 1 < case.calls.len();

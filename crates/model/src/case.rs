@@ -1,8 +1,11 @@
 //! The one form in which every engine states an input: calls, a graph of typed objects, and the
 //! answers of the environment. The status database stores it, so fields keep their names.
 
+mod process;
+
 use serde::{Deserialize, Serialize};
 
+pub use self::process::{Entry, HOSTED, Presence, Process, is_hosted};
 use crate::types::TypeId;
 use crate::unit::{FunctionId, GlobalId};
 use crate::{IndexVec, index_types};
@@ -24,6 +27,9 @@ pub struct TestCase {
     pub failing_allocations: Vec<u32>,
     /// The bytes on standard input; without them it is at its end.
     pub standard_input: Option<ObjectId>,
+    /// The one call is of `main`, which runs as a program from its start to its exit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<Process>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

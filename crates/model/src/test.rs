@@ -89,6 +89,8 @@ pub enum Root {
     Register(ScriptId),
     /// All that a stream holds; the object is its [`crate::case::Form::Content`].
     Stream(ObjectId),
+    /// What a run of `main` has left behind.
+    Process,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,9 +121,37 @@ pub enum Expected {
     Text(Vec<u8>),
     /// The place is a byte array, a pointer to bytes or a stream, and starts with these.
     Bytes(Vec<u8>),
+    Effects(Box<Effects>),
+}
+
+/// Here and in a [`Change`], what is too long or differs from run to run is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Effects {
+    pub output: Option<Vec<u8>>,
+    pub errors: Option<Vec<u8>>,
+    /// Every file that has changed, by name.
+    pub files: Option<Vec<(Vec<u8>, Change)>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Change {
+    Removed,
+    MadeDirectory,
+    /// `mode` is there if the program has had a say in it.
+    Written {
+        bytes: Option<Vec<u8>>,
+        mode: Option<u32>,
+    },
 }
 
 impl Test {
+    pub fn effects(&self) -> Option<&Effects> {
+        self.checks.iter().find_map(|check| match &check.expected {
+            Expected::Effects(effects) => Some(&**effects),
+            _ => None,
+        })
+    }
+
     pub fn fault(&self) -> Option<&Fault> {
         match &self.ending {
             Ending::Faults { fault, .. } => Some(fault),

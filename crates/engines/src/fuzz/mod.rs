@@ -5,6 +5,7 @@ mod buffers;
 mod descent;
 mod numbers;
 mod operands;
+mod process;
 mod sequences;
 mod shapes;
 
@@ -18,12 +19,13 @@ use fastrand::Rng;
 
 use crate::coverage::{Novelty, Seen};
 use crate::lab::{Lab, QUICK_STEPS, Trial};
-use crate::searcher::{Prospect, Searcher, first_case};
+use crate::searcher::{Prospect, Searcher, first_run};
 pub use sequences::{insert_calls, remove_call};
 
 use descent::Targets;
 use numbers::Dictionary;
 use operands::Operands;
+use process::Products;
 
 /// How many mutants of one input are tried in a row.
 const BATCH: usize = 24;
@@ -49,6 +51,7 @@ pub struct Fuzzer {
     seen: Seen,
     corpus: Vec<Member>,
     dictionary: Dictionary,
+    products: Products,
     targets: Targets,
 }
 
@@ -58,6 +61,7 @@ struct Mutator<'m, 'a> {
     entry: FunctionId,
     rng: &'m mut Rng,
     dictionary: &'m Dictionary,
+    products: &'m Products,
     operands: &'m Operands,
     /// Another input of the same function.
     donor: &'m TestCase,
@@ -99,7 +103,10 @@ impl Mutator<'_, '_> {
         const TRIES: usize = 8;
         for _ in 0..TRIES {
             let choice = self.rng.u8(..100);
+            let is_program = case.process.is_some();
             let changed = match choice {
+                // A command line has no use for other pointers or calls, and few numbers.
+                0..20 | 72..81 | 86.. if is_program => self.change_process(case),
                 0..32 => self.change_number(case),
                 32..46 => self.replace_operand(case),
                 46..72 => self.change_buffer(case),
@@ -110,7 +117,7 @@ impl Mutator<'_, '_> {
             };
             if changed.is_some() {
                 self.lab.program.shapes().normalise(case);
-                return choice >= 72;
+                return choice >= 72 || is_program;
             }
         }
         false
@@ -125,6 +132,7 @@ impl Fuzzer {
             seen: Seen::new(&lab.catalogue.edges),
             corpus: Vec::new(),
             dictionary: Dictionary::new(lab, entry),
+            products: Products::default(),
             targets: Targets::default(),
         }
     }
@@ -148,11 +156,14 @@ impl Fuzzer {
     }
 
     fn keep(&mut self, lab: &Lab, case: &TestCase, trial: &Trial) {
+        if case.process.is_some() {
+            lab.runner.products().for_each(|product| self.products.add(product, &mut self.rng));
+        }
         let member = Member {
             case: Arc::new(case.clone()),
             steps: trial.run.steps,
             max_steps: trial.steps_to_allow(),
-            allocations: trial.run.allocations,
+            allocations: if lab.is_from_outside { 0 } else { trial.run.allocations },
             spent: if trial.novelty == Novelty::Edge {
                 0
             } else {
@@ -230,6 +241,7 @@ impl Fuzzer {
                 entry: self.entry,
                 rng: &mut self.rng,
                 dictionary: &self.dictionary,
+                products: &self.products,
                 operands,
                 donor: &donor,
                 allocations,
@@ -250,7 +262,7 @@ impl Fuzzer {
 
     /// Looks for a first input that breaks no precondition.
     fn start(&mut self, lab: &mut Lab) {
-        let first = first_case(lab.program, lab.catalogue, self.entry);
+        let first = first_run(lab, self.entry);
         let mut case = first.clone();
         let nothing = Operands::default();
         loop {
@@ -274,6 +286,7 @@ impl Fuzzer {
                 entry: self.entry,
                 rng: &mut self.rng,
                 dictionary: &self.dictionary,
+                products: &self.products,
                 operands: &nothing,
                 donor: &first,
                 allocations: 0,
@@ -300,6 +313,7 @@ fn copy_into(copy: &mut TestCase, case: &TestCase) {
     copy.scripts.clone_from(&case.scripts);
     copy.failing_allocations.clone_from(&case.failing_allocations);
     copy.standard_input = case.standard_input;
+    copy.process.clone_from(&case.process);
 }
 
 impl Searcher for Fuzzer {

@@ -129,7 +129,8 @@ impl<'m> Mutator<'m, '_> {
                 .find(|entry| entry.1 == pointer)
                 .map(|entry| entry.0);
             if let Some(offset) = slot.filter(|offset| {
-                *offset as usize + 8 <= case.objects[new].bytes.len()
+                u64::from(*offset) + self.lab.program.module().pointer_size.bytes()
+                    <= case.objects[new].bytes.len() as u64
                     && case.objects[new].pointer_at(*offset).is_none()
             }) {
                 case.objects[new].set_pointer(offset, Some(pointer));

@@ -49,8 +49,16 @@ pub(super) struct Station {
 }
 
 impl Scheduler<'_> {
+    /// The `main` of a program that is to be tested only as a whole.
+    fn only_program(&self) -> Option<FunctionId> {
+        self.program.main().filter(|main| self.settings.main_only && self.program.can_enter(*main))
+    }
+
     pub(super) fn functions_to_search(&self) -> Vec<(FunctionId, Purpose)> {
         let (program, entries) = (self.program, &self.settings.entries);
+        if let Some(main) = self.only_program() {
+            return vec![(main, Purpose::Entry)];
+        }
         let mut purposes: BTreeMap<FunctionId, Purpose> = BTreeMap::new();
         let is_measured = |id: &&FunctionId| {
             program.unit().functions[**id].home == Home::Source && !program.shapes().is_public(**id)
@@ -104,7 +112,9 @@ impl Scheduler<'_> {
                 self.add_station(function, purpose, engine, delay, inbox.clone());
             }
         }
-        if self.settings.engines.contains(&Engine::Constraint) && purpose != Purpose::Partner {
+        // It makes plain calls, and knows nothing of files.
+        let suits = purpose != Purpose::Partner && self.only_program().is_none();
+        if self.settings.engines.contains(&Engine::Constraint) && suits {
             self.add_station(
                 function,
                 purpose,

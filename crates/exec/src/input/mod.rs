@@ -5,6 +5,7 @@ mod build;
 mod layout;
 mod lengths;
 mod names;
+mod process;
 mod repair;
 mod roles;
 mod tidy;
@@ -13,7 +14,7 @@ mod trust;
 use std::sync::{Arc, OnceLock};
 
 use chaski_model::IndexVec;
-use chaski_model::case::{ObjectId, ScriptId, Source};
+use chaski_model::case::{ObjectId, Presence, ScriptId, Source};
 use chaski_model::types::{RecordId, TypeId, Types};
 use chaski_model::unit::{FunctionId, Unit};
 
@@ -80,6 +81,13 @@ pub(crate) enum Need {
         content: Vec<u8>,
     },
     StandardInput,
+    /// `like` is the position of a file that the run has not asked for, and that it takes after.
+    File {
+        name: Vec<u8>,
+        wish: Presence,
+        like: Option<usize>,
+    },
+    Variable(Vec<u8>),
     Variadic {
         call: usize,
         position: usize,

@@ -3,7 +3,7 @@
 use chaski_model::case::{Form, ObjectId, Pointer, Script, ScriptId, TestCase};
 use chaski_model::types::TypeId;
 
-use super::lengths::set_size;
+use super::process::is_provided;
 use super::{MAX_ANSWERS, MAX_OBJECT_BYTES, MAX_OUTPUT_BYTES, Need, Shapes};
 
 /// How far apart two pointers into one buffer start, in elements.
@@ -20,6 +20,11 @@ impl Shapes {
                 self.point(case, slot.object, leaf, usage)?;
             }
             Need::Retype { object, ty } => self.retype(case, object, ty),
+            Need::Room { object, .. } | Need::Heap(object) if is_provided(case, object) => {
+                return None;
+            }
+            Need::File { name, wish, like } => self.add_file(case, name, wish, like)?,
+            Need::Variable(name) => self.add_variable(case, name)?,
             Need::Room { object, bytes } => self.grow(case, object, bytes)?,
             Need::Heap(object) => case.objects[object].on_heap = true,
             Need::Merge { low, high } => self.merge(case, low, high)?,
@@ -55,11 +60,11 @@ impl Shapes {
     fn retype(&self, case: &mut TestCase, id: ObjectId, ty: TypeId) {
         let object = &mut case.objects[id];
         (object.element, object.count) = (ty, 1);
-        set_size(object, self.types()[ty].size);
+        self.set_size(object, self.types()[ty].size);
         let pointers: Vec<u32> = self.layout(ty).pointers.clone();
         object.pointers.retain(|(offset, _)| pointers.contains(offset));
         for offset in pointers {
-            object.bytes[offset as usize..][..8].fill(0);
+            object.bytes[offset as usize..][..self.types().pointer_size.bytes() as usize].fill(0);
         }
     }
 
@@ -74,7 +79,7 @@ impl Shapes {
         if let Some((tail, count)) = self.tail_of(object) {
             let size = self.types()[tail.element].size;
             let needed = bytes.saturating_sub(tail.offset.into()).div_ceil(size);
-            set_size(object, u64::from(tail.offset) + size * needed.max(2 * u64::from(count)));
+            self.set_size(object, u64::from(tail.offset) + size * needed.max(2 * u64::from(count)));
             return Some(());
         }
         let (needed, limit) =

@@ -9,6 +9,7 @@ impl Shapes {
     /// Makes buffers as long as their lengths, strings end at their terminators, and pointers stay
     /// inside their objects.
     pub fn normalise(&self, case: &mut TestCase) {
+        self.fit_command_line(case);
         if case.objects.iter().all(|object| object.form == Form::Value) {
             return;
         }
@@ -57,6 +58,11 @@ pub fn compact_without(case: &mut TestCase, unused: &[ScriptId]) {
         }
     }
     copy.new.standard_input = old.standard_input.map(|content| copy.object(content));
+    let mut process = old.process.clone();
+    for entry in process.iter_mut().flat_map(|it| it.files.iter_mut().chain(&mut it.variables)) {
+        (entry.presence, entry.content) = (copy.object(entry.presence), copy.object(entry.content));
+    }
+    case.process = process;
     case.failing_allocations = old.failing_allocations;
 }
 

@@ -134,11 +134,12 @@ impl Shapes {
             && case.globals.is_empty()
             && case.failing_allocations.is_empty()
             && case.scripts.iter().all(|script| is_input(&script.source) || is_mute(script))
-            && case.objects.iter_enumerated().all(is_plain)
-            && !has_aliases(case)
-            && case.calls.iter().all(|call| self.passes_what_is_declared(case, call))
-            && self.is_well_formed(case)
-            && self.pairs(case).into_iter().all(has_stated_size)
+            && (case.process.is_some()
+                || case.objects.iter_enumerated().all(is_plain)
+                    && !has_aliases(case)
+                    && case.calls.iter().all(|call| self.passes_what_is_declared(case, call))
+                    && self.is_well_formed(case)
+                    && self.pairs(case).into_iter().all(has_stated_size))
     }
 
     /// Whether each pointer argument points to what its own parameter describes, rather than to a

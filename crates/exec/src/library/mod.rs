@@ -5,12 +5,14 @@
 //! macro's first argument. A file needs the files that it `#include`s.
 
 mod host;
+pub(crate) mod hosting;
 
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use host::{Pure, format_float, parse_float, pure};
+pub use hosting::hosted_models;
 
 /// The name and text of each file, in order of name.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/models.rs"));

@@ -64,6 +64,12 @@ impl State<'_> {
                         self.call_host(pure, arguments, shadow);
                         return Ok(site + 1);
                     }
+                    Callee::Stub(_) | Callee::Missing
+                        if self.environment.process.has_started
+                            && program.hosted.contains_key(&function) =>
+                    {
+                        program.hosted[&function]
+                    }
                     Callee::Stub(declaration) if self.mode != Mode::WholeProgram => {
                         self.prepare_stub(*declaration, case)?
                     }

@@ -8,6 +8,7 @@ use chaski_model::types::{TypeId, TypeKind};
 use chaski_model::unit::FunctionId;
 
 use super::outputs::{Stored, StubCall};
+use super::process::Running;
 use super::{Mode, State, Step, Stop, fault, stop};
 use crate::code::transfer;
 use crate::input::{MAX_ANSWERS, Need, Usage};
@@ -21,8 +22,8 @@ const MAX_CALLS: u32 = 1000;
 const RECORDED_CALLS: u32 = 3;
 
 const STANDARD_STREAMS: usize = 3;
-const MAX_STREAMS: usize = 16;
-const MAX_STREAM_BYTES: u64 = 1 << 20;
+const MAX_STREAMS: usize = 64;
+pub(super) const MAX_STREAM_BYTES: u64 = 1 << 20;
 
 #[derive(Default)]
 pub(crate) struct Environment {
@@ -47,6 +48,7 @@ pub(crate) struct Environment {
     /// Where the current call of the test case has its variadic arguments, and how many were taken.
     pub variadic_arguments: u64,
     pub variadic_taken: usize,
+    pub process: Running,
 }
 
 /// A scalar argument that a stub was given.
@@ -65,6 +67,9 @@ pub(crate) struct Stream {
     pub bytes: Vec<u8>,
     pub is_written: bool,
     pub is_closed: bool,
+    /// Of a file with a name: its kind and permissions, and whether the program has set them.
+    pub mode: u32,
+    pub has_chosen_mode: bool,
 }
 
 impl Environment {
@@ -79,6 +84,15 @@ impl Environment {
         self.streams.clear();
         self.streams.resize(STANDARD_STREAMS, Stream::default());
         self.allocations = 0;
+        self.process.reset();
+    }
+
+    pub(super) fn add_stream(&mut self, stream: Stream) -> Step<u32> {
+        if self.streams.len() == MAX_STREAMS {
+            return stop(Stop::Invalid);
+        }
+        self.streams.push(stream);
+        Ok(self.streams.len() as u32 - 1)
     }
 
     pub fn stream_content(&self, number: u32) -> Option<ObjectId> {
@@ -165,7 +179,9 @@ impl State<'_> {
         let Some(signature) = types.signature(ty) else { return Ok(()) };
         let (call, answer) = self.next_answer(script, case)?;
         let places: Vec<u64> = (0..signature.parameters.len() as u64)
-            .map(|position| self.peek(arguments + 8 * position, 8))
+            .map(|position| {
+                self.pointer_at(arguments + self.memory.pointer_size.bytes() * position)
+            })
             .collect();
         for (position, (&ty, &place)) in (0..).zip(signature.parameters.iter().zip(&places)) {
             let is_number =
@@ -236,18 +252,21 @@ impl State<'_> {
 
     /// The `FILE` that reads `content`, opened at its first mention.
     pub(super) fn open_stream(&mut self, content: ObjectId, case: &TestCase) -> Step<u64> {
-        let streams = &mut self.environment.streams;
+        let streams = &self.environment.streams;
         if let Some(open) =
             streams[STANDARD_STREAMS..].iter().find(|stream| stream.content == Some(content))
         {
             return Ok(open.address);
         }
-        if streams.len() == MAX_STREAMS {
-            return stop(Stop::Invalid);
-        }
-        let address = self.memory.allocate(0, 8, Region::Stream(streams.len() as u32));
         let bytes = case.objects[content].bytes.clone();
-        streams.push(Stream { content: Some(content), address, bytes, ..Stream::default() });
+        self.open(Stream { content: Some(content), bytes, ..Stream::default() })
+    }
+
+    /// Gives a stream its `FILE`.
+    pub(super) fn open(&mut self, stream: Stream) -> Step<u64> {
+        let number = self.environment.add_stream(stream)?;
+        let address = self.memory.allocate(0, 8, Region::Stream(number));
+        self.environment.streams[number as usize].address = address;
         Ok(address)
     }
 
@@ -280,6 +299,7 @@ impl State<'_> {
         case: &TestCase,
         shadow: &mut dyn Shadow,
     ) -> Step<u32> {
+        self.environment.process.has_read_input |= number == 0;
         let Some(stream) = self.environment.streams.get(number as usize) else {
             return stop(Stop::Invalid);
         };

@@ -3,10 +3,12 @@
 mod access;
 mod call;
 mod environment;
+mod files;
 mod narrow;
 mod outputs;
 mod pointers;
 mod primitive;
+mod process;
 mod setup;
 mod step;
 
@@ -19,6 +21,7 @@ use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
 pub(crate) use environment::Environment;
+pub(crate) use files::{DIRECTORY, USUAL_FILE};
 pub(crate) use primitive::Primitive;
 
 use crate::Program;

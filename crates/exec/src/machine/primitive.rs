@@ -3,8 +3,10 @@
 use chaski_model::case::{Form, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::scalar::{float_to_f64, mask};
+use chaski_model::types::PointerSize;
 
 use super::access::BYTES_PER_FUEL;
+use super::files::Service;
 use super::{Mode, State, Step, Stop, fault, stop};
 use crate::code::{self, Site, transfer};
 use crate::input::{Need, Usage};
@@ -13,7 +15,9 @@ use crate::memory::{Region, Variation, same_object};
 use crate::trace::{Shadow, View};
 
 /// The sanitizers' allocator refuses this much on any machine.
-const NEVER_ALLOCATED: u64 = 1 << 40;
+fn never_allocated(pointers: PointerSize) -> u64 {
+    if pointers == PointerSize::Narrow { (3 << 30) + 1 } else { 1 << 40 }
+}
 
 /// No function of the host takes more.
 const MAX_HOST_ARGUMENTS: usize = 4;
@@ -40,6 +44,7 @@ pub(crate) enum Primitive {
     ParseFloat { bits: u8 },
     SetJump,
     LongJump,
+    Process(Service),
 }
 
 impl Primitive {
@@ -69,7 +74,7 @@ impl Primitive {
             "__chaski_parse_long_double" => Self::ParseFloat { bits: 80 },
             "setjmp" | "_setjmp" | "sigsetjmp" | "__sigsetjmp" => Self::SetJump,
             "longjmp" | "_longjmp" | "siglongjmp" | "__longjmp_chk" => Self::LongJump,
-            _ => return None,
+            _ => Self::Process(Service::named(name)?),
         })
     }
 }
@@ -114,6 +119,7 @@ impl State<'_> {
             Primitive::StreamPut => {
                 self.stream_put(a as u32, b, c, self.argument(3), case).map(|()| 0)?
             }
+            Primitive::Process(service) => self.serve(service, [a, b], case, shadow)?.into(),
             Primitive::StreamSize => self.stream_size(a as u32).into(),
             Primitive::StreamClose => self.stream_close(a).map(|()| 0)?,
             Primitive::FormatFloat { bits } => {
@@ -184,7 +190,8 @@ impl State<'_> {
         }
         if !self.memory.has_room(size, self.mode.max_bytes()) {
             // Between the two limits, the result would depend on the machine that runs the test.
-            let is_hopeless = size >= NEVER_ALLOCATED || self.mode == Mode::WholeProgram;
+            let is_hopeless = size >= never_allocated(self.memory.pointer_size)
+                || self.mode == Mode::WholeProgram;
             return if is_hopeless { Ok(0) } else { stop(Stop::Invalid) };
         }
         self.fuel -= (size / BYTES_PER_FUEL) as i64;

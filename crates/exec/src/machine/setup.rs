@@ -38,6 +38,13 @@ impl State<'_> {
             self.begin_call(&Call { function, arguments: Vec::new() }, case, shadow)?;
             self.finish_call(case, tracer, shadow)?;
         }
+        match (&case.process, &case.calls[..]) {
+            (None, _) | (_, []) => {}
+            (_, [main]) if self.program.main() == Some(main.function) => {
+                return self.run_program(main, case, tracer, shadow);
+            }
+            _ => return stop(Stop::Invalid),
+        }
         for call in &case.calls {
             let result = self.begin_call(call, case, shadow)?;
             self.finish_call(case, tracer, shadow)?;
@@ -115,8 +122,9 @@ impl State<'_> {
     }
 
     fn poke(&mut self, object: ObjectId, offset: u32, address: u64) {
-        if let Some(at) = self.memory.writable(self.inputs[object] + u64::from(offset), 8) {
-            self.memory.store(at, 8, address, 0);
+        let size = self.memory.pointer_size.bytes();
+        if let Some(at) = self.memory.writable(self.inputs[object] + u64::from(offset), size) {
+            self.memory.store(at, size as usize, address, 0);
         }
     }
 
@@ -138,15 +146,22 @@ impl State<'_> {
     }
 
     /// Enters the thunk of a call, and gives the address that its result will have.
-    fn begin_call(&mut self, call: &Call, case: &TestCase, shadow: &mut dyn Shadow) -> Step<u64> {
+    pub(super) fn begin_call(
+        &mut self,
+        call: &Call,
+        case: &TestCase,
+        shadow: &mut dyn Shadow,
+    ) -> Step<u64> {
         let unit = self.program.unit();
         let function = &unit.functions[call.function];
         let Some(thunk) = self.program.thunk(call.function) else { return stop(Stop::Invalid) };
-        let table = self.memory.allocate(8 * call.arguments.len() as u64, 8, Region::Heap);
+        let word = self.memory.pointer_size.bytes();
+        let table = self.memory.allocate(word * call.arguments.len() as u64, 8, Region::Heap);
         shadow.clear_memory(self.memory.extent(table));
         for (position, &argument) in (0..).zip(&call.arguments) {
             self.hand_over_handle(argument, case, shadow)?;
-            self.memory.write_bytes(table + 8 * position, &self.inputs[argument].to_le_bytes());
+            let address = &self.inputs[argument].to_le_bytes()[..word as usize];
+            self.memory.write_bytes(table + word * position, address);
         }
         if function.variadic {
             self.place_variadic(&call.arguments[function.parameters.len()..], case, shadow)?;
@@ -176,15 +191,16 @@ impl State<'_> {
             }
             _ => return Ok(()),
         };
-        let handle = place
-            .filter(|place| self.bytes_at(*place, 8).is_some())
-            .map(|place| self.peek(place, 8));
+        let handle = place.and_then(|place| self.initialised_pointer_at(place));
         match handle.and_then(|handle| self.memory.object(handle).map(|slot| (handle, slot.region)))
         {
             None | Some((_, Region::Nowhere | Region::Undecided(..))) => stop(Stop::Invalid),
-            Some((handle, _)) => {
-                self.write_bytes(self.inputs[argument], &handle.to_le_bytes(), case, shadow)
-            }
+            Some((handle, _)) => self.write_bytes(
+                self.inputs[argument],
+                &self.memory.pointer_size.image(handle),
+                case,
+                shadow,
+            ),
         }
     }
 
@@ -199,9 +215,9 @@ impl State<'_> {
         let mut offsets = Vec::with_capacity(arguments.len());
         for &argument in arguments {
             let ty = &types[case.objects[argument].element];
-            let offset = end.next_multiple_of(ty.align.max(8).into());
-            offsets.push((argument, offset, ty.size));
-            end = offset + ty.size.next_multiple_of(8);
+            let place = chaski_ir::variadic_place(end, ty.size, ty.align, types.pointer_size);
+            offsets.push((argument, place.start, ty.size));
+            end = place.end;
         }
         let area = self.memory.allocate_zeroed(end, 16, Region::Heap);
         shadow.clear_memory(self.memory.extent(area));

@@ -4,6 +4,7 @@
 //! depends on an address, on uninitialised memory or on the last bits of a maths function.
 
 mod build_marks;
+mod process;
 mod roots;
 mod values;
 
@@ -77,7 +78,11 @@ impl Runner<'_> {
             Vec::from_iter((0..size).step_by(8).map(|at| state.peek(address + at, size - at)))
         });
         let (calls, printed) = (self.script_calls(), &state.environment.streams[1].bytes);
-        FxBuildHasher.hash_one((Vec::from_iter(results), calls, printed))
+        let effects =
+            case.process.as_ref().map(|_| process::effects_as(state, |it| Some(it.into())));
+        // A program's tests check few of its calls.
+        let calls = effects.is_none().then_some(calls);
+        FxBuildHasher.hash_one((Vec::from_iter(results), calls, printed, effects))
     }
 
     fn observe_once(
@@ -106,7 +111,8 @@ impl Runner<'_> {
             labels,
             checks,
             stub_calls: calls.filter(is_function).collect(),
-            printed: (printed.len() <= MAX_PRINTED_BYTES).then(|| printed.clone()),
+            printed: (printed.len() <= MAX_PRINTED_BYTES && case.process.is_none())
+                .then(|| printed.clone()),
         }
     }
 }
@@ -115,6 +121,10 @@ impl Runner<'_> {
 fn reconcile(expected: &mut Expected, other: &Expected, width: u8) -> bool {
     match (expected, other) {
         (expected, other) if expected == other => true,
+        (Expected::Effects(ours), Expected::Effects(theirs)) => {
+            process::keep_agreed(ours, theirs);
+            true
+        }
         (Expected::Float { bits, approximate }, Expected::Float { bits: other, .. }) => {
             *approximate = true;
             let (a, b) = (float_to_f64(*bits, width), float_to_f64(*other, width));

@@ -49,6 +49,9 @@ impl<'a, 'p> Inspector<'a, 'p> {
     /// Reading what is private ties a test to the code's arrangement, and what has not changed says
     /// little. So each is checked only if there is nothing better.
     pub fn inspect(mut self, has_returned: bool) -> Vec<Check> {
+        if self.case.process.is_some() {
+            return self.program();
+        }
         self.results();
         if !has_returned {
             return self.checks;
@@ -71,9 +74,31 @@ impl<'a, 'p> Inspector<'a, 'p> {
         self.checks
     }
 
+    /// A program is seen from outside: its effects, and what it passes to its own missing functions.
+    fn program(mut self) -> Vec<Check> {
+        let unit = self.state.program.unit();
+        let has_flushed = self.state.environment.process.has_flushed;
+        self.environment();
+        self.checks.retain(|check| match check.place.root {
+            Root::StubArgument { script, .. } if has_flushed => matches!(
+                self.case.scripts[script].source,
+                Source::Stub(function) if unit.functions[function].home != Home::SystemHeader
+            ),
+            _ => false,
+        });
+        let effects = Check {
+            after_call: 0,
+            place: Place { root: Root::Process, path: Vec::new() },
+            ty: unit.character,
+            expected: Expected::Effects(Box::new(super::process::effects(self.state))),
+        };
+        self.checks.insert(0, effects);
+        self.checks
+    }
+
     /// Whether the last call freed an input or a handle.
     fn has_freed(&self) -> bool {
-        let handles = self.state.results.iter().map(|result| self.state.peek(*result, 8));
+        let handles = self.state.results.iter().map(|result| self.state.pointer_at(*result));
         self.state.inputs.iter().copied().chain(handles).any(|address| {
             self.earlier.object(address).is_some() && self.state.memory.object(address).is_none()
         })
@@ -104,7 +129,7 @@ impl<'a, 'p> Inspector<'a, 'p> {
                 self.value(&spot);
             } else if self.types.pointee(spot.ty).is_some() {
                 // What it pointed to may have changed since.
-                let is_null = self.state.peek(spot.address, 8) == 0;
+                let is_null = self.state.pointer_at(spot.address) == 0;
                 self.check(&spot, if is_null { Expected::Null } else { Expected::NotNull });
             } else if self.types.record(spot.ty).is_none() {
                 self.value(&spot);
@@ -117,7 +142,7 @@ impl<'a, 'p> Inspector<'a, 'p> {
         for position in 0..self.after_call {
             let spot = self.result(position, baseline);
             if let Some(pointee) = self.types.pointee(spot.ty) {
-                self.follow(&spot, pointee, self.state.peek(spot.address, 8), baseline);
+                self.follow(&spot, pointee, self.state.pointer_at(spot.address), baseline);
             }
         }
     }

@@ -70,10 +70,14 @@ pub(super) fn print(
             if scope.types[function.result].kind == TypeKind::Void { "" } else { "(void)" };
         body.statements.push(format!("{discard}{}()", scope.callee(&function.name)));
     }
-    for (position, call) in (0..).zip(&test.case.calls) {
-        body.call(position, call)?;
+    if let Some(process) = &test.case.process {
+        body.run_program(process)?;
+    } else {
+        for (position, call) in (0..).zip(&test.case.calls) {
+            body.call(position, call)?;
+        }
+        body.closing_checks()?;
     }
-    body.closing_checks()?;
     body.write_pending()?;
     body.set_up.extend(scripts);
     body.set_surroundings();
@@ -102,7 +106,7 @@ impl Body<'_> {
             self.set_up.push(scope.helper("LIMIT_OUTPUT", &[""; 0]));
         }
         let input = case.standard_input.map(|input| &case.objects[input].bytes);
-        if let Some(bytes) = input.filter(|bytes| !bytes.is_empty()) {
+        if let Some(bytes) = input.filter(|bytes| !bytes.is_empty() && case.process.is_none()) {
             self.set_up.push(scope.helper("STANDARD_INPUT", &[text::string(bytes)]));
         }
         for index in &case.failing_allocations {

@@ -22,7 +22,7 @@ impl<'a> Body<'a> {
     /// A reproducer has none: it must fail by its fault alone, and pass once that is mended.
     pub(super) fn checks(&self) -> impl Iterator<Item = &'a Check> + use<'a> {
         let is_test = self.test.fault().is_none();
-        self.test.checks.iter().filter(move |_| is_test)
+        self.test.checks.iter().filter(move |check| is_test && check.place.root != Root::Process)
     }
 
     /// The result comes first, since its check may be the one that makes the call.
@@ -87,7 +87,7 @@ impl<'a> Body<'a> {
         let place = self.place(&check.place, check.ty)?;
         let (helper, expected) = self.expectation(check, place.name)?;
         let arguments: Vec<_> = [place.lvalue.to_string()].into_iter().chain(expected).collect();
-        Ok(scope.helper(helper, &arguments))
+        Ok(scope.assertion(helper, check, &arguments))
     }
 
     pub(super) fn checked_place(&self, check: &'a Check) -> Printed<String> {
@@ -128,6 +128,7 @@ impl<'a> Body<'a> {
             }
             Expected::Text(bytes) => ("CHECK_TEXT", Some(text::string(bytes))),
             Expected::Bytes(bytes) => ("CHECK_BYTES", Some(text::string(bytes))),
+            Expected::Effects(_) => return Err(misfit()),
         })
     }
 
@@ -158,7 +159,7 @@ impl<'a> Body<'a> {
                 steps = rest;
                 Cursor { lvalue: variable.element((*index).into()), ty: variable.element, name }
             }
-            Root::Register(_) | Root::Stream(_) => return Err(misfit()),
+            Root::Register(_) | Root::Stream(_) | Root::Process => return Err(misfit()),
         };
         for (at, step) in steps.iter().enumerate() {
             cursor = self.step(cursor, *step, (at + 1 == steps.len()).then_some(ty))?;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use chaski_model::case::{ScriptId, Source};
+use chaski_model::case::{ScriptId, Source, is_hosted};
 use chaski_model::test::{Ending, Root, Test};
 use chaski_model::types::{Signature, TypeId, TypeKind};
 use chaski_model::unit::{FunctionId, GlobalId};
@@ -77,6 +77,10 @@ pub(super) struct Environment {
     pub storage: BTreeMap<GlobalId, Storage>,
     pub fails_allocations: bool,
     pub catches_exit: bool,
+    /// Some test runs `main` as a program.
+    pub has_programs: bool,
+    /// All do, so the functions that such a run has for real need no stubs.
+    has_only_programs: bool,
     /// The stubs that abort, so that a failed assertion fails its reproducer.
     pub aborting: Vec<FunctionId>,
     /// The functions that print in some test.
@@ -91,9 +95,17 @@ impl Stub {
 
 impl Environment {
     pub fn new(scope: &Scope, tests: &[(&Test, &Reach)]) -> Self {
-        let mut environment = Self::default();
+        let programs = tests.iter().filter(|(test, _)| test.case.process.is_some()).count();
+        let mut environment = Self {
+            has_programs: programs > 0,
+            has_only_programs: programs > 0 && programs == tests.len(),
+            ..Self::default()
+        };
         for &id in scope.plan.stubbed {
             let function = &scope.unit.functions[id];
+            if environment.leaves_real(scope, &function.symbol) {
+                continue;
+            }
             let wishes = function.parameters.iter().map(|parameter| parameter.name.as_str());
             let mut stub =
                 environment.new_stub(scope, &function.name, Some(function.ty), wishes.collect());
@@ -114,6 +126,17 @@ impl Environment {
             environment.aborting.extend(handlers);
         }
         environment
+    }
+
+    /// Whether the stub of this symbol gives way to the C library in a run of `main`.
+    pub fn hosts(&self, scope: &Scope, symbol: &str) -> bool {
+        self.has_programs
+            && is_hosted(symbol)
+            && !scope.plan.copies.is_some_and(|copies| copies.stubs(symbol))
+    }
+
+    pub fn leaves_real(&self, scope: &Scope, symbol: &str) -> bool {
+        self.has_only_programs && self.hosts(scope, symbol)
     }
 
     fn new_stub(
@@ -168,7 +191,7 @@ impl Environment {
     fn add_test(&mut self, scope: &Scope, test: &Test, reach: &Reach) {
         let case = &test.case;
         self.fails_allocations |= !case.failing_allocations.is_empty();
-        self.catches_exit |= matches!(test.ending, Ending::Exits(_));
+        self.catches_exit |= matches!(test.ending, Ending::Exits(_)) && case.process.is_none();
         if test.printed.as_ref().is_some_and(|printed| !printed.is_empty()) {
             self.printers.extend(case.calls.last().map(|call| call.function));
         }

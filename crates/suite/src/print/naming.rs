@@ -67,8 +67,16 @@ impl Scope<'_> {
             _ => None,
         });
         let conditions = self.purpose(test).into_iter().take(3).filter_map(condition);
-        let phrases = starved.into_iter().chain(messages).chain(conditions);
+        let phrases =
+            starved.into_iter().chain(self.options(test)).chain(messages).chain(conditions);
         phrases.map(|phrase| slug(&phrase).to_lowercase()).find(|it| it.len() <= room)
+    }
+
+    /// The options that a program is run with.
+    fn options(&self, test: &Test) -> Option<String> {
+        let words = self.command_line(test).into_iter().skip(1).filter(|it| it.starts_with(b"-"));
+        let options = Vec::from_iter(words.map(|word| slug(&String::from_utf8_lossy(&word))));
+        options.iter().any(|it| !it.is_empty()).then(|| format!("given {}", options.join(" ")))
     }
 
     fn subject_of(&self, test: &Test) -> Option<&Function> {

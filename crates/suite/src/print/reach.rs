@@ -44,7 +44,8 @@ impl Reach {
         for &(global, object) in &case.globals {
             reach.walk(scope, test, object, &scope.unit.globals[global].name);
         }
-        for call in &case.calls {
+        // A program is given its arguments as strings.
+        for call in case.calls.iter().filter(|_| case.process.is_none()) {
             let parameters = &scope.unit.functions[call.function].parameters;
             for (position, &argument) in call.arguments.iter().enumerate() {
                 let name = parameters.get(position).map(|parameter| parameter.name.as_str());

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chaski_model::types::Home;
-use chaski_model::unit::Function;
+use chaski_model::unit::{Function, FunctionId};
 
 use super::Scope;
 use super::environment::Environment;
@@ -76,15 +76,21 @@ impl Seams {
     pub fn new(scope: &Scope, environment: &Environment) -> Self {
         let mut seams = Self::default();
         let (plan, unit) = (scope.plan, scope.unit);
-        if plan.stubbed.iter().any(|id| system::is_library_function(&unit.functions[*id].symbol)) {
+        let has_stub = |symbol: &str| !environment.leaves_real(scope, symbol);
+        let mut stubbed = plan.stubbed.to_vec();
+        stubbed.retain(|id| has_stub(&unit.functions[*id].symbol));
+        if stubbed.iter().any(|id| system::is_library_function(&unit.functions[*id].symbol)) {
             seams.before_unit +=
                 "#undef _FORTIFY_SOURCE /* It would lead calls past the stubs. */\n";
         }
-        seams.guard_file_offsets(scope);
+        seams.guard_file_offsets(scope, &stubbed);
         for (id, function) in unit.functions.iter_enumerated() {
-            let is_stubbed = plan.stubbed.contains(&id);
+            let is_stubbed = stubbed.contains(&id);
             if function.name == "main" {
                 seams.move_main(scope, function);
+                if environment.has_programs {
+                    seams.at_end += &super::process::glue(scope, environment, function);
+                }
             } else if scope.is_renamed(function) {
                 let new_name = scope.own(&format!("unit_{}", function.name));
                 seams.before_unit += &format!("#define {} {new_name}\n", function.name);
@@ -103,7 +109,9 @@ impl Seams {
         let defined = globals
             .filter(|(id, global)| global.is_defined || environment.storage.contains_key(id));
         seams.taken.extend(defined.map(|(_, global)| global.symbol.clone()));
-        seams.taken.extend(plan.foreign_symbols.iter().filter(|name| *name != "dlsym").cloned());
+        seams.taken.extend(
+            plan.foreign_symbols.iter().filter(|name| *name != "dlsym" && has_stub(name)).cloned(),
+        );
         if environment.fails_allocations && plan.linked_allocations_can_fail {
             seams.interpose_allocators();
         }
@@ -114,8 +122,8 @@ impl Seams {
     }
 
     /// `_FILE_OFFSET_BITS` decides whether `fopen` is `fopen64`, and only one of them has a stub.
-    fn guard_file_offsets(&mut self, scope: &Scope) {
-        let mut stubs = scope.plan.stubbed.iter().map(|id| &scope.unit.functions[*id]);
+    fn guard_file_offsets(&mut self, scope: &Scope, stubbed: &[FunctionId]) {
+        let mut stubs = stubbed.iter().map(|id| &scope.unit.functions[*id]);
         let is_affected = |function: &&Function| {
             function.home == Home::SystemHeader
                 && opens_files(&function.name)

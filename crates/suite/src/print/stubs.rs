@@ -13,7 +13,7 @@ const FORTIFIED: [(&str, &str); 2] = [
     ("_chk", "read pread pread64 recv recvfrom readlink getcwd realpath poll gethostname"),
 ];
 
-/// No runtime needs these, so nothing reaches the real ones.
+/// No runtime needs these, so only a sandboxed `main` reaches any of the real ones.
 const NEVER_FORWARDED: &str = "system popen remove unlink unlinkat rename renameat rmdir truncate \
     chmod chown link symlink socket connect bind execl execle execlp execv execve execvp kill";
 
@@ -27,22 +27,30 @@ impl Scope<'_> {
     /// Whether a stub must be a global symbol. Linked files need that. So does whatever could do harm,
     /// since gcc's link-time optimisation lets calls pass a local one.
     fn is_global(&self, symbol: &str) -> bool {
-        let is_destructive = NEVER_FORWARDED.split_whitespace().any(|name| name == symbol);
-        !self.plan.linked.is_empty() || is_destructive || opens_files(symbol)
+        !self.plan.linked.is_empty() || is_destructive(symbol) || opens_files(symbol)
     }
 
     /// Whether a global stub takes a symbol that the runtimes need for themselves.
-    pub(super) fn is_forwarded(&self, symbol: &str) -> bool {
+    fn is_forwarded(&self, symbol: &str) -> bool {
         self.is_global(symbol)
             && system::is_library_function(symbol)
-            && !NEVER_FORWARDED.split_whitespace().chain(["dlsym"]).any(|name| name == symbol)
+            && !is_destructive(symbol)
+            && symbol != "dlsym"
     }
 
-    /// The condition on which it does. clang's profiler reads the environment among the constructors.
-    fn forwards_now(&self, symbol: &str) -> String {
+    /// The condition on which a stub passes a call on to the C library, if it ever does. clang's
+    /// profiler reads the environment among the constructors.
+    fn forwards_when(&self, environment: &Environment, symbol: &str) -> Option<String> {
         let test = if symbol == "getenv" { "< 2" } else { "== 0" };
-        format!("{} {test}", self.own("chaski_phase"))
+        let for_tools =
+            self.is_forwarded(symbol).then(|| format!("{} {test}", self.own("chaski_phase")));
+        let for_program = environment.hosts(self, symbol).then(|| self.own("chaski_is_program"));
+        for_tools.into_iter().chain(for_program).reduce(|one, other| format!("{one} || {other}"))
     }
+}
+
+pub(super) fn is_destructive(symbol: &str) -> bool {
+    NEVER_FORWARDED.split_whitespace().any(|name| name == symbol)
 }
 
 pub(super) fn opens_files(symbol: &str) -> bool {
@@ -68,7 +76,8 @@ pub(super) fn definitions(scope: &Scope, environment: &Environment) -> String {
         Some(Definition::of(scope, environment, identity, stub)?.text())
     });
     let symbols = scope.plan.foreign_symbols.iter().enumerate();
-    let all = stubs.chain(symbols.map(|(at, symbol)| foreign(scope, at, symbol)));
+    let symbols = symbols.filter(|(_, symbol)| !environment.leaves_real(scope, symbol));
+    let all = stubs.chain(symbols.map(|(at, symbol)| foreign(scope, environment, at, symbol)));
     all.filter(|paragraph| !paragraph.is_empty()).map(|paragraph| paragraph + "\n").collect()
 }
 
@@ -188,10 +197,10 @@ impl<'a> Definition<'a> {
         signature.parameters.iter().zip(&stub.parameters).enumerate().map(declare).collect()
     }
 
-    /// The C library's function, if this stub passes the runtimes' calls on to it.
-    fn forwarded(&self) -> Option<&Function> {
-        self.function
-            .filter(|function| self.scope.is_forwarded(&function.symbol) && !function.never_returns)
+    /// The C library's function and a condition, if this stub passes some calls on to it.
+    fn forwarded(&self) -> Option<(&Function, String)> {
+        let function = self.function.filter(|function| !function.never_returns)?;
+        Some((function, self.scope.forwards_when(self.environment, &function.symbol)?))
     }
 
     fn body(&self) -> String {
@@ -204,8 +213,8 @@ impl<'a> Definition<'a> {
         let mut block = Block::default();
         let extras = self.take_variadic(&mut block, &rest, &mut names);
         let arguments: Vec<_> = stub.parameters.iter().chain(&extras).cloned().collect();
-        if let Some(function) = self.forwarded() {
-            block.statements.push(self.forwarding(function, &arguments));
+        if let Some((function, condition)) = self.forwarded() {
+            block.statements.push(self.forwarding(function, &condition, &arguments));
         }
         self.answer(&mut block, &none, &answer, &arguments);
         let used = block.statements.join(" ");
@@ -250,14 +259,14 @@ impl<'a> Definition<'a> {
         extras
     }
 
-    fn forwarding(&self, function: &Function, arguments: &[String]) -> String {
+    fn forwarding(&self, function: &Function, condition: &str, arguments: &[String]) -> String {
         let Self { scope, stub, .. } = self;
         let real = scope.helper("chaski_real", &[text::string(function.symbol.as_bytes())]);
         let call = text::call(
             &format!("((__typeof__({}) *){real})", stub.function),
             &[arguments.join(", ")],
         );
-        let condition = format!("if ({})", scope.forwards_now(&function.symbol));
+        let condition = format!("if ({condition})");
         match stub.result {
             Some(_) => format!("{condition}\n{}", text::indented(&format!("return {call};"))),
             None => format!("{condition} {{\n{}\n}}", text::indented(&format!("{call};\nreturn;"))),
@@ -355,7 +364,7 @@ fn fortified_alias(symbol: &str) -> String {
 
 /// Defines a symbol that only linked files refer to, of which nothing is known but its name, as a
 /// function that returns zero.
-fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
+fn foreign(scope: &Scope, environment: &Environment, position: usize, symbol: &str) -> String {
     if system::is_library_variable(symbol) || symbol == "dlsym" {
         return String::new();
     }
@@ -364,7 +373,7 @@ fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
     let (name, label) = (scope.own(&format!("missing_{stem}")), label(symbol));
     let quoted = text::string(symbol.as_bytes());
 
-    if !scope.is_forwarded(symbol) {
+    let Some(forwards) = scope.forwards_when(environment, symbol) else {
         // The sanitizers have weak definitions of their own for the C library, which would win.
         let weak =
             if system::is_library_function(symbol) { "" } else { " __attribute__((__weak__))" };
@@ -374,12 +383,12 @@ fn foreign(scope: &Scope, position: usize, symbol: &str) -> String {
             "{zeros} {{ long integer; double real; }} {name}(void){label}{weak};\n\
              {zeros} {name}(void)\n{{\n    static {zeros} zeros;\n\n    return zeros;\n}}\n"
         );
-    }
+    };
     // What the runtimes call takes integers and pointers only, which six registers pass on.
     let mut names = super::scope::Names::default();
     let arguments = ["a", "b", "c", "d", "e", "f"].map(|wish| names.local(scope, wish));
     let head = format!("long {name}(long {})", arguments.join(", long "));
-    let (unchecked, forwards) = (scope.own("UNCHECKED"), scope.forwards_now(symbol));
+    let unchecked = scope.own("UNCHECKED");
     let real = scope.helper("chaski_real", &[&quoted]);
     format!(
         "{head}{label};\n{unchecked} {head}\n{{\n    if ({forwards})\n        \

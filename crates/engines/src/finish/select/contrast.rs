@@ -4,6 +4,10 @@
 //! negative `trim` lets a test notice `mode <= 5`. A test *shows* a label of a comparison if changing
 //! one number by one loses the label, turns the comparison and changes the result.
 
+mod options;
+mod runs;
+mod tables;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -16,6 +20,8 @@ use chaski_model::scalar::mask;
 use chaski_model::test::Ending;
 use chaski_model::types::TypeKind;
 
+use self::runs::{Run, Trials};
+pub(super) use self::tables::users_of_words;
 use super::{Candidate, Choice};
 use crate::board::{Grade, Rank, Witness};
 use crate::lab::QUICK_STEPS;
@@ -44,10 +50,11 @@ pub(super) struct Contrasts<'p> {
     program: &'p Program,
     runner: Runner<'p>,
     roles: IndexVec<LabelId, Role<'p>>,
+    has_boundaries: bool,
 }
 
 impl<'p> Contrasts<'p> {
-    /// `None` unless the boundaries of some comparison are asked for.
+    /// `None` unless the boundaries of some comparison are asked for, or the unit is a program.
     pub fn new(program: &'p Program) -> Option<Self> {
         let unit = program.unit();
         let mut roles: IndexVec<LabelId, _> = unit.labels.iter().map(|_| Role::Operands).collect();
@@ -59,12 +66,19 @@ impl<'p> Contrasts<'p> {
             };
             objective.met_by.iter().flatten().for_each(|label| roles[*label] = role);
         }
-        let is_asked = roles.iter().any(|role| matches!(role, Role::Comparison(_)));
-        is_asked.then(|| Self { program, runner: Runner::new(program), roles })
+        let has_boundaries = roles.iter().any(|role| matches!(role, Role::Comparison(_)));
+        (has_boundaries || program.main().is_some()).then(|| Self {
+            program,
+            runner: Runner::new(program),
+            roles,
+            has_boundaries,
+        })
     }
 
     pub fn shown_by(&mut self, candidate: &Candidate) -> BTreeSet<LabelId> {
-        let shown = self.sample_of(candidate).map(|sample| self.shown(&sample));
+        let mut trials = Trials::new(self.program, &mut self.runner);
+        let shown = trials.run_of(candidate).map(|run| options::shown(&mut trials, &run));
+        let shown = shown.or_else(|| self.sample_of(candidate).map(|sample| self.shown(&sample)));
         shown.into_iter().flatten().filter(|label| candidate.test.labels.contains(label)).collect()
     }
 
@@ -93,6 +107,11 @@ impl<'p> Contrasts<'p> {
                 pending.push((rank, neighbour));
             }
         }
+        for showcases in [options::showcases, tables::showcases] {
+            let mut trials = Trials::new(self.program, &mut self.runner);
+            let runs = trials.runs_of(suite);
+            choices.extend(showcases(&mut trials, &runs).into_iter().map(Run::into_choice));
+        }
         choices
     }
 
@@ -115,7 +134,7 @@ impl<'p> Contrasts<'p> {
 
     fn sample_of(&mut self, Candidate { test, witness, .. }: &Candidate) -> Option<Sample> {
         let is_sound = test.ending == Ending::Returns && witness.rank.grade < Grade::Fragile;
-        is_sound.then(|| self.sample(test.case.clone()))?
+        (is_sound && self.has_boundaries).then(|| self.sample(test.case.clone()))?
     }
 
     fn sample(&mut self, case: TestCase) -> Option<Sample> {

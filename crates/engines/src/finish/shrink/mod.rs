@@ -1,6 +1,7 @@
 //! Makes an input as small and plain as it can be while it still does its job.
 
 mod arguments;
+mod process;
 mod split;
 mod values;
 
@@ -52,6 +53,7 @@ pub(super) fn shrink<'p>(
         let before = shrinker.case.clone();
         for pass in [
             Shrinker::drop_calls,
+            Shrinker::drop_words,
             Shrinker::drop_environment,
             Shrinker::drop_pointers,
             Shrinker::shorten_buffers,
@@ -71,6 +73,8 @@ pub(super) fn shrink<'p>(
         Shrinker::supply_arguments,
         Shrinker::drop_calls,
         Shrinker::spell_text,
+        Shrinker::spell_words,
+        Shrinker::spell_contents,
     ] {
         shrinker.steps_left += 12 * (choice.witness.steps + ATTEMPT_OVERHEAD);
         pass(&mut shrinker);
@@ -94,7 +98,7 @@ impl Shrinker<'_, '_> {
         if changed == self.case {
             return false;
         }
-        let run = self.runner.replay(&changed, 2 * witness.steps + QUICK_STEPS, Variation::Usual);
+        let run = self.runner.replay_renaming(&mut changed, 2 * witness.steps + QUICK_STEPS);
         self.steps_left = self.steps_left.saturating_sub(run.work + ATTEMPT_OVERHEAD);
         let ends_alike = match (&run.outcome, &witness.outcome) {
             (Outcome::Returned, witnessed) => witnessed.is_clean(),
@@ -175,7 +179,8 @@ impl Shrinker<'_, '_> {
     }
 
     fn drop_environment(&mut self) {
-        self.attempt(|case| case.standard_input.take().map(drop));
+        // A program that reads it is given some text in the end.
+        self.attempt(|case| case.standard_input.take_if(|_| case.process.is_none()).map(drop));
         for position in (0..self.case.failing_allocations.len()).rev() {
             self.edit(|case| _ = case.failing_allocations.remove(position));
         }

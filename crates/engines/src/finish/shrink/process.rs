@@ -1,0 +1,72 @@
+//! Makes a run of a program one that a person might have typed.
+
+use chaski_model::case::{ObjectId, Presence, TestCase};
+
+use super::Shrinker;
+
+/// Goes where any text will do, so that a test sees what becomes of it.
+const SAMPLE: &[u8] = b"One line.\nAnd 2 more words\n";
+
+const NAMES: [&str; 4] = ["one", "two", "three", "four"];
+
+fn fill(case: &mut TestCase, object: ObjectId, bytes: &[u8]) {
+    case.objects[object].bytes = bytes.to_vec();
+    case.objects[object].count = bytes.len() as u32;
+}
+
+impl Shrinker<'_, '_> {
+    fn words(&self) -> Vec<Vec<u8>> {
+        self.case.command_line().into_iter().map(|word| self.case.text(word).to_vec()).collect()
+    }
+
+    fn edit_words(&mut self, change: impl FnOnce(&mut Vec<Vec<u8>>)) -> bool {
+        let (shapes, mut words) = (self.program.shapes(), self.words());
+        change(&mut words);
+        self.attempt(|case| shapes.set_command_line(case, &words))
+    }
+
+    pub(super) fn drop_words(&mut self) {
+        // An option may go only with its argument.
+        for count in [1, 2] {
+            for at in (1..self.words().len()).rev() {
+                if at + count <= self.words().len() {
+                    self.edit_words(|words| _ = words.drain(at..at + count));
+                }
+            }
+        }
+    }
+
+    pub(super) fn spell_words(&mut self) {
+        let words = self.words();
+        if !words.is_empty() {
+            let name = self.program.shapes().program_name();
+            self.edit_words(|words| words[0] = name);
+        }
+        let is_operand = |(_, word): &(usize, &Vec<u8>)| {
+            !word.starts_with(b"-") && (word.is_empty() || !word.iter().all(u8::is_ascii_digit))
+        };
+        for ((at, word), name) in words.iter().enumerate().skip(1).filter(is_operand).zip(NAMES) {
+            let suffix = &word[word.iter().rposition(|byte| *byte == b'.').unwrap_or(word.len())..];
+            let _ = self.edit_words(|words| words[at] = name.into())
+                || self.edit_words(|words| words[at] = [name.as_bytes(), suffix].concat());
+        }
+    }
+
+    pub(super) fn spell_contents(&mut self) {
+        let Some(process) = self.case.process.clone() else { return };
+        for variable in &process.variables {
+            if self.case.text(variable.content).is_empty() {
+                self.edit(|case| fill(case, variable.content, b"value\0"));
+            }
+        }
+        let present =
+            process.files.iter().filter(|it| it.presence(&self.case) == Presence::Present);
+        let contents = present.map(|file| file.content).chain(self.case.standard_input);
+        for content in Vec::from_iter(contents) {
+            let bytes = self.case.objects[content].bytes.clone();
+            let letters = Vec::from_iter(bytes.iter().map(|it| if *it == 0 { b'a' } else { *it }));
+            let _ = self.edit(|case| fill(case, content, SAMPLE))
+                || self.edit(|case| fill(case, content, &letters));
+        }
+    }
+}
