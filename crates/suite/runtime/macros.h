@@ -163,8 +163,9 @@ static long chaski_resume[128] __attribute__((__aligned__(16)));
             chaski_returned(__LINE__, text); \
         } \
     } while (0)
-int chaski_setjmp(long *) __asm__("_setjmp") __attribute__((__returns_twice__));
 static void chaski_returned(int, const char *);
+
+int chaski_setjmp(long *) __asm__("_setjmp") __attribute__((__returns_twice__));
 
 #define CHECK_EXITS(call, status) \
     CHASKI_MUST_NOT_RETURN(chaski_expect_exit(__LINE__, status), call, #call)

@@ -59,7 +59,7 @@ pub struct Runner<'a> {
     pub command: &'a str,
     /// What the target's compiler needs to link a program.
     pub link_flags: &'a [String],
-    /// How long it may be silent.
+    /// How long start-up and each test may take.
     pub patience: Duration,
 }
 

@@ -9,6 +9,7 @@ void *chaski_malloc(__SIZE_TYPE__) __asm__("malloc");
 int chaski_putchar(int) __asm__("putchar");
 void *chaski_realloc(void *, __SIZE_TYPE__) __asm__("realloc");
 void chaski_rewind(void *) __asm__("rewind");
+int chaski_setvbuf(void *, char *, int, __SIZE_TYPE__) __asm__("setvbuf");
 int chaski_strcmp(const char *, const char *) __asm__("strcmp");
 char *chaski_strdup(const char *) __asm__("strdup");
 char *chaski_strndup(const char *, __SIZE_TYPE__) __asm__("strndup");

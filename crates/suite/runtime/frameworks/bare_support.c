@@ -160,6 +160,7 @@ static void *chaski_open_stream(const char *bytes, __SIZE_TYPE__ size)
     stream->bytes = chaski_allocate(0, size + 2049);
     if (!(stream->handle = chaski_fmemopen(stream->bytes, size + 2048, "w+")))
         chaski_fail(0, "no memory for a stream");
+    chaski_setvbuf(stream->handle, 0, 2 /* _IONBF */, 0);
     while (size--)
         chaski_fputc(*bytes++, stream->handle);
     chaski_rewind(stream->handle);
@@ -181,7 +182,6 @@ static void chaski_check_stream(int line, const char *text, const void *handle,
 
     while (stream->handle != handle)
         stream = stream->next;
-    chaski_fflush(0);
     while (same < size && stream->bytes[same] == expected[same])
         same++;
     if (same < size || (handle == *chaski_standard_stream(1)

@@ -1,7 +1,7 @@
 //! Tries a file for a bare target: on this machine, or built by the real compiler and given to the
 //! user's runner.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,7 +10,7 @@ use std::time::Duration;
 use chaski_front::Source;
 use chaski_model::test::Pace;
 
-use super::compilers::{self, WARNINGS, build_flags};
+use super::compilers::{self, CLANG_QUIET, WARNINGS, build_flags};
 use super::draft::{Draft, Trial, fired};
 use super::outcome::OUT_OF_TIME;
 use super::run::LONG_PATIENCE;
@@ -25,17 +25,35 @@ const HOST_PATIENCE: Duration = Duration::from_secs(10);
 /// A board goes on after `main` returns, and its runner may too.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// The flags of a twin that fit the target's headers to this machine's C library.
+const HOST_ONLY: [&str; 3] = ["-D__CHASKI_TWIN__", "-D__errno=", "-D__assert_func("];
+
 const MOST_OUTPUT: usize = 16 << 20;
 
 impl Native<'_> {
     /// Explains a build for the target that failed for no particular test.
     pub(super) fn target_error(&self, message: &str) -> Error {
-        let telling = message.lines().filter(|line| line.contains("error") || line.contains("ld"));
+        let marks = ["error", "ld: ", "undefined reference"];
+        let telling = message.lines().filter(|line| marks.iter().any(|it| line.contains(it)));
         let mut message = Vec::from_iter(telling.take(12)).join("\n");
         if message.contains("undefined reference") {
             message += "\ngive the target's start-up files and system calls in --runner-link";
         }
         Error::Build { path: self.plan.source.path.clone(), message }
+    }
+
+    /// gcc rejects glibc's headers once clang has preprocessed them.
+    fn compile_with_clang(&self, text: &Path) -> Result<Option<PathBuf>, Error> {
+        let (_, source) = self.plan.on_target(self.plan.source);
+        let is_of_code = |flag: &&OsStr| {
+            ["-m", "-f", "-std"].iter().any(|it| flag.to_string_lossy().starts_with(it))
+        };
+        let flags = build_flags(&source).into_iter().filter(is_of_code);
+        let mut command = compilers::command(self.plan.toolchain.clang(), &source, flags);
+        command.args(self.plan.platform.map(|it| format!("--target={}", it.triple)));
+        let object = text.with_extension("o");
+        command.args(CLANG_QUIET).arg("-c").arg(text).arg("-o").arg(&object);
+        Ok(compilers::compile(command)?.succeeded.then_some(object))
     }
 
     fn objects_for_target(&self) -> Result<Vec<PathBuf>, Error> {
@@ -66,15 +84,25 @@ impl Draft<'_> {
         runner: &Runner,
         scope: &Scope,
     ) -> Result<Trial, Error> {
-        let mut instrumented = match self.instrumented(native)? {
+        let mut flags = native.plan.source.flags.clone();
+        flags.retain(|flag| !HOST_ONLY.iter().any(|it| flag.to_string_lossy().starts_with(it)));
+        let mut instrumented = match self.instrumented(native, &flags)? {
             Ok(instrumented) => instrumented,
             Err(refused) => return Ok(refused),
         };
         instrumented.text.extend(print::bare_probes(scope, native.row_size()).bytes());
         let text = self.folder.join("probed.i");
         fs::write(&text, instrumented.text).map_err(Error::io("write", &text))?;
-        let arguments = ["-w".into(), "-O0".into(), text.into()];
-        let trial = self.build_for_target(native, runner, arguments.into_iter(), "probed")?;
+        let build = |file: PathBuf| {
+            let arguments = ["-w".into(), "-O0".into(), file.into()];
+            self.build_for_target(native, runner, arguments.into_iter(), "probed")
+        };
+        let mut trial = build(text.clone())?;
+        if trial.refusal.is_some()
+            && let Some(object) = native.compile_with_clang(&text)?
+        {
+            trial = build(object)?;
+        }
         let ended = trial.outcomes.iter().flatten().filter(|(_, failure)| failure.is_none());
         if ended.count() > trial.labels.len() {
             let problem = "some of the program's output was lost".to_owned();
@@ -127,12 +155,22 @@ impl Draft<'_> {
         patience: Duration,
     ) -> Result<Result<Trial, String>, Error> {
         let total = self.names.len();
+        let (mut lines_end, mut has_ended) = (0, false);
+        // Only the runner's own lines count as a sign of life.
         let (finished, was_stopped) = process::watch(command, |output| {
-            let last_line = output.trim_ascii_end().rsplit(|byte| *byte == b'\n').next();
-            match String::from_utf8_lossy(last_line.unwrap_or_default()) {
-                _ if output.len() > MOST_OUTPUT => Duration::ZERO,
-                line if transcript::is_summary(&line, total) => GRACE,
-                _ => patience,
+            let start = lines_end;
+            lines_end +=
+                output[start..].iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+            let new = String::from_utf8_lossy(&output[start..lines_end]);
+            let has_progress =
+                output.is_empty() || new.contains("run  test_") || new.contains("probes ");
+            if output.len() > MOST_OUTPUT {
+                Some(Duration::ZERO)
+            } else if !has_ended && new.lines().any(|line| transcript::is_summary(line, total)) {
+                has_ended = true;
+                Some(GRACE)
+            } else {
+                (has_progress && !has_ended).then_some(patience)
             }
         })?;
         let run = Bare::read(&finished.output, &self.names);

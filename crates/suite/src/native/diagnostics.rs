@@ -7,6 +7,15 @@ const EXPECTED: &str = "format deprecated unused-result nonnull stringop-over se
     overlength-strings long-long array-bounds attribute-warning user-defined-warnings main \
     address-of-packed-member";
 
+/// Flags that turn on warnings of other names, each with parts of those names.
+const GROUPS: [(&str, &str); 5] = [
+    ("-pedantic", "pedantic extension gnu- compat"),
+    ("-Wpedantic", "pedantic extension gnu- compat"),
+    ("-Wconversion", "conversion shorten"),
+    ("-Wwrite-strings", "discard"),
+    ("-Weverything", "-W"),
+];
+
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Diagnostic {
     pub is_error: bool,
@@ -22,6 +31,16 @@ impl Diagnostic {
     /// Whether neither dropping a test nor turning a warning off would help.
     pub fn is_hopeless(&self) -> bool {
         self.is_error && self.test.is_none() && self.option.is_none()
+    }
+
+    /// Whether it is a warning that this flag of the user's turns on.
+    pub fn is_asked_for(&self, flag: &str) -> bool {
+        let flag = flag.trim_end_matches("-errors").replace("error=", "");
+        let group = GROUPS.iter().filter(|(name, _)| *name == flag);
+        let mut parts = group.flat_map(|(_, parts)| parts.split(' '));
+        self.option.as_ref().is_some_and(|option| {
+            flag.split('=').next() == Some(option) || parts.any(|part| option.contains(part))
+        })
     }
 
     pub fn is_expected(&self) -> bool {

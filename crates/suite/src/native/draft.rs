@@ -1,6 +1,6 @@
 //! One test file in a scratch folder, and the ways in which it is tried.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -194,11 +194,15 @@ impl<'a> Draft<'a> {
         Ok(trial)
     }
 
-    /// The preprocessed file with its probes, or else what clang has against it.
-    pub fn instrumented(&self, native: &Native) -> Result<Result<Instrumented, Trial>, Error> {
+    /// The file with its probes, preprocessed with these flags, or else what clang has against it.
+    pub fn instrumented(
+        &self,
+        native: &Native,
+        flags: &[OsString],
+    ) -> Result<Result<Instrumented, Trial>, Error> {
         let plan = &native.plan;
         let folder = native.layout.folder.clone().into_os_string();
-        let flags = ["-iquote".into(), folder].into_iter().chain(plan.source.flags.iter().cloned());
+        let flags = ["-iquote".into(), folder].into_iter().chain(flags.iter().cloned());
         let file = Source {
             path: self.path.clone(),
             flags: flags.chain(self.kit.compile_flags.iter().cloned()).collect(),
@@ -226,7 +230,7 @@ impl<'a> Draft<'a> {
         shared_runtime: Option<&Path>,
     ) -> Result<Trial, Error> {
         let plan = &native.plan;
-        let mut instrumented = match self.instrumented(native)? {
+        let mut instrumented = match self.instrumented(native, &plan.source.flags)? {
             Ok(instrumented) => instrumented,
             Err(refused) => return Ok(refused),
         };

@@ -20,13 +20,14 @@ pub(super) struct Finished {
 /// Runs a command in a process group of its own, which Ctrl-C does not reach, and kills the group
 /// once it has been silent for `patience`.
 pub(super) fn run(command: Command, patience: Duration) -> Result<Finished, Error> {
-    Ok(watch(command, |_| patience)?.0)
+    Ok(watch(command, |_| Some(patience))?.0)
 }
 
-/// As [`run`], with a patience that depends on the output so far. Also tells whether that ran out.
+/// As [`run`], where `patience` sees the output so far, and gives a new time limit or leaves the
+/// last one running. Also tells whether that ran out.
 pub(super) fn watch(
     command: Command,
-    patience: impl Fn(&[u8]) -> Duration,
+    patience: impl FnMut(&[u8]) -> Option<Duration>,
 ) -> Result<(Finished, bool), Error> {
     let program = Path::new(command.get_program()).to_owned();
     supervise(command, patience).map_err(Error::io("run", &program))
@@ -34,7 +35,7 @@ pub(super) fn watch(
 
 fn supervise(
     mut command: Command,
-    patience: impl Fn(&[u8]) -> Duration,
+    mut patience: impl FnMut(&[u8]) -> Option<Duration>,
 ) -> io::Result<(Finished, bool)> {
     let (mut reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
@@ -45,7 +46,7 @@ fn supervise(
     let (alive, signs) = mpsc::channel();
     let mut output = Vec::new();
     let (status, was_stopped) = thread::scope(|threads| {
-        let mut wait = patience(&[]);
+        let mut wait = patience(&[]).unwrap_or_default();
         let watchdog = threads.spawn(move || {
             while !wait.is_zero() {
                 match signs.recv_timeout(wait) {
@@ -64,7 +65,9 @@ fn supervise(
                 Ok(0) | Err(_) => break,
                 Ok(length) => output.extend(&chunk[..length]),
             }
-            alive.send(patience(&output)).ok();
+            if let Some(wait) = patience(&output) {
+                alive.send(wait).ok();
+            }
         }
         let status = child.wait();
         drop(alive);

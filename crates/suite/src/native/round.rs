@@ -282,9 +282,9 @@ impl<'a> Rounds<'a> {
             return false;
         }
         let flags = &self.native.plan.source.flags;
-        let option = diagnostic.option.as_ref().filter(|option| {
+        let option = diagnostic.option.as_ref().filter(|_| {
             let is_asked_for =
-                flags.iter().any(|flag| flag.to_string_lossy().replace("error=", "") == **option);
+                flags.iter().any(|flag| diagnostic.is_asked_for(&flag.to_string_lossy()));
             diagnostic.test.is_none()
                 || diagnostic.is_expected()
                 || is_asked_for

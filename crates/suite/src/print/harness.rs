@@ -83,12 +83,17 @@ impl Scope<'_> {
         };
         let hidden = Vec::from_iter(self.unit.names.iter().filter(clashes));
         let mut lines = Vec::new();
+        let lacks_inline = self.framework == Framework::Cmocka && self.is_c89();
+        lines.extend(lacks_inline.then(|| {
+            "#pragma push_macro(\"inline\")\n#undef inline\n#define inline __inline__\n".to_owned()
+        }));
         for name in &hidden {
             lines.push(format!("#pragma push_macro(\"{name}\")\n#undef {name}\n"));
             lines.push(format!("#define {name} {}\n", self.own(&format!("other_{name}"))));
         }
         lines.extend(headers.iter().map(|header| format!("#include <{header}>\n")));
         lines.extend(hidden.iter().map(|name| format!("#pragma pop_macro(\"{name}\")\n")));
+        lines.extend(lacks_inline.then(|| "#pragma pop_macro(\"inline\")\n".to_owned()));
         let exported = self.unit.functions.iter().filter(|function| {
             self.framework == Framework::Cmocka
                 && !function.is_static

@@ -20,6 +20,7 @@ const FUNCTIONS: &[&str] = &runtime![
     "environment.c",
     "registers.c",
     "long_runs.c",
+    "newlib.c",
     "sandbox.c",
     "scratch.c",
     "programs.c",

@@ -73,6 +73,8 @@ pub(super) fn select(scope: &Scope, seams: &Seams, user: &str) -> Runtime {
         ENTRIES.into_iter().filter(|name| *name == "main" || !scope.unit.names.contains(*name));
     let roots =
         seams.roots.iter().map(String::as_str).chain(uses("chaski_phase").then_some(PHASES));
+    let roots =
+        roots.chain(scope.macros.is_defined("__CHASKI_TWIN__").then_some("chaski_newlib_classes"));
     let named = Vec::from_iter(all.iter().zip(&texts).map(|(it, text)| (it.name, text.as_str())));
     let needed = closure(used.chain(entries).chain(roots).collect(), &named);
     let section = |section: Section, joint: &str| {
