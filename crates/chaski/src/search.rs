@@ -122,7 +122,6 @@ impl Searcher<'_> {
         let mut notes = [earlier.notes, keepsakes.notes()].concat();
         let (mut findings, suite, note) = written?;
         notes.extend(note);
-        succession.end(options, (program.unit(), &files), (&suite, &findings.tests))?;
         findings.progress.leads.append(&mut succession.idle_leads);
 
         let (key, tests) = (layout::key(&options.out, &files.unit.path), options.tests_folder());
@@ -141,6 +140,12 @@ impl Searcher<'_> {
             start.last_search.add_to(&mut record, &start.outcomes);
         }
         notes.extend(succession.explain(program.unit(), &mut record.objectives[..asked]));
+        succession.end(
+            options,
+            (program.unit(), &files),
+            (&suite, &findings.tests),
+            &record.objectives,
+        )?;
         record.insight.listings = crate::listings::of(&suite);
         record.suite = Some(suite);
         for objective in &mut record.objectives[asked..] {
@@ -228,6 +233,9 @@ impl Searcher<'_> {
         let seams = compiler.seams.of(&files.unit);
         let copies = files.copies(tests_folder, seams.as_deref());
         copies.write(&files.origin).map_err(Error::suite)?;
+        if let (Some(platform), None) = (&files.platform, &options.runner) {
+            platform.check_host(&compiler.toolchain).map_err(Error::input)?;
+        }
         let link_flags = options.runner_link_flags()?;
         let plan = Plan {
             toolchain: &compiler.toolchain,

@@ -28,9 +28,9 @@ pub struct Written {
     pub tests: HashMap<TestCase, WrittenTest>,
     /// No test is to be added or dropped, since nothing has changed.
     pub is_final: bool,
-    /// Those of the replayed labels that only an earlier replay has fired. They need no test, but
-    /// are not covered either.
-    pub awaiting_replay: BTreeSet<LabelId>,
+    /// Those of the labels given as replayed that no replay at hand has fired. They need no test and
+    /// no proof, but are covered only if a test fires them.
+    pub excused: BTreeSet<LabelId>,
 }
 
 #[derive(Clone)]

@@ -10,7 +10,7 @@ use chaski_model::types::TypeId;
 use chaski_model::unit::{FunctionId, GlobalId, Unit};
 use chaski_model::{Idx, IndexVec};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::progress::{Keys, Rename, Renaming};
@@ -84,6 +84,9 @@ impl Porter {
         each_image(&mut portable.case, &|bytes| {
             Some(spell(&Vec::<u8>::deserialize(bytes).ok()?).into())
         });
+        each_usual(&mut portable.case, &|fields, key, usual| {
+            fields.retain(|name, value| name != key || *value != usual);
+        });
         portable.sum = portable.actual_sum();
         portable
     }
@@ -91,6 +94,7 @@ impl Porter {
     /// Gives nothing if a function, global or type in it has changed or gone.
     pub fn read(&self, portable: &PortableCase) -> Option<TestCase> {
         let mut case = portable.is_intact().then(|| portable.case.clone())?;
+        each_usual(&mut case, &|fields, key, usual| _ = fields.entry(key).or_insert(usual));
         each_image(&mut case, &|text| Some(unspell(text.as_str()?)?.into()));
         let renaming = Renaming {
             functions: self.functions.find(&portable.functions),
@@ -124,6 +128,22 @@ impl PortableCase {
         let lists = [&self.functions, &self.globals, &self.types].map(|it| it.join(" "));
         format!("{:08x}", xxh3_64(format!("{}{}", lists.join(";"), self.case).as_bytes()) >> 32)
     }
+}
+
+/// Visits the fields that are left out when they have their usual value.
+fn each_usual(case: &mut Value, visit: &dyn Fn(&mut Map<String, Value>, &str, Value)) {
+    let Some(case) = case.as_object_mut() else { return };
+    let objects = case.get_mut("objects").and_then(Value::as_array_mut).into_iter().flatten();
+    for object in objects.filter_map(Value::as_object_mut) {
+        visit(object, "count", 1.into());
+        visit(object, "form", "Value".into());
+        visit(object, "on_heap", false.into());
+        visit(object, "pointers", Value::Array(Vec::new()));
+    }
+    for key in ["objects", "globals", "scripts", "failing_allocations"] {
+        visit(case, key, Value::Array(Vec::new()));
+    }
+    visit(case, "standard_input", Value::Null);
 }
 
 fn each_image(case: &mut Value, change: &dyn Fn(&Value) -> Option<Value>) {

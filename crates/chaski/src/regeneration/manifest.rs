@@ -2,7 +2,7 @@
 //!
 //! It has one JSON value on each line, so that it merges and diffs by test and by function.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::io::{ErrorKind, Write};
@@ -35,6 +35,8 @@ pub(crate) struct Manifest {
     /// The searches that this code has had in this context.
     pub searches: Vec<Search>,
     pub functions: Vec<Function>,
+    /// The ids of objectives that have had a proof. It is sought again, and never taken on trust.
+    pub proved: BTreeSet<String>,
     pub tests: Vec<Test>,
 }
 
@@ -94,6 +96,7 @@ enum Line {
     Context(String),
     Search(Search),
     Function(Function),
+    Proved(String),
     Test(Test),
 }
 
@@ -190,6 +193,7 @@ impl Manifest {
                 Ok(Line::Context(context)) => manifest.context = context,
                 Ok(Line::Search(search)) => manifest.searches.push(search),
                 Ok(Line::Function(function)) => manifest.functions.push(function),
+                Ok(Line::Proved(id)) => drop(manifest.proved.insert(id)),
                 Ok(Line::Test(test)) if test.input.is_intact() => manifest.tests.push(test),
                 _ => return Err((number, "this line is damaged")),
             }
@@ -199,13 +203,15 @@ impl Manifest {
 
     /// A file that says the same already is left alone.
     pub fn write(self, path: &Path) -> Result<(), Error> {
-        let Self { source, files, linked, stub, context, searches, functions, tests } = self;
+        let Self { source, files, linked, stub, context, searches, functions, proved, tests } =
+            self;
         let lines = (files.into_iter().map(|(name, digest)| Line::File { name, digest }))
             .chain(linked.into_iter().map(|(name, digest)| Line::Linked { name, digest }))
             .chain(stub.into_iter().map(Line::Stub))
             .chain([Line::Context(context)])
             .chain(searches.into_iter().map(Line::Search))
             .chain(functions.into_iter().map(Line::Function))
+            .chain(proved.into_iter().map(Line::Proved))
             .chain(tests.into_iter().map(Line::Test));
         let heading =
             serde_json::to_string(&Heading { format: FORMAT, about: ABOUT.into(), source });

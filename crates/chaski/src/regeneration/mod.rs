@@ -83,6 +83,7 @@ impl Succession {
         let mut next = Manifest {
             context: context(options, program, files),
             functions: functions(unit, &settings.replayed),
+            proved: old.proved.clone(),
             ..Manifest::default()
         };
         let names = take_up_tests(unit, old, &Selection::new(options)?, settings);
@@ -98,13 +99,20 @@ impl Succession {
         );
         let is_final = next.searches.iter().any(|it| it.includes(&search));
         let mut idle_leads = Vec::new();
+        settings.written.excused.clone_from(&awaiting_replay);
         if is_final {
+            // A proof that a slower run missed could show a test's state impossible, and drop it.
+            let proved = unit.objectives.iter().filter(|it| old.proved.contains(&it.id));
+            let wanted =
+                &BTreeSet::from_iter(proved.flat_map(Objective::labels)) | &settings.replayed;
+            let idle = Vec::from_iter(unit.labels.indices().filter(|it| !wanted.contains(it)));
+            settings.replayed.extend(&idle);
+            settings.written.excused.extend(idle);
             let proves = options.uses(crate::Engine::Prove);
             settings.engines = Vec::from_iter(proves.then_some(Engine::Prove));
             idle_leads = std::mem::take(&mut settings.earlier.leads);
         }
         settings.written.is_final = is_final;
-        settings.written.awaiting_replay.clone_from(&awaiting_replay);
         Ok(Self {
             next,
             search,
@@ -147,8 +155,17 @@ impl Succession {
         options: &Options,
         (unit, files): (&Unit, &Files),
         (suite, tests): (&Suite, &[(String, Test)]),
+        objectives: &[ObjectiveRecord],
     ) -> Result<(), Error> {
         let mut next = self.next.clone();
+        if !self.is_final {
+            let is_proved = |it: &&ObjectiveRecord| match it.outcome {
+                Outcome::Covered { .. } => false,
+                Outcome::Uncoverable(_) => true,
+                Outcome::Unknown { .. } => self.next.proved.contains(&it.id),
+            };
+            next.proved = objectives.iter().filter(is_proved).map(|it| it.id.clone()).collect();
+        }
         if self.is_final && tests.len() < self.earlier_tests {
             // The next run must make up for what could not be confirmed.
             next.searches.clear();

@@ -43,11 +43,11 @@ fn a_second_run_keeps_a_long_test_until_a_short_one_will_do() {
     assert_eq!(project.read(path), text);
 
     project.write("a.c", counter(20_000_000, "return level + 2;"));
-    assert_all_covered(&project.run(IDLE).json());
+    assert_all_covered(&project.run(&format!("{IDLE} --accept")).json());
     assert_contains(&project.read(path), "CHECK_INT(count(20000000), 20000002);");
 
     project.write("a.c", counter(20, "return level;"));
-    assert_all_covered(&project.run(SOLVE).json());
+    assert_all_covered(&project.run(&format!("{SOLVE} --accept")).json());
     assert!(!project.read(path).contains("ALLOW_SECONDS"));
 }
 
@@ -70,7 +70,7 @@ fn what_cannot_be_modelled_is_not_run_unseen() {
     assert_all_covered(&project.run(SOLVE).json());
     let assembly = r#"long copy = 1; __asm__ volatile("nop" : "+r"(copy)); return copy;"#;
     project.write("a.c", counter(20_000_000, assembly));
-    project.run(IDLE).json();
+    project.run(&format!("{IDLE} --accept")).json();
     assert!(!project.read("chaski-out/test_a.c").contains("ALLOW_SECONDS"));
 }
 

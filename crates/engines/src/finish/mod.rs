@@ -257,7 +257,7 @@ impl<'a> Finisher<'a> {
         for (position, (_, test)) in tests.iter().enumerate() {
             test.labels.iter().for_each(|label| by_label[*label].push(position));
         }
-        let replayed = &self.settings.replayed - &self.settings.written.awaiting_replay;
+        let replayed = &self.settings.replayed - &self.settings.written.excused;
         let has_fired = |label: LabelId| !by_label[label].is_empty() || replayed.contains(&label);
         let proof = |objective| {
             proof_of(unit, objective, |label| self.search.board.standings.proofs.get(&label))

@@ -181,6 +181,7 @@ pub(super) fn tidy(
             .for_each(|label| *users[*label].entry(grade(candidate)).or_default() += 1);
     }
     let shown = shown_labels(program, replayed, suite);
+    let word_users = contrast::users_of_words(program, suite);
     let shown_by = |candidate: &Candidate| shown.get(&candidate.test.case).into_iter().flatten();
     let mut showers: BTreeMap<LabelId, u32> = BTreeMap::new();
     suite.iter().flat_map(shown_by).for_each(|label| *showers.entry(*label).or_default() += 1);
@@ -190,6 +191,7 @@ pub(super) fn tidy(
         };
         let is_redundant = !candidate.is_reproducer
             && !stays(candidate)
+            && !word_users.contains(&candidate.test.case)
             && candidate.test.labels.iter().all(|label| peers(label) > 1)
             && shown_by(candidate).all(|label| showers[label] > 1);
         if is_redundant {
