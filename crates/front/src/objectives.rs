@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Criteria;
-use crate::criteria::{Needs, Probe, Subject};
+use crate::criteria::{Needs, Probe, Subject, outcome_at};
 use crate::original::Original;
 use crate::preprocessed::Preprocessed;
 use crate::probes::Keys;
@@ -66,6 +66,7 @@ impl<'a> Objectives<'a> {
                             function: id,
                             key: self.keys.of(probe),
                             vector: String::new(),
+                            outcome: None,
                         })
                     };
                     *probes.entry(probe.clone()).or_insert_with(label)
@@ -109,11 +110,17 @@ impl<'a> Objectives<'a> {
         body: &Body<'a>,
     ) {
         let decisions = Decision::all(&body.tree);
-        let decisions: FxHashMap<_, _> = decisions.iter().map(|it| (it.node, it)).collect();
+        // The probes of a decision with one condition are on that condition.
+        let probed = |decision: &Decision| match decision.conditions[..] {
+            [only] => only,
+            _ => decision.node,
+        };
+        let decisions: FxHashMap<_, _> = decisions.iter().map(|it| (probed(it), it)).collect();
         let mut names = FxHashMap::default();
         for (label, probe) in labels {
-            let Needs(mut parts) =
-                Needs::of(probe, decisions.get(&probe.node).copied(), &body.tree);
+            let decision = decisions.get(&probe.node).copied();
+            let Needs(mut parts) = Needs::of(probe, decision, &body.tree);
+            self.labels[label].outcome = decision.and_then(|it| outcome_at(probe, it));
             let count = parts.len();
             parts.retain(|(_, value)| count <= MOST_NAMED || value.is_some());
             let words = parts.iter().map(|&(node, value)| {

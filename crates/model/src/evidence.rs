@@ -14,6 +14,9 @@ use crate::record::{ObjectiveRecord, Outcome, Premises, TestOrigin, TestRecord, 
 pub struct Part {
     /// As [`crate::objective::Label::vector`].
     pub vector: String,
+    /// As [`crate::objective::Label::outcome`]. Results of earlier releases have none.
+    #[serde(default)]
+    pub outcome: Option<bool>,
     pub generated: Option<String>,
     pub replayed: Option<String>,
 }

@@ -30,6 +30,8 @@ pub struct Label {
     pub key: String,
     /// For a label of MC/DC, the values that it asks of the decision's conditions. Otherwise empty.
     pub vector: String,
+    /// The decision's outcome with those values, if they settle it.
+    pub outcome: Option<bool>,
 }
 
 #[derive(Clone, Debug)]

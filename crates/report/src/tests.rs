@@ -21,6 +21,7 @@ pub(crate) fn sample(word: &str) -> Results {
     let at = |line, column| Location { file: named(".c").into(), line, column };
     let part = |vector: &str, generated: Option<&str>, replayed: Option<&str>| Part {
         vector: if vector.is_empty() { String::new() } else { named(vector) },
+        outcome: None,
         generated: generated.map(named),
         replayed: replayed.map(named),
     };

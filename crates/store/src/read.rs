@@ -147,6 +147,7 @@ fn proof(row: &Row) -> Result<Proof> {
 fn part(row: &Row) -> Result<Part> {
     Ok(Part {
         vector: row.get("vector")?,
+        outcome: row.get("outcome")?,
         generated: row.get("generated")?,
         replayed: row.get("replayed")?,
     })

@@ -11,8 +11,13 @@ use crate::error::{Error, InDatabase};
 const APPLICATION_ID: u32 = u32::from_be_bytes(*b"chsk");
 
 /// Step N takes the schema from version N to N + 1. A released step is never edited.
-const MIGRATIONS: &[&str] =
-    &[include_str!("schema.sql"), include_str!("recipes.sql"), include_str!("evidence.sql"), include_str!("insights.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("schema.sql"),
+    include_str!("recipes.sql"),
+    include_str!("evidence.sql"),
+    include_str!("insights.sql"),
+    include_str!("outcomes.sql"),
+];
 
 pub(crate) const VERSION: u32 = MIGRATIONS.len() as u32;
 

@@ -37,7 +37,12 @@ fn objective(id: &str, outcome: Outcome) -> ObjectiveRecord {
         overturned: matches!(outcome, Outcome::Covered { .. }).then(|| proof(None)),
         outcome,
         parts: vec![
-            Part { vector: "a is true".into(), generated: Some("z".into()), replayed: None },
+            Part {
+                vector: "a is true".into(),
+                outcome: Some(false),
+                generated: Some("z".into()),
+                replayed: None,
+            },
             Part::default(),
         ],
         ways: vec![vec![0, 1], vec![1]],

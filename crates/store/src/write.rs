@@ -49,7 +49,8 @@ pub(crate) fn unit(database: &Connection, record: &UnitRecord) -> Result<()> {
         database
             .execute("INSERT INTO premises VALUES (?, ?)", (unit, document::pack(premises)?))?;
     }
-    database.execute("INSERT INTO insights VALUES (?, ?)", (unit, document::pack(&record.insight)?))?;
+    database
+        .execute("INSERT INTO insights VALUES (?, ?)", (unit, document::pack(&record.insight)?))?;
     database
         .execute("INSERT INTO outlines VALUES (?, ?)", (unit, document::pack(&record.outline)?))?;
     Ok(())
@@ -113,7 +114,7 @@ fn objectives(database: &Connection, unit: i64, objectives: &[ObjectiveRecord]) 
     let mut insert = database.prepare(
         "INSERT INTO objectives VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
-    let mut add_part = database.prepare("INSERT INTO parts VALUES (?, ?, ?, ?)")?;
+    let mut add_part = database.prepare("INSERT INTO parts VALUES (?, ?, ?, ?, ?)")?;
     let mut cover = database.prepare("INSERT INTO coverage VALUES (?, ?)")?;
     for objective in objectives {
         let (status, on_fault_path, behind_fault, cause, reason) = match &objective.outcome {
@@ -146,7 +147,7 @@ fn objectives(database: &Connection, unit: i64, objectives: &[ObjectiveRecord]) 
         ])?;
         objective.proof().map_or(Ok(()), |it| proof(database, row, it))?;
         for part in &objective.parts {
-            add_part.execute((row, &part.vector, &part.generated, &part.replayed))?;
+            add_part.execute((row, &part.vector, &part.generated, &part.replayed, part.outcome))?;
         }
         if let Outcome::Covered { tests, .. } = &objective.outcome {
             tests.iter().try_for_each(|test| cover.execute((row, test)).map(drop))?;

@@ -29,9 +29,9 @@ await withReport(async (report) => {
   await report.click(choice("b > 4 alone changes"));
   const rows = async (selector) =>
     (await panel.locator(selector).allTextContents()).map((it) => it.split("test_")[0]);
-  assert.deepEqual(await rows(".truth tbody tr"), ["F–", "●TF", "●TT"]);
+  assert.deepEqual(await rows(".truth tbody tr"), ["F–F", "●TFF", "●TTT"]);
   await report.click(choice("a > 3 alone changes"));
-  assert.deepEqual(await rows(".truth tbody tr"), ["●F–", "TF", "●TT"]);
+  assert.deepEqual(await rows(".truth tbody tr"), ["●F–F", "TFF", "●TTT"]);
 
   // A proof, by keyboard, and by a link that survives a reload.
   await report.press("Escape", "n");

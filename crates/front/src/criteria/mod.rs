@@ -26,7 +26,7 @@ mod wm_cor;
 mod wm_ror;
 
 pub use choice::Criteria;
-pub(crate) use vectors::Needs;
+pub(crate) use vectors::{Needs, outcome_at};
 
 use crate::syntax::{NodeId, Operation, Operator, Tree};
 

@@ -59,9 +59,32 @@ impl Needs {
     }
 }
 
+/// What `decision` comes to whenever `probe` fires.
+pub fn outcome_at(probe: &Probe, decision: &Decision) -> Option<bool> {
+    match probe.event {
+        Event::True | Event::False => {
+            outcome(&decision.logic, &|_| Some(probe.event == Event::True))
+        }
+        Event::Values(ref vector) => outcome(&decision.logic, &|node| value_in(vector, node)),
+        Event::Unmasked(condition, mut value) => {
+            decision.visit(|part, steps| {
+                if matches!(*part, Logic::Condition(node) if node == condition) {
+                    value ^= steps.iter().filter(|step| matches!(step, Step::Not)).count() % 2 == 1;
+                }
+            });
+            Some(value)
+        }
+        _ => None,
+    }
+}
+
+fn value_in(vector: &Vector, node: NodeId) -> Option<bool> {
+    vector.binary_search_by_key(&node, |it| it.0).ok().map(|at| vector[at].1)
+}
+
 /// Conditions after the end of `vector` are skipped only if it settles the decision.
 fn of_way(decision: &Decision, vector: &Vector) -> Vec<(NodeId, Option<bool>)> {
-    let value = |node| vector.binary_search_by_key(&node, |it| it.0).ok().map(|at| vector[at].1);
+    let value = |node| value_in(vector, node);
     let end =
         vector.last().map(|last| last.0).filter(|_| outcome(&decision.logic, &value).is_none());
     let conditions = decision.conditions.iter().take_while(|it| end.is_none_or(|end| **it <= end));

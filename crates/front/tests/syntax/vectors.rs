@@ -43,6 +43,27 @@ fn labels_of_mcdc_say_what_they_need() {
 }
 
 #[test]
+fn labels_of_mcdc_say_what_the_decision_comes_to() {
+    let text = "int f(int a, int b, int c) { return !(a || b) || c; }
+        int g(int d) { return !(d && 1); }";
+    let unit = unit(text, "mcdc,mcdc-unique");
+    for (vector, outcome) in [
+        ("a is true, c is false", false),
+        ("a is false, b is false", true),
+        ("!(a || b) is false, c is true", true),
+        ("a is false, b is true, c is false", false),
+        ("a is false, b is false, c is skipped", true),
+        ("d is true", false),
+        ("d is false", true),
+    ] {
+        let labels = unit.labels.iter().filter(|label| label.vector == vector);
+        let mut outcomes = Vec::from_iter(labels.map(|label| label.outcome));
+        outcomes.dedup();
+        assert_eq!(outcomes, [Some(outcome)], "{vector}");
+    }
+}
+
+#[test]
 fn the_vectors_of_the_longest_decision_stay_small() {
     let pairs = Vec::from_iter((0..64).map(|at| format!("(x == {at} || y == {at})")));
     let text = format!("int f(int x, int y) {{ return {}; }}", pairs.join(" && "));

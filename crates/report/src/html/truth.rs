@@ -16,6 +16,7 @@ pub(super) struct Table<'a> {
 struct Row<'a> {
     /// For each condition `true`, `false` or `skipped`, or nothing if any value will do.
     values: Vec<Option<&'a str>>,
+    outcome: Option<bool>,
     test: Option<&'a String>,
 }
 
@@ -78,7 +79,11 @@ impl<'a> Table<'a> {
             let cells = cells(&part.vector);
             let unnamed = part.vector.ends_with("the others are skipped").then_some("skipped");
             let value = |column| cells.iter().find(|it| it.0 == column).map(|it| it.1).or(unnamed);
-            Row { values: columns.iter().copied().map(value).collect(), test: part.any_test() }
+            Row {
+                values: columns.iter().copied().map(value).collect(),
+                outcome: part.outcome,
+                test: part.any_test(),
+            }
         };
         Self {
             conditions: columns.iter().map(|column| column.0).collect(),

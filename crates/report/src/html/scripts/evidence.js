@@ -98,18 +98,23 @@ function truthTable({ unit, pair }) {
   if (!pair) return null;
   const { conditions, rows } = data.tables[pair.table];
   const names = conditions.map((_, index) => `C${index + 1}`);
+  // Results of earlier releases have none.
+  const hasOutcomes = rows.some((row) => row.outcome !== null);
   const head = h(
     "tr",
     {},
-    ["Pair", ...names, "Test"].map((name) => h("th", { scope: "col" }, name)),
+    ["Pair", ...names, ...(hasOutcomes ? ["Outcome"] : []), "Test"].map((name) =>
+      h("th", { scope: "col" }, name),
+    ),
   );
-  const body = rows.map(({ values, test }, index) => {
+  const body = rows.map(({ values, outcome, test }, index) => {
     const isInPair = pair.rows.includes(index);
     return h(
       "tr",
       isInPair ? "paired" : {},
       h("td", {}, isInPair && h("span", { role: "img", "aria-label": "in the pair" }, "●")),
       values.map((value) => h("td", { title: value ?? "any" }, CELLS[value ?? "any"])),
+      hasOutcomes && h("td", { title: `${outcome ?? "any"}` }, CELLS[`${outcome ?? "any"}`]),
       h(
         "td",
         {},

@@ -12,12 +12,18 @@ export interface Data {
   skipped: { name: string; reason: string }[];
   functions: FunctionOutline[];
   objectives: Objective[];
-  tables: { conditions: string[]; rows: { values: (string | null)[]; test: string | null }[] }[];
+  tables: { conditions: string[]; rows: TruthRow[] }[];
   constants: (Place & { text: string; value: boolean })[];
   tests: Test[];
   faults: Fault[];
   blockers: Blocker[];
   trees: Tree[];
+}
+
+export interface TruthRow {
+  values: (string | null)[];
+  outcome: boolean | null;
+  test: string | null;
 }
 
 export interface Place {
