@@ -33,6 +33,9 @@ pub(super) struct Arguments {
     /// A precondition, in C, of the function that -f names; repeatable
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     requires: Vec<String>,
+    /// Functions to stub although they are defined; repeatable
+    #[arg(long, value_name = "GLOB")]
+    stub: Vec<String>,
     /// How long to work at most
     #[arg(long, value_name = "SECONDS", default_value_t = 60.0, allow_negative_numbers = true)]
     time: f64,
@@ -68,6 +71,7 @@ pub(super) fn paths(arguments: Arguments) -> Result<u8, Error> {
         // Its probes keep each condition of the source a branch of its own.
         criteria: vec!["branch".into()],
         requires,
+        stub: if arguments.stub.is_empty() { base.stub } else { arguments.stub },
         budget: Budget::seconds(time)
             .map_err(|problem| Error::input(format_args!("--time: {problem}")))?,
         solver: solver.unwrap_or(base.solver),

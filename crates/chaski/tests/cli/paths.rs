@@ -13,6 +13,7 @@ trials![
     every_combination_of_independent_branches_is_listed,
     conditions_use_the_names_of_the_source,
     printed_conditions_and_results_mean_what_the_code_does,
+    a_stubbed_function_gives_an_input,
     smt_lib_conditions_can_be_met,
     text_of_the_source_stays_text,
     limits_and_mistakes_are_told,
@@ -123,6 +124,18 @@ fn conditions_use_the_names_of_the_source() {
     assert_eq!(column(&of("word"), "paths", "result"), ["words[i]", r#""a\n""#]);
     assert_eq!(of("skip")["paths"][0]["result"], "p + n");
     assert_eq!(of("pair")["paths"][0]["result"], "{.low = x & 0xf, .high = (double)x}");
+}
+
+fn a_stubbed_function_gives_an_input() {
+    let source = "static int twice(int x) { return x + x; }\n\
+                  int f(int x) { if (twice(x) == 7) return 1; return 0; }\n";
+    let project = Project::new(&[("a.c", source)]);
+    let listed =
+        |options| conditions(&project.run(&format!("paths a.c --format json {options}")).json());
+    assert_eq!(listed("--stub 'tw*'"), ["twice_1 != 7", "twice_1 == 7"]);
+    project.run("paths a.c --stub thrice").assert_refused(&["thrice"]);
+    project.write("chaski.toml", "format = 1\n[project]\nstub = [\"twice\"]\n");
+    assert_eq!(listed(""), ["twice_1 != 7", "twice_1 == 7"]);
 }
 
 const TYPES: [&str; 8] =
