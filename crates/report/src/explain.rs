@@ -72,26 +72,35 @@ impl<'a> Explanation<'a> {
         blocker.evidence.iter().cloned().chain(metrics::bearing_on(blocker, unit)).collect()
     }
 
-    /// Those that can be applied as they stand come before those that leave the user work to do.
     fn remedies(&self, Ranked { unit, blocker, .. }: &Ranked) -> Vec<Remedy> {
-        let complete = |mut remedy: Remedy| {
-            if let Some(function) = &remedy.needs_definition
-                && let Some(file) = self.project.definer(unit, function)
-            {
-                remedy.text = format!("Run the real `{function}`, which {file} defines");
-                (remedy.options, remedy.needs_definition) = (vec!["--link".to_owned(), file], None);
-            }
-            remedy
-        };
-        let mut remedies = Vec::from_iter(blocker.remedies.iter().cloned().map(complete));
-        remedies.sort_by_key(|it| {
-            it.options.is_empty()
-                && it.toml.is_empty()
-                && it.drop_options.is_empty()
-                && it.drop_keys.is_empty()
-        });
-        remedies
+        completed_remedies(self.project, unit, blocker)
     }
+}
+
+/// With the files that they need. Those that can be applied as they stand come before those that
+/// leave the user work to do.
+pub fn completed_remedies(
+    project: &dyn Project,
+    unit: &UnitRecord,
+    blocker: &Blocker,
+) -> Vec<Remedy> {
+    let complete = |mut remedy: Remedy| {
+        if let Some(function) = &remedy.needs_definition
+            && let Some(file) = project.definer(unit, function)
+        {
+            remedy.text = format!("Run the real `{function}`, which {file} defines");
+            (remedy.options, remedy.needs_definition) = (vec!["--link".to_owned(), file], None);
+        }
+        remedy
+    };
+    let mut remedies = Vec::from_iter(blocker.remedies.iter().cloned().map(complete));
+    remedies.sort_by_key(|it| {
+        it.options.is_empty()
+            && it.toml.is_empty()
+            && it.drop_options.is_empty()
+            && it.drop_keys.is_empty()
+    });
+    remedies
 }
 
 /// Every unknown objective is behind exactly one. Those that no search has diagnosed are grouped by

@@ -1,7 +1,5 @@
 //! `chaski explain`: its arguments, and the objectives that they mean.
 
-mod files;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
@@ -15,8 +13,8 @@ use clap::Args;
 use super::arguments::{ConfigChoice, Format};
 use super::{DONE, print, tell_notes};
 use crate::layout::real_path;
+pub(super) use crate::user_files::Files;
 use crate::{Error, Report};
-pub(super) use files::Files;
 
 const BLOCKERS_SHOWN: usize = 10;
 

@@ -106,6 +106,9 @@ mod commands {
         missing_engines_come_first,
         an_overrun_by_an_invented_field_is_not_blamed_on_the_buffer,
         names_stay_text_in_a_remedy,
+        factories_are_offered_until_they_are_in_force,
+        a_pointer_that_is_cast_to_two_types_gets_the_right_one,
+        a_blocker_that_no_option_opens_says_what_else_to_do,
     ];
 
     const GATES: &str = "\
@@ -266,6 +269,57 @@ int has_given_up(void)
         );
     }
 
+    fn factories_are_offered_until_they_are_in_force() {
+        let source = "#include <stdlib.h>\nstruct ring { int side; };\n\
+            struct ring *ring_new(void) { return calloc(1, sizeof(struct ring)); }\n\
+            int ring_put(struct ring *r, int c)\n{\n    int spare[2];\n\
+            if (spare[r->side & 1])\n    return c > 3 ? 2 : 1;\nreturn 0;\n}\n";
+        let project = Project::new(&[("a.c", source)]);
+        let top = |out| {
+            project.run(&format!("gen a.c --steps 1500000 -o {out}")).success();
+            project.run(&format!("explain -o {out} --format json")).json()["blockers"][0].take()
+        };
+        let before = top("before");
+        // A failed `ring_new` makes a null dereference earlier on the line.
+        assert_contains(before["reason"].as_str().unwrap(), "uninitialised");
+        let toml = &column(&before, "remedies", "toml")[0];
+        assert_eq!(toml, "[types.\"struct ring\"]\nfactories = [\"ring_new\"]\n");
+        project.write("chaski.toml", format!("format = 1\n{toml}"));
+        assert_eq!(column(&top("after"), "remedies", "toml").concat(), "");
+    }
+
+    fn a_pointer_that_is_cast_to_two_types_gets_the_right_one() {
+        let source = "struct job { int id; struct job *next; };\nstruct note { double a, b, c; };\n\
+            static int is_blank(const void *p) { return ((const struct note *)p)->a == 0; }\n\
+            int is_last(void *context)\n{\nif (is_blank(context))\n    return -1;\n\
+            struct job *job = context;\nif (job->next == job)\n    return 1;\nreturn 0;\n}\n";
+        let project = Project::new(&[("a.c", source)]);
+        project.run("gen a.c --steps 1500000 -o before").success();
+        let explanation = project.run("explain -o before --format json").json();
+        let toml = &column(&explanation["blockers"][0], "remedies", "toml")[0];
+        assert_contains(toml, "parameters.context.points-to = \"struct job\"");
+        project.write("chaski.toml", format!("format = 1\n{toml}"));
+        crate::project::assert_all_covered(&project.generate("a.c"));
+    }
+
+    fn a_blocker_that_no_option_opens_says_what_else_to_do() {
+        let advice = |source, options| {
+            let project = Project::new(&[("a.c", source)]);
+            project.run(&format!("gen a.c --steps 1500000 {options}")).success();
+            project.run("explain").success()
+        };
+        let counter = "int f(void) { static unsigned n; if (++n == 500) return 1; return 0; }\n";
+        assert_contains(&advice(counter, ""), "Try: Move the variable `n` to file scope");
+        let assembly =
+            "int f(int x)\n{\n__asm__(\"rorl $3, %0\" : \"+r\"(x));\nreturn x ? 1 : 2;\n}\n";
+        assert_contains(&advice(assembly, ""), "Try: Move line 3 into a function of its own");
+        let seam = "int state;\nstatic void step(void) { state = 2; }\n\
+            int f(void) { state = 0; step(); if (state == 2) return 1; return 0; }\n";
+        let text = advice(seam, "--stub step");
+        assert_contains(&text, "Try: Run the real `step`: take it out of --stub");
+        assert!(!text.contains("--link") && !text.contains("Write your own"), "{text}");
+    }
+
     fn names_stay_text_in_a_remedy() {
         let user = "#include <errno.h>\nint dial(int);\nint call(int n)\n{\n    if (dial(n) && errno == EBUSY)\n        return 1;\n    return 0;\n}\n";
         let definer = "#include <errno.h>\r\nint dial(int n)\r\n{\r\n    errno = n;\r\n    return n;\r\n}\r\n";
@@ -273,6 +327,8 @@ int has_given_up(void)
         project.generate("'my code/a.c'");
         let text = project.run("explain").success();
         let pasted = text.lines().find(|it| it.starts_with("    --link")).unwrap();
+        let page = project.run("report --format html").success();
+        assert_contains(&page, &Value::from(pasted.trim()).to_string());
         project
             .shell(&format!(
                 "'{}' gen 'my code/a.c' --steps {STEPS} {pasted}",

@@ -61,6 +61,7 @@ impl Scene<'_> {
             .or_else(|| question.solver_failure())
             .or_else(|| question.stub_limit())
             .or_else(|| question.counting_loop())
+            .or_else(|| question.unchanged_variable())
             .unwrap_or_else(|| question.other());
         verdict.evidence.extend(self.dependencies(&question.signs));
         verdict.evidence.push(describe(attempts, sight));
@@ -207,9 +208,12 @@ impl Question<'_, '_> {
         let scene = self.scene;
         let (work, line) = self.signs.carrying_loop()?;
         let name = scene.name(work.function);
-        let reason = format!(
-            "it depends on what the loop on line {line} of `{name}` carries from round to round, and no path that was tried gave that value"
-        );
+        let source = match work.is_recursive {
+            true => format!("`{name}` adds up as it calls itself on line {line}"),
+            false => format!("the loop on line {line} of `{name}` carries from round to round"),
+        };
+        let reason =
+            format!("it depends on what {source}, and no path that was tried gave that value");
         let verdict = Verdict::new(Cause::Explosion, reason)
             .because("each choice in each round multiplies the paths, and the solver is asked about one at a time")
             .remedy(self.other_than_own(work.function).and_then(|it| scene.stub(it)));
@@ -231,7 +235,7 @@ impl Question<'_, '_> {
                 .because("a stub gives a result and fills in what it is pointed to, but changes nothing else")
                 .remedy(scene.link(stub))
                 .remedy(self.other_than_own(caller).and_then(|it| scene.stub(it)))
-                .remedy(Some(scene.own_stub(stub, "does what the real one does")));
+                .remedy(scene.own_stub(stub, "does what the real one does"));
         }
         if scene.effort(id).is_some_and(|it| it.is_exhausted) {
             let reason = "no path that was explored allows it, and none is left; it may be dead code, but that is not proved";
@@ -244,7 +248,7 @@ impl Question<'_, '_> {
             .or(signs.statics.first().map(|it| scene.spell_static(*it)));
         // The queries for what a library function returns are aimed at its own branches.
         let state = state.filter(|_| signs.library_calls.is_empty());
-        let untyped = scene.points_to(signs);
+        let untyped = scene.points_to(signs.parameters.iter().copied());
         let verdict = match (is_unasked, state) {
             (false, _) => Verdict::new(
                 Cause::Explosion,

@@ -1,6 +1,6 @@
 //! Facts about a blocker, as sentences.
 
-use chaski_ir::{DataId, FuncId, Kind, Symbol};
+use chaski_ir::{DataId, FuncId, Kind, Symbol, Ty, Value};
 use chaski_model::types::TypeKind;
 use chaski_model::unit::GlobalId;
 
@@ -117,19 +117,30 @@ impl Scene<'_> {
         called(id).chain(called(id).flat_map(called)).find(|it| self.program.is_stub(*it))
     }
 
-    /// Each stub that a function hands another function to, with that one.
+    /// Each stub that a function hands another function to, alone or in a struct, with that one.
     pub(super) fn callbacks_given_to_stubs(
         &self,
         id: FuncId,
     ) -> impl Iterator<Item = (FuncId, FuncId)> {
-        let function = self.function(id);
-        self.body(id).instructions().filter_map(move |(_, instruction)| {
+        let (function, body) = (self.function(id), self.body(id));
+        let as_function = |symbol| match symbol {
+            Symbol::Function(callback) => Some(callback),
+            Symbol::Data(_) => None,
+        };
+        let named = move |value: Value| {
+            let symbol = function.values[value].constant?.symbol()?;
+            as_function(symbol).or_else(|| {
+                self.program.module().referents(symbol).into_iter().find_map(as_function)
+            })
+        };
+        let held = move |value: Value| {
+            let pointer = Some(value).filter(|it| function.ty(*it) == Ty::Pointer)?;
+            self.stored_in(id, self.address(body, pointer).root).find_map(named)
+        };
+        body.instructions().filter_map(move |(_, instruction)| {
             let Kind::Call { callee, arguments, .. } = &instruction.kind else { return None };
             let stub = direct_callee(function, *callee).filter(|it| self.program.is_stub(*it))?;
-            arguments.iter().find_map(|it| match function.values[*it].constant?.symbol()? {
-                Symbol::Function(callback) => Some((stub, callback)),
-                Symbol::Data(_) => None,
-            })
+            arguments.iter().find_map(|it| named(*it).or_else(|| held(*it))).map(|it| (stub, it))
         })
     }
 }

@@ -1,5 +1,7 @@
 //! What a pointer points into, what C calls that place, and who writes there. These are guesses.
 
+use std::cmp::Reverse;
+
 use chaski_ir::{BlockId, Constant, DataId, FuncId, Function, Kind, Symbol, Value};
 use chaski_model::types::{TypeId, TypeKind};
 
@@ -119,6 +121,36 @@ impl Scene<'_> {
         })
     }
 
+    /// The values that a function stores into the object at a root.
+    pub(super) fn stored_in(&self, id: FuncId, root: Root) -> impl Iterator<Item = Value> {
+        let writes = self.writes(id).iter().filter(move |it| it.address.root == root);
+        writes.filter_map(move |it| match self.body(id).instruction((it.block, it.position)).kind {
+            Kind::Store { value, .. } => Some(value),
+            Kind::Copy { from, .. } => Some(from),
+            _ => None,
+        })
+    }
+
+    /// The stubs that runs have given an object which holds a pointer to the one at `root`.
+    pub(super) fn stubs_led_to(&self, id: FuncId, root: Root) -> impl Iterator<Item = FuncId> {
+        let body = self.body(id);
+        let leads_there = move |value: Value| {
+            body.function.ty(value) == chaski_ir::Ty::Pointer
+                && self.address(body, value).root == root
+        };
+        self.writes(id).iter().filter_map(move |write| {
+            let Kind::Call { callee, .. } = body.instruction((write.block, write.position)).kind
+            else {
+                return None;
+            };
+            direct_callee(body.function, callee).filter(|callee| {
+                self.program.is_stub(*callee)
+                    && self.progress.has_reached((id, write.block))
+                    && self.stored_in(id, write.address.root).any(leads_there)
+            })
+        })
+    }
+
     /// The C parameter at this position in the IR, unless the ABI has split or added any.
     pub(super) fn parameter(
         &self,
@@ -148,11 +180,13 @@ impl Scene<'_> {
             _ => None,
         };
         let pointee = declared().and_then(|ty| unit.types.pointee(ty));
+        // A smaller type is that of a tag or a header.
         let cast = || {
-            body.instructions().find_map(|(_, it)| match it.kind {
+            let casts = body.instructions().filter_map(|(_, it)| match it.kind {
                 Kind::View { pointer: viewed, pointee } if viewed == pointer => Some(pointee),
                 _ => None,
-            })
+            });
+            casts.min_by_key(|ty| Reverse(unit.types[*ty].size))
         };
         pointee.filter(|ty| unit.types[*ty].kind != TypeKind::Void).or_else(cast).or(pointee)
     }

@@ -264,7 +264,12 @@ impl Verdict {
         text: String,
         behind: &[&Objective],
     ) -> Blocker {
-        let Self { cause, reason, evidence, remedies } = self;
+        let Self { cause, reason, evidence, mut remedies } = self;
+        if remedies.is_empty() {
+            let text =
+                "If you find that these objectives need no test, record why with `chaski justify`";
+            remedies.push(remedies::advice(text.to_owned()));
+        }
         Blocker {
             function: function.to_owned(),
             file: location.file.to_string_lossy().into_owned(),

@@ -10,7 +10,6 @@ use chaski_model::types::{Home, RecordId, TypeId, TypeKind};
 
 use super::Scene;
 use super::memory::Root;
-use super::signs::Signs;
 use crate::catalogue::{handle_type, holder_type};
 use crate::{Budget, Engine};
 
@@ -29,6 +28,11 @@ fn option(text: impl Into<String>, words: [&str; 2]) -> Remedy {
 
 fn setting(text: String, toml: String) -> Remedy {
     Remedy { text, toml, ..Remedy::default() }
+}
+
+/// What the user has to carry out.
+pub(super) fn advice(text: String) -> Remedy {
+    Remedy { text, ..Remedy::default() }
 }
 
 fn key(name: &str) -> String {
@@ -68,16 +72,28 @@ impl Scene<'_> {
     /// Which file defines it is for whoever knows the project to find.
     pub(super) fn link(&self, stub: FuncId) -> Option<Remedy> {
         let name = &self.declared(stub).filter(|it| it.home != Home::SystemHeader)?.name;
+        if self.function(stub).is_seam() {
+            return Some(advice(format!(
+                "Run the real `{name}`: take it out of --stub, or of `stub` in chaski.toml"
+            )));
+        }
         let text = format!("Run the real `{name}`: name the file that defines it with --link");
         Some(Remedy { text, needs_definition: Some(name.clone()), ..Remedy::default() })
     }
 
-    pub(super) fn own_stub(&self, stub: FuncId, that: &str) -> Remedy {
+    /// A file of stubs cannot replace what --stub has replaced.
+    pub(super) fn own_stub(&self, stub: FuncId, that: &str) -> Option<Remedy> {
+        let name = self.name(stub);
         let text = format!(
-            "Write a `{}` that {that}, and list its file under `stubs` in chaski.toml",
-            self.name(stub)
+            "Write your own `{name}` that {that}, and list its file under `stubs` in chaski.toml"
         );
-        Remedy { text, ..Remedy::default() }
+        (!self.function(stub).is_seam()).then(|| advice(text))
+    }
+
+    pub(super) fn move_to_file_scope(&self, data: DataId) -> Option<Remedy> {
+        let text =
+            format!("Move {} to file scope, where a test can set it", self.spell_static(data));
+        self.global(data).is_none().then(|| advice(text))
     }
 
     pub(super) fn allow_white_box(&self) -> Option<Remedy> {
@@ -241,10 +257,17 @@ impl Scene<'_> {
         Some(setting(text, format!("[project]\nset-up = [{}]\n", names.join(", "))))
     }
 
+    pub(super) fn points_to_for_parameters(&self, id: FuncId) -> Option<Remedy> {
+        self.points_to((0..self.function(id).parameters().len()).map(|position| (id, position)))
+    }
+
     /// For a `void *` that the code casts to a type with a name.
-    pub(super) fn points_to(&self, signs: &Signs) -> Option<Remedy> {
+    pub(super) fn points_to(
+        &self,
+        mut parameters: impl Iterator<Item = (FuncId, usize)>,
+    ) -> Option<Remedy> {
         let unit = self.program.unit();
-        signs.parameters.iter().find_map(|&(id, position)| {
+        parameters.find_map(|(id, position)| {
             let (function, parameter) =
                 (self.program.declaration(id)?, self.parameter(id, position)?);
             let is_untyped = unit.types[unit.types.pointee(parameter.ty)?].kind == TypeKind::Void
@@ -258,7 +281,7 @@ impl Scene<'_> {
                 key(self.name(id)),
                 key(name)
             );
-            Some(setting(format!("Say that `{name}` points to a `{ty}`"), toml))
+            Some(setting(format!("Say that `{name}` points to the type `{ty}`"), toml))
         })
     }
 }

@@ -14,6 +14,8 @@ pub struct Signs {
     pub stubs: Vec<(FuncId, FuncId)>,
     pub errno_readers: Vec<FuncId>,
     pub statics: Vec<DataId>,
+    /// Each of those with a function that loads it.
+    pub readers: Vec<(DataId, FuncId)>,
     pub fields: Vec<Field>,
     /// Those that tests give values to, by function and position.
     pub parameters: Vec<(FuncId, usize)>,
@@ -34,6 +36,8 @@ pub struct Work {
     pub is_direct: bool,
     /// Of a loop that carries a value from round to round.
     pub loop_line: Option<u32>,
+    /// Its result comes from calls of itself, which are a loop too.
+    pub is_recursive: bool,
     /// A library function on floats, which the host computes.
     pub host_call: Option<FuncId>,
     /// In constant tables, at a variable index.
@@ -71,6 +75,7 @@ impl Signs {
                 function,
                 is_direct,
                 loop_line: None,
+                is_recursive: false,
                 host_call: None,
                 lookups: 0,
                 scrambles: 0,
@@ -84,11 +89,13 @@ impl Signs {
         &mut self.work[position]
     }
 
-    /// The nearest function whose work is hard. A hash or a host call outweighs plain arithmetic.
+    /// The nearest function whose work is hard. A hash or a host call outweighs plain arithmetic,
+    /// and of that, what a loop repeats outweighs what is done once.
     pub fn hardship(&self) -> Option<(Work, Hardship)> {
         let hard = self.work.iter().filter_map(|work| Some((*work, self.hardship_of(work)?)));
         hard.min_by_key(|(work, it)| {
-            (!work.is_direct, matches!(it, Hardship::NonLinear(_) | Hardship::Floats(_)))
+            let is_plain = matches!(it, Hardship::NonLinear(_) | Hardship::Floats(_));
+            (!work.is_direct, is_plain, is_plain && work.loop_line.is_none())
         })
     }
 

@@ -138,6 +138,11 @@ impl<'a> Slicer<'_, 'a> {
                 let position = instruction.results.iter().position(|it| *it == value);
                 let is_float = matches!(body.function.ty(value), Ty::Float(_));
                 let Some(callee) = self.enter(id, *callee, arguments, is_float) else { return };
+                if callee == id && self.choices == 0 {
+                    let work = self.signs.work_in(id, 0);
+                    work.is_recursive |= work.loop_line.is_none();
+                    work.loop_line.get_or_insert(instruction.position.map_or(0, |it| it.line));
+                }
                 for (at, block) in scene.function(callee).blocks.iter_enumerated() {
                     if let (Terminator::Return(values), Some(position)) =
                         (&block.terminator, position)
@@ -222,7 +227,7 @@ impl<'a> Slicer<'_, 'a> {
         match address.root {
             Root::Errno => note(&mut self.signs.errno_readers, id),
             Root::Register => self.signs.has_register = true,
-            Root::Data(data) => return self.read_static(data, address),
+            Root::Data(data) => return self.read_static(id, data, address),
             Root::Parameter(position) => {
                 let callers = self.callers(id);
                 if callers.is_empty() {
@@ -256,15 +261,20 @@ impl<'a> Slicer<'_, 'a> {
                 }
                 _ => self.add(id, pointer),
             },
-            Root::Local(_) => {}
+            Root::Local(_) => {
+                for stub in scene.stubs_led_to(id, address.root) {
+                    note(&mut self.signs.stubs, (stub, id));
+                }
+            }
         }
         self.follow_writes(id, address);
     }
 
-    fn read_static(&mut self, data: DataId, address: Address) {
+    fn read_static(&mut self, id: FuncId, data: DataId, address: Address) {
         let variable = &self.scene.program.module().data[data];
         if !variable.is_constant && variable.origin != Origin::Library {
             note(&mut self.signs.statics, data);
+            note(&mut self.signs.readers, (data, id));
             for writer in self.scene.writers_of(data).into_iter().take(MAX_WRITERS) {
                 self.follow_writes(writer, address);
             }

@@ -9,6 +9,7 @@ use chaski_model::objective::{Cause, LabelId};
 use super::frontier::Gate;
 use super::memory::Root;
 use super::progress::{Spot, callees};
+use super::remedies::advice;
 use super::{Scene, Verdict};
 use crate::board::Spoiler;
 use crate::flow::direct_callee;
@@ -28,8 +29,19 @@ impl Scene<'_> {
 
     /// Runs that end at one site share a gate, whatever function they spoil.
     pub(super) fn spoiled(&self, function: FuncId, spoiler: Spoiler) -> Gate {
+        let spoiler = self.last_on_its_line(spoiler).unwrap_or(spoiler);
         let place = spoiler.site().and_then(|site| self.program.function_at(site));
         Gate::Spoiled(place.unwrap_or(function), spoiler)
+    }
+
+    /// Some runs got past the earlier faults of a line, such as the overflow of a huge index.
+    fn last_on_its_line(&self, spoiler: Spoiler) -> Option<Spoiler> {
+        let Spoiler::Fault(_, own) = spoiler else { return None };
+        let place = |site| (self.program.function_at(site), self.program.location(site).line);
+        let own = place(own);
+        let faults = self.board.standings.faults.keys().filter(|it| place(it.1) == own);
+        let last = faults.max_by_key(|it| (it.1, self.is_plain_overrun(it.0, it.1)))?;
+        Some(Spoiler::Fault(last.0, last.1))
     }
 
     /// What ended the runs that got into a block and no further.
@@ -80,28 +92,11 @@ impl Scene<'_> {
                 let what = self.board.unsupported.get(&site).map_or("something", |it| &it.0);
                 Verdict::new(Cause::Unsupported, format!("runs stop at line {line}, where chaski cannot model {what}"))
                     .because(format!("a run that meets it in `{name}` ends there, and makes no test"))
-                    .remedy(self.stub(id))
+                    .remedy(self.stub(id).or_else(|| {
+                        Some(advice(format!("Move line {line} into a function of its own, and name that with --stub")))
+                    }))
             }
-            Spoiler::Fault(kind, site) => {
-                let fault = kind.describe();
-                let is_seen = kind != FaultKind::UninitialisedRead;
-                let mut verdict = Verdict::new(
-                    Cause::ObjectCreation,
-                    format!("every run on the way to it ends in a fault: {fault} on line {line}, in `{name}`"),
-                );
-                let reproducer = self.board.reproducers.get(&(kind, site)).and_then(|it| it.last());
-                let entry = reproducer.and_then(|it| it.case.calls.last()).map(|it| it.function);
-                verdict = verdict.because(match is_seen {
-                    true => "either the code has that fault, or it is given objects that no real caller has",
-                    false => "no sanitizer shows such a read, so no native run can confirm the way to it",
-                });
-                let entry = entry.and_then(|it| self.program.body(it)).unwrap_or(id);
-                let verdict = match self.larger_buffer(entry, &self.parameters_at_fault(entry, id, line)).filter(|_| self.is_plain_overrun(kind, site)) {
-                    Some((guess, remedy)) => verdict.because(guess).remedy(Some(remedy)),
-                    None => verdict,
-                };
-                verdict.remedy(self.factories_for_parameters(entry)).remedies(self.more_search(id))
-            }
+            Spoiler::Fault(kind, site) => self.judge_fault(id, kind, site),
             Spoiler::OutOfSteps => {
                 Verdict::new(Cause::Explosion, "every run that got here went on for too long, and was cut off")
                     .because(format!("a run may take at most {} jumps", super::figure(crate::lab::MAX_STEPS)))
@@ -114,12 +109,40 @@ impl Scene<'_> {
                 "the runs that got here depend on addresses, uninitialised memory or the last bits of a float",
             )
             .because("each took another path when it ran again with those changed")
+            .remedy(self.points_to_for_parameters(id))
             .remedies(self.more_search(id)),
             Spoiler::Unconfirmed | Spoiler::Forbidden => {
                 Verdict::new(Cause::Unsupported, "the interpreter reached it, but no native run confirmed that")
                     .because("`chaski report` lists the tests that were dropped, and why")
             }
         }
+    }
+
+    fn judge_fault(&self, id: FuncId, kind: FaultKind, site: Site) -> Verdict {
+        let line = self.program.location(site).line;
+        let fault = format!("{} on line {line}, in `{}`", kind.describe(), self.name(id));
+        let reproducer = self.board.reproducers.get(&(kind, site)).and_then(|it| it.last());
+        let entry = reproducer.and_then(|it| it.case.calls.last()).map(|it| it.function);
+        let entry = entry.and_then(|it| self.program.body(it)).unwrap_or(id);
+        let (guess, buffer) = self
+            .larger_buffer(entry, &self.parameters_at_fault(entry, id, line))
+            .filter(|_| self.is_plain_overrun(kind, site))
+            .unzip();
+        if let Some(verdict) = self.judge_effort(id).filter(|_| buffer.is_none()) {
+            return verdict.because(format!("the runs so far end in a fault: {fault}"));
+        }
+        let reason = format!("every run on the way to it ends in a fault: {fault}");
+        let mut verdict = Verdict::new(Cause::ObjectCreation, reason).because(match kind {
+            FaultKind::UninitialisedRead => {
+                "no sanitizer shows such a read, so no native run can confirm the way to it"
+            }
+            _ => "either the code has that fault, or it is given objects that no real caller has",
+        });
+        verdict.evidence.extend(guess);
+        let pointee =
+            self.points_to_for_parameters(entry).filter(|_| kind == FaultKind::OutOfBounds);
+        (verdict.remedy(buffer).remedy(pointee).remedy(self.factories_for_parameters(entry)))
+            .remedies(self.more_search(id))
     }
 
     /// Whether an overrun needs no invented struct or earlier call, which would be likelier reasons.

@@ -19,8 +19,7 @@ impl Question<'_, '_> {
         let verdict = Verdict::new(Cause::Environment, reason)
             .remedy(scene.link(stub))
             .remedy(self.other_than_own(reader).and_then(|it| scene.stub(it)));
-        (self.attempts.total() == 0)
-            .then(|| verdict.remedy(Some(scene.own_stub(stub, "sets `errno`"))))
+        (self.attempts.total() == 0).then(|| verdict.remedy(scene.own_stub(stub, "sets `errno`")))
     }
 
     /// Only some runs get through what computes it, and the others stop at something unsupported.
@@ -46,12 +45,17 @@ impl Question<'_, '_> {
         let scene = self.scene;
         let writers =
             Vec::from_iter(self.signs.statics.iter().flat_map(|it| scene.writers_of(*it)));
+        // A handler may have been registered far from the condition.
+        let is_unasked = self.attempts.total() == 0;
+        let registrars = writers.iter().filter(|_| is_unasked);
+        let registrars = registrars.flat_map(|it| scene.users_of(Symbol::Function(*it)));
         let mut callers = self
             .signs
             .stubs
             .iter()
             .map(|it| it.1)
-            .chain(self.signs.work.iter().map(|it| it.function));
+            .chain(self.signs.work.iter().map(|it| it.function))
+            .chain(registrars.copied());
         let (caller, stub, callback) = callers.find_map(|caller| {
             let mut handed = scene.callbacks_given_to_stubs(caller);
             let (stub, callback) = handed.find(|(stub, callback)| {
@@ -59,13 +63,36 @@ impl Question<'_, '_> {
             })?;
             Some((caller, stub, callback))
         })?;
+        let mut readers = self.signs.readers.iter();
+        let reader = readers.find(|it| scene.writers_of(it.0).contains(&callback)).map(|it| it.1);
+        let culprit = self.other_than_own(reader.unwrap_or(caller));
         let (name, callback) = (scene.name(stub), scene.name(callback));
         let reason =
             format!("it depends on what `{callback}` does, which the stub of `{name}` never calls");
         let verdict = Verdict::new(Cause::Environment, reason)
             .remedy(scene.link(stub))
-            .remedy(self.other_than_own(caller).and_then(|it| scene.stub(it)));
-        Some(verdict.remedy(Some(scene.own_stub(stub, &format!("calls `{callback}`")))))
+            .remedy(culprit.and_then(|it| scene.stub(it)));
+        Some(verdict.remedy(scene.own_stub(stub, &format!("calls `{callback}`"))))
+    }
+
+    /// The code sets a shared variable, calls a stub, and expects that to have changed it.
+    pub(super) fn unchanged_variable(&self) -> Option<Verdict> {
+        let (scene, signs) = (self.scene, &self.signs);
+        if self.attempts.total() > 0 || !signs.parameters.is_empty() {
+            return None;
+        }
+        let (data, reader, stub) = signs.readers.iter().find_map(|&(data, reader)| {
+            let is_shared = !scene.program.unit().globals[scene.global(data)?].is_static;
+            let setter =
+                scene.writers_of(data).into_iter().find(|it| [reader, self.spot.0].contains(it));
+            Some((data, reader, scene.stub_before(setter.filter(|_| is_shared)?)?))
+        })?;
+        let (variable, name) = (scene.spell_static(data), scene.name(stub));
+        let reason = format!("it depends on {variable}, which the stub of `{name}` never sets");
+        let verdict = Verdict::new(Cause::Environment, reason)
+            .remedy(scene.link(stub))
+            .remedy(self.other_than_own(reader).and_then(|it| scene.stub(it)));
+        Some(verdict.remedy(scene.own_stub(stub, &format!("sets {variable}"))))
     }
 
     /// A loop waits for more answers than a stub has.
@@ -153,6 +180,8 @@ impl Question<'_, '_> {
             .because("no test can set it, since it is local to a function or larger than 16 KiB")
             .remedy(scene.set_up(data))
             .remedy(keeper.and_then(|it| scene.stub(it)));
-        Some(verdict.remedies(scene.more_search(self.spot.0)))
+        Some(
+            verdict.remedy(scene.move_to_file_scope(data)).remedies(scene.more_search(self.spot.0)),
+        )
     }
 }
