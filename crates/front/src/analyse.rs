@@ -100,6 +100,7 @@ pub(crate) fn analyse_except(
         let required = glue.guards().filter_map(|guard| guard.precondition(&unit));
         unit.caveats.preconditions = required.chain(marks.preconditions()).collect();
         survey.conclude(&mut unit, &module, &notes);
+        unit.caveats.ruled_out.clone_from(&marks.ruled_out);
         glue.record_in(&mut unit);
         let mut assertion_handlers = Vec::from_iter(unit.functions.indices());
         assertion_handlers.retain(|id| marks.is_handler(&unit.functions[*id].name));
@@ -142,6 +143,7 @@ fn describe(
             false => objectives.add(id, function, &body, criteria),
         };
         survey.examine(describer, function, &body, &labels);
+        marks.rule_out(&body, &text.text, &labels);
         marks.insert(&body, &text.text, &mut rewrite);
         probes::insert(&labels, &body.tree, &text.text, &mut rewrite);
         markers::insert(&body, &mut types, &mut rewrite);

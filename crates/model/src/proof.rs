@@ -62,6 +62,9 @@ pub struct Caveats {
     /// The labels that constants and jumps cut off, each with the reason.
     pub switched_off: BTreeMap<LabelId, String>,
     pub preconditions: Vec<Precondition>,
+    /// The labels that stand for the failure of an assertion macro, each with the precondition that
+    /// the macro states.
+    pub ruled_out: BTreeMap<LabelId, String>,
 }
 
 /// Where one does not hold, the IR calls `__chaski_reject`.

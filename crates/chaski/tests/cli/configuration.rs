@@ -173,6 +173,8 @@ int calls(int c) { return deep(c); }
     let preconditions = generate("precondition");
     assert_eq!(column(&preconditions, "faults", "kind"), [""; 0]);
     assert_eq!(rows(&preconditions, "objectives").len(), rows(&faults, "objectives").len());
+    let statuses = column(&preconditions, "objectives", "status");
+    assert_eq!(statuses.iter().filter(|status| *status == "uncoverable").count(), 2);
     assert_eq!(unknown(&preconditions).len(), 2);
 
     project.write("main.c", "int deep(int);\nint main(void) { return deep(9); }\n");

@@ -52,6 +52,16 @@ pub(crate) fn constant_proofs(unit: &Unit) -> BTreeMap<LabelId, Proof> {
     unit.caveats.switched_off.iter().map(|(label, reason)| (*label, proof(reason))).collect()
 }
 
+fn failures_of_preconditions(unit: &Unit) -> impl Iterator<Item = (LabelId, Proof)> {
+    let proof = |precondition: &String| Proof {
+        reason: "it is the failure of an assertion that states a precondition".to_owned(),
+        method: Method::Constants,
+        behind_fault: None,
+        assumptions: vec![precondition.clone()],
+    };
+    unit.caveats.ruled_out.iter().map(move |(label, precondition)| (*label, proof(precondition)))
+}
+
 impl<'m> Prover<'m> {
     /// Gives nothing if it `must_stop` first.
     pub fn new(
@@ -131,7 +141,9 @@ impl<'m> Prover<'m> {
         let labels = self.labels.iter().flat_map(|(id, labels)| labels.iter().map(|it| (*id, *it)));
         let proofs = labels
             .filter_map(|(id, label)| Some((label, self.by_ranges(id, Event::Label(label))?)));
-        proofs.chain(constant_proofs(self.world.unit)).collect()
+        // A proof that assumes less comes later, and so prevails.
+        let unit = self.world.unit;
+        failures_of_preconditions(unit).chain(proofs).chain(constant_proofs(unit)).collect()
     }
 
     /// The analyses that a proof of this event may use. That a fault does not happen is never

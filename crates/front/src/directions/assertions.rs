@@ -4,14 +4,17 @@
 //! file is preprocessed once more, with marks around the condition in the macro's definition. Apart
 //! from the marks both texts have the same tokens, which tells where the conditions are.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chaski_ir::{Module, Origin};
+use chaski_model::objective::LabelId;
 use chaski_model::proof::Precondition;
 use clang_sys::CXCursor_FunctionDecl;
 use rustc_hash::FxHashMap;
 
+use super::failing::implied_truth;
 use super::{Assertion, Direction, Effect, NameKind, lines, macro_lines, preprocess_again};
+use crate::criteria::Probe;
 use crate::preprocessed::Preprocessed;
 use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
@@ -31,8 +34,10 @@ pub struct Marks {
     macros: FxHashMap<String, Result<(), String>>,
     /// The function to call if the condition in that place is false.
     conditions: FxHashMap<Span, &'static str>,
-    /// The macros that state a precondition somewhere.
-    rejecting: BTreeSet<String>,
+    /// The conditions that are preconditions, each with the name of its macro.
+    rejecting: FxHashMap<Span, String>,
+    /// The labels that fire only when one of those is false, each with that precondition.
+    pub ruled_out: BTreeMap<LabelId, String>,
     /// The names in the bodies seen so far: those used on the way to a fault, and the others.
     after_failure: BTreeSet<Vec<u8>>,
     elsewhere: BTreeSet<Vec<u8>>,
@@ -98,7 +103,7 @@ impl Marks {
                 let (start, ending, name) = open.pop()?;
                 self.conditions.entry(start..end).or_insert_with(|| {
                     let name = String::from_utf8_lossy(name).into_owned();
-                    self.rejecting.extend((ending == REJECT).then_some(name));
+                    self.rejecting.extend((ending == REJECT).then_some((start..end, name)));
                     ending
                 });
             } else {
@@ -115,9 +120,19 @@ impl Marks {
     }
 
     pub fn preconditions(&self) -> impl Iterator<Item = Precondition> {
-        let texts =
-            self.rejecting.iter().map(|name| format!("the condition of each `{name}` holds"));
-        texts.map(|text| Precondition { function: None, text })
+        let texts = BTreeSet::from_iter(self.rejecting.values().map(|name| holds(name)));
+        texts.into_iter().map(|text| Precondition { function: None, text })
+    }
+
+    /// Adds to [`Self::ruled_out`].
+    pub fn rule_out(&mut self, body: &Body, text: &[u8], labels: &BTreeMap<Probe, LabelId>) {
+        for (id, node) in body.tree.nodes.iter_enumerated() {
+            let Some(name) = self.rejecting.get(&node.span) else { continue };
+            let (test, is_negated) = outermost_test(body, text, id);
+            let fails = |probe| implied_truth(body, text, probe, test) == Some(is_negated);
+            let failing = labels.iter().filter(|(probe, _)| fails(probe));
+            self.ruled_out.extend(failing.map(|(_, label)| (*label, holds(name))));
+        }
     }
 
     /// In the order of the text, each with the function that is called if it is false.
@@ -156,6 +171,10 @@ impl Marks {
     pub fn is_handler(&self, name: &str) -> bool {
         self.after_failure.contains(name.as_bytes()) && !self.elsewhere.contains(name.as_bytes())
     }
+}
+
+fn holds(name: &str) -> String {
+    format!("the condition of each `{name}` holds")
 }
 
 fn assertions(directions: &[Direction]) -> impl Iterator<Item = &Assertion> {
@@ -244,7 +263,7 @@ fn outermost_test(body: &Body, text: &[u8], condition: NodeId) -> (NodeId, bool)
 }
 
 /// The parent of `node` if it has the same truth or the opposite, and whether it is the opposite.
-fn restatement(body: &Body, text: &[u8], node: NodeId) -> Option<(NodeId, bool)> {
+pub(super) fn restatement(body: &Body, text: &[u8], node: NodeId) -> Option<(NodeId, bool)> {
     let tree = &body.tree;
     let parent = tree[node].parent?;
     let words = |span: Span| tokens::tokens(&text[span]);

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod conditions;
+mod failing;
 mod hints;
 mod named_types;
 mod startup;

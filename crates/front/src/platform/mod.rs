@@ -2,6 +2,7 @@
 //! give C the same meaning. The twin is what is analysed, and what confirms tests on the host.
 
 mod facts;
+mod host;
 mod layouts;
 mod macros;
 mod real;

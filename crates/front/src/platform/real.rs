@@ -26,7 +26,8 @@ impl Witness<'_> {
         command.output().map_err(|error| format!("cannot run {}: {error}", self.program.display()))
     }
 
-    fn ask(&self, job: &[&OsStr], text: &str) -> Result<Output, String> {
+    /// The same, if it must succeed.
+    pub fn ask(&self, job: &[&OsStr], text: &str) -> Result<Output, String> {
         let output = self.run(job, text.as_bytes())?;
         if output.status.success() {
             return Ok(output);

@@ -3,7 +3,6 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
 use std::time::Duration;
 
 use chaski_front::Source;
@@ -88,33 +87,6 @@ fn output_of(command: Command, source: &Source) -> Result<String, Error> {
     }
 }
 
-/// Without them no test could be confirmed, so nothing is searched for.
-fn check_narrow_programs_run(clang: &Path, source: &Source) -> Result<(), Error> {
-    static PROBLEM: OnceLock<Option<String>> = OnceLock::new();
-    let try_one = || -> Result<(), Error> {
-        let folder = tempfile::tempdir().map_err(Error::io("create", &std::env::temp_dir()))?;
-        let (text, program) = (folder.path().join("empty.c"), folder.path().join("empty"));
-        std::fs::write(&text, "int main(void) { return 0; }\n")
-            .map_err(Error::io("write", &text))?;
-        let mut build = command(clang, source, ["-m32", SANITIZE, "-shared-libasan", "-lm"]);
-        build.arg(&text).arg("-o").arg(&program);
-        output_of(build, source)?;
-        let mut plain = command(clang, source, ["-m32"]);
-        plain.arg(&text).arg("-o").arg(&program);
-        output_of(plain, source)?;
-        output_of(Command::new(&program), source).map(drop)
-    };
-    let Some(problem) = PROBLEM.get_or_init(|| try_one().err().map(|it| it.to_string())) else {
-        return Ok(());
-    };
-    let message = format!(
-        "its target has 32-bit pointers, and this machine cannot build and run such programs, so no \
-         test can be confirmed. `sudo apt install gcc-multilib` mends that; `chaski prove` works \
-         without it.\n{problem}"
-    );
-    Err(Error::Build { path: source.path.clone(), message })
-}
-
 /// What must be asked of clang once for each unit.
 pub(super) struct Survey {
     pub macros: Macros,
@@ -128,9 +100,6 @@ impl Survey {
         preprocess.args(CLANG_QUIET).args(["-O0", "-E", "-dD", "-x", "c"]).arg(locate(source)?);
         let macros = Macros::read(&output_of(preprocess, source)?);
         let is_narrow = !macros.is_defined("__LP64__");
-        if is_narrow {
-            check_narrow_programs_run(clang, source)?;
-        }
         let architecture = if is_narrow { "i386" } else { std::env::consts::ARCH };
         let names =
             [format!("libclang_rt.asan-{architecture}.so"), "libclang_rt.asan.so".to_owned()];

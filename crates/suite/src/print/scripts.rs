@@ -1,6 +1,6 @@
 //! The tables of answers that a test gives to its stubs, callbacks and registers.
 
-use chaski_model::case::{Answer, Script, ScriptId, Source};
+use chaski_model::case::{Answer, Pointer, Script, ScriptId, Source};
 
 use super::body::Body;
 use super::environment::Stub;
@@ -64,8 +64,16 @@ impl<'a> Body<'a> {
 
     fn declare_table(&mut self, script: &Script, stub: &Stub) -> Printed<Option<String>> {
         let result = stub.result;
-        let says_nothing =
-            |answer: &Answer| answer.result.and(result).is_none() && answer.outputs.is_empty();
+        // A stub gives zeros anyway, and a program's test should mention as few as it can.
+        let is_usual = |id| {
+            let value = self.object(id);
+            self.test.case.process.is_some()
+                && value.bytes.iter().all(|byte| *byte == 0)
+                && value.pointers.iter().all(|(_, pointer)| *pointer == Pointer::Null)
+        };
+        let says_nothing = |answer: &Answer| {
+            (result.is_none() || answer.result.is_none_or(is_usual)) && answer.outputs.is_empty()
+        };
         if script.answers.iter().all(says_nothing) {
             return Ok(None);
         }
