@@ -31,11 +31,12 @@ UNCHECKED static int chaski_confine(char *path, long room, const char *base, con
             path[end++] = *name;
         if (end >= room - 1)
             return 0;
-        if (end - start == 3 && path[start + 1] == '.' && path[start + 2] == '.')
-            for (end = start; end > floor && path[--end] != '/';)
-                continue;
-        else if (end - start == 1 || (end - start == 2 && path[start + 1] == '.'))
+        if (end - start == 3 && path[start + 1] == '.' && path[start + 2] == '.') {
+            for (end = start - (start > floor); path[end] != '/';)
+                end--;
+        } else if (end - start == 1 || (end - start == 2 && path[start + 1] == '.')) {
             end = start;
+        }
     }
     path[end] = 0;
     return 1;
@@ -77,7 +78,7 @@ UNCHECKED static void chaski_on_system_call(int signal_number, void *cause, void
     } else if (chaski_phase) {
         result = chaski_redirect(a + has_folder, has_folder, first, sizeof first);
         if (has_two && !result)
-            result = chaski_redirect(a + 1 + 2 * has_folder, has_folder, second, sizeof second);
+            result = chaski_redirect(a + (has_folder ? 3 : 1), has_folder, second, sizeof second);
     }
     registers[13] = result ? result : chaski_kernel(number, a[0], a[1], a[2], a[3], a[4]);
 }

@@ -25,7 +25,7 @@ fn generate(project: &Project, arguments: &str) -> Value {
 }
 
 fn the_guide_works() {
-    let page = include_str!("../../../../docs/legacy.md").replace("--time 5", "--steps 8000000");
+    let page = include_str!("../../../../docs/legacy.md").replace("--time 5", "--steps 40000000");
     let project = Project::new(&[]);
     let ran = project.follow_guide(&page);
     assert_all_covered(&project.report());

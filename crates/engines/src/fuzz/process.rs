@@ -25,10 +25,6 @@ impl Products {
     }
 }
 
-fn words_of(case: &TestCase) -> Vec<Vec<u8>> {
-    case.command_line().into_iter().map(|word| case.text(word).to_vec()).collect()
-}
-
 fn contents_of(case: &TestCase) -> Vec<ObjectId> {
     let files = case.process.iter().flat_map(|process| &process.files);
     let present = files.filter(|file| file.presence(case) == Presence::Present);
@@ -45,7 +41,7 @@ impl Mutator<'_, '_> {
     }
 
     fn change_command_line(&mut self, case: &mut TestCase) -> Option<()> {
-        let mut words = words_of(case);
+        let mut words = case.words();
         let last = words.len().checked_sub(1)?;
         let (at, gap) = (self.rng.usize(last.min(1)..=last), self.rng.usize(1..=last + 1));
         match self.rng.u8(..12) {
@@ -76,7 +72,7 @@ impl Mutator<'_, '_> {
             4 => [&b"--"[..], &self.short_string()?].concat(),
             5 | 6 => self.short_string()?,
             7 => (self.rng.u32(..256) >> self.rng.u8(..8)).to_string().into(),
-            8 => pick(self.rng, words_of(self.donor).get(1..)?)?.clone(),
+            8 => pick(self.rng, self.donor.words().get(1..)?)?.clone(),
             9 => [&b"a"[..], &self.short_string()?].concat(),
             _ => vec![self.rng.u8(b'a'..=b'c')],
         })

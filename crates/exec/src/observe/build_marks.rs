@@ -14,11 +14,11 @@ pub(super) fn is_in(text: &[u8], module: &Module) -> bool {
     let has_stamp = |stamp: &[u8]| {
         text.windows(stamp.len()).any(|window| fits(window, stamp) && is_literal(window))
     };
-    // The models are compiled from standard input.
+    // The models have no file, and come from one called `-`.
     let mut names = module
         .files
         .iter()
-        .filter(|file| file.as_os_str() != "-")
+        .filter(|file| file.extension().is_some())
         .filter_map(|file| file.file_name());
     names.any(|name| contains(text, name.as_encoded_bytes())) || STAMPS.into_iter().any(has_stamp)
 }

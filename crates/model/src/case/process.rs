@@ -75,6 +75,10 @@ impl TestCase {
         pointers.filter_map(|(_, pointer)| target(*pointer)).collect()
     }
 
+    pub fn words(&self) -> Vec<Vec<u8>> {
+        self.command_line().into_iter().map(|word| self.text(word).to_vec()).collect()
+    }
+
     /// A [`super::Form::Text`] without its terminator.
     pub fn text(&self, object: ObjectId) -> &[u8] {
         self.objects[object].bytes.split(|byte| *byte == 0).next().unwrap_or_default()

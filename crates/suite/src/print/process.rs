@@ -13,9 +13,8 @@ use super::{Printed, Scope, Unprintable, text};
 impl Scope<'_> {
     /// With the program's name.
     pub(super) fn command_line(&self, test: &Test) -> Vec<Vec<u8>> {
-        let words = test.case.command_line().into_iter().map(|word| test.case.text(word).to_vec());
         let name = || self.unit.source.file_stem().unwrap_or_default().as_encoded_bytes().to_vec();
-        Some(Vec::from_iter(words)).filter(|it| !it.is_empty()).unwrap_or_else(|| vec![name()])
+        Some(test.case.words()).filter(|it| !it.is_empty()).unwrap_or_else(|| vec![name()])
     }
 }
 

@@ -8,7 +8,7 @@ mod options;
 mod runs;
 mod tables;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use chaski_exec::input::{Leaf, LeafKind, compact};
@@ -21,7 +21,6 @@ use chaski_model::test::Ending;
 use chaski_model::types::TypeKind;
 
 use self::runs::{Run, Trials};
-pub(super) use self::tables::users_of_words;
 use super::{Candidate, Choice};
 use crate::board::{Grade, Rank, Witness};
 use crate::lab::QUICK_STEPS;
@@ -51,6 +50,11 @@ pub(super) struct Contrasts<'p> {
     runner: Runner<'p>,
     roles: IndexVec<LabelId, Role<'p>>,
     has_boundaries: bool,
+}
+
+/// The runs of a program that are worth keeping for the words of their command lines.
+pub(super) fn users_of_words(program: &Program, suite: &[Candidate]) -> HashSet<TestCase> {
+    tables::users(program, suite).into_iter().chain(options::counterparts_in(suite)).collect()
 }
 
 impl<'p> Contrasts<'p> {
@@ -110,7 +114,13 @@ impl<'p> Contrasts<'p> {
         for showcases in [options::showcases, tables::showcases] {
             let mut trials = Trials::new(self.program, &mut self.runner);
             let runs = trials.runs_of(suite);
-            choices.extend(showcases(&mut trials, &runs).into_iter().map(Run::into_choice));
+            for choice in showcases(&mut trials, &runs).into_iter().map(Run::into_choice) {
+                let mut earlier = (suite.iter().map(|it| &it.test.case))
+                    .chain(choices.iter().map(|it| &it.witness.case));
+                if earlier.all(|case| *case != choice.witness.case) {
+                    choices.push(choice);
+                }
+            }
         }
         choices
     }

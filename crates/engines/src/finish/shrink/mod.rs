@@ -49,6 +49,11 @@ pub(super) fn shrink<'p>(
     // However slow its run, a test gets enough attempts to lose what it plainly does not need.
     let steps_left = steps.max((40 * choice.witness.steps).min(8 * steps));
     let mut shrinker = Shrinker { program, catalogue, runner, choice, case, grade, steps_left };
+    // These make a run of a program readable at once, where bytes one by one may take too long.
+    shrinker.drop_words();
+    shrinker.drop_surroundings();
+    shrinker.spell_words();
+    shrinker.spell_contents();
     for _ in 0..ROUNDS {
         let before = shrinker.case.clone();
         for pass in [

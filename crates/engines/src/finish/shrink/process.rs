@@ -15,12 +15,8 @@ fn fill(case: &mut TestCase, object: ObjectId, bytes: &[u8]) {
 }
 
 impl Shrinker<'_, '_> {
-    fn words(&self) -> Vec<Vec<u8>> {
-        self.case.command_line().into_iter().map(|word| self.case.text(word).to_vec()).collect()
-    }
-
     fn edit_words(&mut self, change: impl FnOnce(&mut Vec<Vec<u8>>)) -> bool {
-        let (shapes, mut words) = (self.program.shapes(), self.words());
+        let (shapes, mut words) = (self.program.shapes(), self.case.words());
         change(&mut words);
         self.attempt(|case| shapes.set_command_line(case, &words))
     }
@@ -28,16 +24,23 @@ impl Shrinker<'_, '_> {
     pub(super) fn drop_words(&mut self) {
         // An option may go only with its argument.
         for count in [1, 2] {
-            for at in (1..self.words().len()).rev() {
-                if at + count <= self.words().len() {
+            for at in (1..self.case.words().len()).rev() {
+                if at + count <= self.case.words().len() {
                     self.edit_words(|words| _ = words.drain(at..at + count));
                 }
             }
         }
     }
 
+    pub(super) fn drop_surroundings(&mut self) {
+        let Some(process) = self.case.process.clone() else { return };
+        for entry in process.variables.iter().chain(&process.files) {
+            self.edit(|case| case.objects[entry.presence].bytes[0] = Presence::Absent as u8);
+        }
+    }
+
     pub(super) fn spell_words(&mut self) {
-        let words = self.words();
+        let words = self.case.words();
         if !words.is_empty() {
             let name = self.program.shapes().program_name();
             self.edit_words(|words| words[0] = name);

@@ -1,14 +1,17 @@
 //! Prefers tests in which a program's options make a difference.
 //!
 //! `prog -k` covers `case 'k'`, but only `prog -k FILE` notices what `-k` is for. A test *shows* the
-//! labels that it loses without an option, if it then also behaves differently.
+//! labels that it loses without an option, if it then also behaves differently. The run without the
+//! option is its *counterpart*, and notices if the program acts as though it were always given.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
+use chaski_model::case::TestCase;
 use chaski_model::objective::LabelId;
 
 use super::runs::{Run, Trials, Words};
+use crate::finish::Candidate;
 
 fn is_option(word: &[u8]) -> bool {
     word.len() > 1 && word[0] == b'-'
@@ -45,7 +48,8 @@ pub(super) fn shown(trials: &mut Trials, run: &Run) -> BTreeSet<LabelId> {
     effects.filter(|(_, is_shown)| *is_shown).flat_map(|(owed, _)| owed).collect()
 }
 
-/// For each option that `runs` only parse, another of them with that option added.
+/// For each option that `runs` only parse, another of them with that option added; and for each
+/// option, a counterpart.
 pub(super) fn showcases(trials: &mut Trials, runs: &[Run]) -> Vec<Run> {
     let mut known = BTreeSet::from_iter(runs.iter().flat_map(|run| shown(trials, run)));
     let (mut showcases, mut tried) = (Vec::new(), BTreeSet::new());
@@ -60,7 +64,43 @@ pub(super) fn showcases(trials: &mut Trials, runs: &[Run]) -> Vec<Run> {
             showcases.extend(found);
         }
     }
+    let counterparts = counterparts(trials, runs.iter().chain(&showcases));
+    showcases.extend(counterparts);
     showcases
+}
+
+fn counterparts<'r>(trials: &mut Trials, runs: impl Iterator<Item = &'r Run>) -> Vec<Run> {
+    let (mut counterparts, mut paired) = (Vec::<Run>::new(), BTreeSet::new());
+    for run in runs {
+        let words = run.words();
+        for extents in options_in(&words) {
+            let option = &words[extents[0].start];
+            if paired.contains(option) || !effect_of(trials, run, &extents).1 {
+                continue;
+            }
+            let others = extents
+                .into_iter()
+                .filter_map(|extent| trials.retyped(run, |words| _ = words.drain(extent)));
+            if let Some(other) = others.rev().max_by_key(Run::depth).filter(|it| it.status == 0) {
+                paired.insert(option.clone());
+                if counterparts.iter().all(|it| !it.looks_like(&other)) {
+                    counterparts.push(other);
+                }
+            }
+        }
+    }
+    counterparts
+}
+
+/// The tests whose command line is another's without one option.
+pub(super) fn counterparts_in(suite: &[Candidate]) -> HashSet<TestCase> {
+    let programs = || suite.iter().map(|it| &it.test.case).filter(|case| case.process.is_some());
+    let mut shorter = HashSet::new();
+    for words in programs().map(TestCase::words) {
+        let extents = options_in(&words).flatten();
+        shorter.extend(extents.map(|it| [&words[..it.start], &words[it.end..]].concat()));
+    }
+    programs().filter(|case| shorter.contains(&case.words())).cloned().collect()
 }
 
 /// The option goes first, and then last, where it overrides the others.

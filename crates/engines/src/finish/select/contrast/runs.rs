@@ -32,7 +32,7 @@ pub(super) struct Run {
 
 impl Run {
     pub fn words(&self) -> Words {
-        self.case.command_line().into_iter().map(|word| self.case.text(word).to_vec()).collect()
+        self.case.words()
     }
 
     pub fn looks_like(&self, other: &Self) -> bool {

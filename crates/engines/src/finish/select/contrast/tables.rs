@@ -74,7 +74,7 @@ fn uses_of(word: &[u8], words: &Words, known: &BTreeSet<&[u8]>) -> Vec<Words> {
 }
 
 /// For each word, the deepest test that has it.
-pub fn users_of_words(program: &Program, suite: &[Candidate]) -> HashSet<TestCase> {
+pub(super) fn users(program: &Program, suite: &[Candidate]) -> HashSet<TestCase> {
     let tests = || suite.iter().map(|it| &it.test).filter(|it| it.case.process.is_some());
     let words = tests().next().map(|_| table_words(program)).unwrap_or_default();
     let users = words.into_iter().filter_map(|word| {
