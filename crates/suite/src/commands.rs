@@ -8,7 +8,7 @@ use chaski_front::Source;
 
 use crate::layout::{Kind, Layout, SANITIZE, locate};
 use crate::native::build_flags;
-use crate::{Error, Framework, Plan, Runner, UNITY_DIR, gtest_file};
+use crate::{Error, Framework, Plan, Runner, UNITY_DIR, gtest_file, unity_flags};
 
 /// One program's build, with paths as the shell sees them.
 struct Build<'a> {
@@ -98,7 +98,9 @@ impl Layout {
         let mut steps = Vec::from_iter(check);
         let object = as_operand(&file.with_extension("framework.o"));
         if framework == Framework::Unity {
-            steps.push(format!("{} -w -c \"${UNITY_DIR}/unity.c\" -o {object}", words.join(" ")));
+            let flags =
+                String::from_iter(unity_flags(build.flags).iter().map(|it| quoted(it) + " "));
+            steps.push(format!("{compiler} {flags}-c \"${UNITY_DIR}/unity.c\" -o {object}"));
             words.push(format!("-isystem \"${UNITY_DIR}\" {object}"));
         } else if framework == Framework::Gtest {
             let word_size = if words.iter().any(|it| it == "-m32") { " -m32" } else { "" };

@@ -1,6 +1,6 @@
 //! What tests are written for, and what that adds to their build.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use crate::print::SIGNATURE;
@@ -60,4 +60,37 @@ pub fn gtest_file(test_file: &Path) -> PathBuf {
     let mut name = OsStr::new("g").to_owned();
     name.push(test_file.file_name().unwrap_or_default());
     test_file.with_file_name(name).with_extension("cpp")
+}
+
+/// Those of a unit's flags that `unity.c` must share. Others may give it a target's headers.
+pub fn unity_flags(flags: &[impl AsRef<OsStr>]) -> Vec<OsString> {
+    let mut words = flags.iter().map(AsRef::as_ref);
+    let mut joined = Vec::new();
+    while let Some(word) = words.next() {
+        let value = if word == "-D" || word == "-I" { words.next() } else { None };
+        joined.push(OsString::from_iter([word].into_iter().chain(value)));
+    }
+    let starts =
+        |flag: &OsString, start: &str| flag.as_encoded_bytes().starts_with(start.as_bytes());
+    let has_config = joined.iter().any(|flag| starts(flag, "-DUNITY_INCLUDE_CONFIG_H"));
+    joined.retain(|flag| {
+        flag == "-m32" || starts(flag, "-DUNITY_") || has_config && starts(flag, "-I")
+    });
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unity_gets_include_folders_only_for_its_configuration() {
+        let flags =
+            ["-Werror", "-I", "a", "-D", "UNITY_OUTPUT_COLOR", "-DX", "-DUNITY_INCLUDE_CONFIG_H"];
+        assert_eq!(unity_flags(&flags[..6]), ["-DUNITY_OUTPUT_COLOR"]);
+        assert_eq!(
+            unity_flags(&flags),
+            ["-Ia", "-DUNITY_OUTPUT_COLOR", "-DUNITY_INCLUDE_CONFIG_H"]
+        );
+    }
 }

@@ -149,7 +149,7 @@ impl Graph {
         let mut objects = vec![self.add_object(own, own_role)];
         objects.extend(recipe.linked.iter().map(|file| self.add_object(file, role)));
         if framework == Some(Framework::Unity) {
-            let flags = own.flags.iter().cloned().chain(["-w".into()]).collect();
+            let flags = chaski_suite::unity_flags(&own.flags);
             objects
                 .push(self.add_object(&Compilation { file: "unity.c".into(), flags }, Role::Unity));
         } else if framework == Some(Framework::Gtest) {

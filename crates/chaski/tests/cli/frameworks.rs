@@ -196,6 +196,10 @@ fn a_missing_framework_has_a_stand_in() {
     Ran::of(project.chaski("gen sign.c --framework unity").env("UNITY_DIR", "nowhere"))
         .assert_refused(&["UNITY_DIR is", "nowhere"]);
 
+    let ran = generate(&project, "sign.c --framework unity -o unity --target arm-none-eabi");
+    assert!(!ran.errors.contains("stand-in"), "{}", ran.errors);
+    shell(&project, &test_command(&ran.json())).success();
+
     // The libraries are installed for this machine only.
     for framework in ["cmocka", "gtest"] {
         let ran = generate(
@@ -217,6 +221,7 @@ fn the_guide_works() {
     assert_contains(&outputs[1].output, "-semihosting -kernel board/test_packet");
 }
 
+/// The small C library allocates its streams before `main`.
 fn a_cortex_m_runs_every_kind_of_test() {
     let high = "#include <assert.h>\n#include <ctype.h>\n#include <errno.h>\n\
         int is_high(char c) { assert(c != 7); errno = 1; if (c > 127) return 1; return isdigit(c) ? 2 : 0; }\n";
@@ -225,7 +230,8 @@ fn a_cortex_m_runs_every_kind_of_test() {
         ("twice.c", TWICE),
         ("vectors.c", VECTORS),
     ]);
-    let arguments = format!("kinds.c --link twice.c {QEMU} -- -mcpu=cortex-m4 -mthumb -Os");
+    let arguments =
+        format!("kinds.c --link twice.c {QEMU} -- -mcpu=cortex-m4 -mthumb -Os --specs=nano.specs");
     let result = generate(&project, &arguments).json();
     assert_all_covered(&result);
     let output = shell(&project, &test_command(&result)).success();

@@ -54,6 +54,19 @@ static int chaski_find_statics(char **edges)
            && (here < edges[2] || here >= edges[3]);
 }
 
+/* Finds what newlib has allocated so far, since its statics must go on fitting that. */
+static void chaski_find_heap(char **edges)
+{
+    extern char *chaski_small_heap __asm__("__malloc_sbrk_start") __attribute__((__weak__));
+    extern char *chaski_full_heap __asm__("__malloc_sbrk_base") __attribute__((__weak__));
+    extern char *chaski_grow(void *, long) __asm__("_sbrk_r") __attribute__((__weak__));
+    char *start = &chaski_small_heap ? chaski_small_heap : &chaski_full_heap ? chaski_full_heap : 0;
+
+    edges[0] = edges[1] = start;
+    if (start && start != (char *)-1L && chaski_grow)
+        edges[1] = chaski_grow(chaski_newlib, 0);
+}
+
 /* A piece of static memory that does not start as zeros. The others need no copy. */
 struct chaski_block {
     volatile char *place;
@@ -67,7 +80,7 @@ UNCHECKED static __SIZE_TYPE__ chaski_save(char **edges, struct chaski_block *bl
     volatile char *place;
     int part, at;
 
-    for (part = 0; part < 4; part += 2)
+    for (part = 0; part < 6; part += 2)
         for (place = edges[part]; place < edges[part + 1]; place++) {
             if (!*place)
                 continue;
@@ -87,7 +100,7 @@ UNCHECKED static void chaski_restore(char **edges, const struct chaski_block *bl
     volatile char *place;
     int part, at;
 
-    for (part = 0; part < 4; part += 2)
+    for (part = 0; part < 6; part += 2)
         for (place = edges[part]; place < edges[part + 1]; place++) {
             if (!count || place != blocks->place) {
                 *place = 0;
@@ -136,7 +149,7 @@ int main(void)
     const struct chaski_test *test;
     struct chaski_block *blocks;
     __SIZE_TYPE__ count;
-    char *edges[4];
+    char *edges[6];
     int passed = 0;
 
     if (!chaski_find_statics(edges)) {
@@ -144,6 +157,7 @@ int main(void)
                           "_edata, _sbss and _ebss, and keep the stack outside them");
         return 2;
     }
+    chaski_find_heap(edges + 4);
     count = chaski_save(edges, 0);
     blocks = __builtin_alloca((count + 1) * sizeof *blocks);
     chaski_save(edges, blocks);

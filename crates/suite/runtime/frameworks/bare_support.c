@@ -84,7 +84,7 @@ static void chaski_print_formatted(const char *format, __builtin_va_list values)
             chaski_putchar(*format);
             continue;
         }
-        while (*++format == '.' || (*format >= '0' && *format <= '9'))
+        for (format++; *format == '.' || (*format >= '0' && *format <= '9'); format++)
             width = *format == '.' ? 0 : width * 10 + (*format - '0');
         if (*format == 'j' || *format == 'z' || *format == 'l' || *format == 'L')
             size = *format++;

@@ -7,7 +7,7 @@ use std::{env, fs};
 use chaski_front::Source;
 
 use super::{Native, compilers};
-use crate::{Error, Framework, UNITY_DIR};
+use crate::{Error, Framework, UNITY_DIR, unity_flags};
 
 const STAND_INS: [(&str, &str); 4] = [
     ("assertions.h", include_str!("../../runtime/stand_ins/assertions.h")),
@@ -37,7 +37,6 @@ impl Kit {
         installed.map_or_else(|| Self::stand_in(native, &folder), Ok)
     }
 
-    /// The unit's flags may configure Unity, so it gets them too.
     fn unity(native: &Native) -> Result<Option<Self>, Error> {
         let Some(folder) = env::var_os(UNITY_DIR).filter(|it| !it.is_empty()) else {
             return Ok(None);
@@ -46,7 +45,8 @@ impl Kit {
         if !["unity.c", "unity.h"].iter().all(|name| folder.join(name).is_file()) {
             return Err(Error::NoUnity { folder });
         }
-        let source = Source { path: folder.join("unity.c"), ..native.plan.source.clone() };
+        let flags = unity_flags(&native.plan.source.flags);
+        let source = Source { path: folder.join("unity.c"), flags, ..native.plan.source.clone() };
         let object = native.plan.objects.object(
             native.plan.toolchain.clang(),
             &source,
