@@ -148,7 +148,7 @@ fn endless_nesting_is_unsupported() {
 
 #[test]
 fn other_targets_are_refused() {
-    for target in ["i686-unknown-linux-gnu", "x86_64-unknown-linux-gnux32"] {
+    for target in ["armv7-unknown-linux-gnueabi", "x86_64-unknown-linux-gnux32"] {
         let text = compile(&format!("// flags: --target={target}\nint x;"));
         assert_eq!(lower(&text, Origin::Unit).unwrap_err(), ReadError::Target(target.into()));
     }

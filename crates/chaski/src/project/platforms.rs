@@ -60,7 +60,10 @@ impl<'a> Platforms<'a> {
         };
         let parts = Vec::from_iter(triple.split('-'));
         match (parts[0], parts.contains(&"linux")) {
-            ("x86_64", true) if !is_32_bit(&all) => return Ok(None),
+            ("x86_64", true) if !is_32_bit(&all) => {
+                *own = words(flags::group(own).iter().filter(|it| target_of(it).is_none()));
+                return Ok(None);
+            }
             ("x86_64" | "i386" | "i486" | "i586" | "i686", true) => {
                 return Ok(Some(self.i386(own, common)));
             }

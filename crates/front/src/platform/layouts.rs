@@ -30,7 +30,7 @@ impl Platform {
             Some(format!("_Static_assert(sizeof({name}) == {size}{offsets}, \"{MARK}{name}>\");\n"))
         });
         let claims = String::from_iter(BTreeSet::from_iter(claims));
-        if claims.is_empty() {
+        if claims.is_empty() || self.real_flags == self.twin_flags {
             return Ok(());
         }
         let mut flags = self.real(source).meaningful_flags();

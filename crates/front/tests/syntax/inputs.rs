@@ -117,7 +117,7 @@ fn bad_input_is_named() {
     assert!(message(analyse_text("a.txt", "", "")).contains("not a C source"));
     assert!(message(analyse_text("a.c", "", "-fno-such-thing")).contains("-fno-such-thing"));
     assert!(message(analyse_text("a.c", "#include \"b.h\"", "")).contains("'b.h' file not found"));
-    assert!(message(analyse_text("a.c", "", "-m32")).contains("is not supported"));
+    assert!(message(analyse_text("a.c", "", "-mx32")).contains("is not supported"));
     let undeclared = message(analyse_text("a.c", "int f(void) {\n  return    y;\n}", ""));
     assert!(undeclared.contains("a.c:2:13: error: use of undeclared identifier"), "{undeclared}");
     assert!(objectives(analyse_text("a.c", "", "")).is_empty());
