@@ -29,6 +29,9 @@ fn the_guide_works() {
     let project = Project::new(&[]);
     let ran = project.follow_guide(&page);
     assert_all_covered(&project.report());
+    let again = project.run("gen tally.c -f main --steps 1000");
+    assert_eq!(again.status, 1, "{again:?}");
+    assert_contains(&(again.output + &again.errors), "\"one\" was removed");
     assert_contains(&project.read("tally.c"), "total++");
     assert_contains(&ran[3].output, "\"one\" was removed");
     let tests = project.read("chaski-out/test_tally.c");
@@ -40,6 +43,7 @@ fn the_guide_works() {
 /// It prints what each call gives, so its test passes only if the model agrees with the system.
 const FILE_CALLS: &str = r#"#include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +73,8 @@ int main(void)
     file = fopen("box", "r"), SHOW(getc(file)), SHOW(ferror(file)), SHOW(fopen("moved", "wx") == NULL);
     SHOW(mkstemp(pattern)), SHOW(unlink(pattern)), SHOW(umask(077));
     SHOW(setenv("A", "b", 1)), SHOW(strlen(getenv("A"))), SHOW(unsetenv("A")), SHOW(!getenv("A"));
+    for (const char **name = (const char *[]){"", "/", "//", "///", "a", "a/", "/a", "//a", "a//b//", 0}; *name; name++)
+        printf("%s,%s ", dirname(strdup(*name)), basename(strdup(*name)));
     SHOW(!freopen("log", "w", stderr));
     return fputs(text, stderr) < 0;
 }

@@ -9,7 +9,8 @@ use super::{ObjectId, Pointer, TestCase};
 pub const HOSTED: &str = "fopen fopen64 freopen freopen64 fdopen open open64 creat creat64 tmpfile \
     tmpfile64 mkstemp mkstemp64 read write close lseek lseek64 ftruncate ftruncate64 fsync remove \
     unlink rename mkdir access umask stat stat64 lstat lstat64 fstat fstat64 chmod fchmod chown \
-    fchown utime utimes getenv secure_getenv setenv unsetenv getopt __posix_getopt getopt_long";
+    fchown utime utimes getenv secure_getenv setenv unsetenv getopt __posix_getopt getopt_long \
+    basename __xpg_basename dirname";
 
 pub fn is_hosted(symbol: &str) -> bool {
     HOSTED.split_whitespace().any(|name| name == symbol)

@@ -51,6 +51,8 @@ pub(super) fn shrink<'p>(
     let mut shrinker = Shrinker { program, catalogue, runner, choice, case, grade, steps_left };
     // These make a run of a program readable at once, where bytes one by one may take too long.
     shrinker.drop_words();
+    shrinker.split_words();
+    shrinker.drop_words();
     shrinker.drop_surroundings();
     shrinker.spell_words();
     shrinker.spell_contents();

@@ -1,8 +1,10 @@
 //! Makes a run of a program one that a person might have typed.
 
+use chaski_exec::Variation;
 use chaski_model::case::{ObjectId, Presence, TestCase};
 
 use super::Shrinker;
+use crate::lab::QUICK_STEPS;
 
 /// Goes where any text will do, so that a test sees what becomes of it.
 const SAMPLE: &[u8] = b"One line.\nAnd 2 more words\n";
@@ -30,6 +32,40 @@ impl Shrinker<'_, '_> {
                 }
             }
         }
+    }
+
+    /// Takes `-abc` apart, so that each option can be dropped, and seen at work, alone.
+    pub(super) fn split_words(&mut self) {
+        let mut at = 1;
+        while let Some(word) = self.case.words().get(at) {
+            if let [b'-', first, rest @ ..] = &word[..]
+                && first.is_ascii_alphanumeric()
+                && !rest.is_empty()
+            {
+                // The rest may be more options, or the argument of this one.
+                let _ = [[b"-", rest].concat(), rest.to_vec()].into_iter().any(|next| {
+                    let parts = [vec![b'-', *first], next];
+                    self.reword(|words| words.splice(at..=at, parts).for_each(drop))
+                });
+            }
+            at += 1;
+        }
+    }
+
+    /// As [`Self::edit_words`], for a change that must make no difference to what the program does.
+    fn reword(&mut self, change: impl FnOnce(&mut Vec<Vec<u8>>)) -> bool {
+        let before = self.case.clone();
+        let digest = |this: &mut Self| {
+            let steps = 2 * this.choice.witness.steps + QUICK_STEPS;
+            this.runner.replay(&this.case, steps, Variation::Usual);
+            this.runner.reply_digest(&this.case)
+        };
+        let old = digest(self);
+        let is_kept = self.edit_words(change) && digest(self) == old;
+        if !is_kept {
+            self.case = before;
+        }
+        is_kept
     }
 
     pub(super) fn drop_surroundings(&mut self) {
