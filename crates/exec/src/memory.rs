@@ -18,7 +18,7 @@ use std::ops::Range;
 use chaski_ir::{DataId, FuncId};
 use chaski_model::case::{ObjectId, ScriptId};
 use chaski_model::types::PointerSize;
-use low_halves::LowHalves;
+use low_halves::{LowHalves, MOST_SHIFT};
 
 const SLOT_BITS: u32 = 21;
 const GENERATIONS: u64 = 1 << 10;
@@ -159,7 +159,11 @@ impl Memory {
     pub fn widen(&self, stored: u64) -> u64 {
         let Some((index, lane)) = self.low_halves.find(stored & LOW_HALF) else { return stored };
         let base = self.slots[index].base;
-        let staleness = if base & LOW_HALF == lane { 0 } else { 1 << (32 + SLOT_BITS) };
+        let staleness = if (base & LOW_HALF).wrapping_sub(lane) < MOST_SHIFT {
+            0
+        } else {
+            1 << (32 + SLOT_BITS)
+        };
         (base & !LOW_HALF ^ staleness) | stored & LOW_HALF
     }
 
@@ -229,6 +233,10 @@ impl Memory {
             (generation % GENERATIONS) << (32 + SLOT_BITS) | (index as u64) << 32 | MIDDLE;
         if self.is_narrow() {
             base = base & !LOW_HALF | self.low_halves.of(index, generation);
+            if self.variation == Variation::Perturbed && align <= 16 {
+                // Even the lowest byte of an address must differ, or a test might check it.
+                base += 16 + 32 * (index as u64 % 2);
+            }
         } else if self.variation == Variation::Perturbed {
             // Small alignments stay, as they do under the sanitizers: code may read a word at a time.
             base += u64::from(align.max(16)) * (2 * (index as u64 % 512) + 4099);

@@ -124,6 +124,7 @@ int tagged(struct node *node)
         return 1;
     return 0;
 }
+int low_byte(struct node *node) { return (unsigned char)(uintptr_t)node + node->key; }
 int known(void)
 {
     struct node *node = lookup(\"x\");

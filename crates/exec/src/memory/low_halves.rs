@@ -14,6 +14,9 @@ const END: u64 = 0xdf00_0000;
 /// This takes the objects of a perturbed run across the sign bit.
 const PERTURBED_GAP: u64 = 0x1234_5000;
 
+/// An object starts less than this far into its lane.
+pub(super) const MOST_SHIFT: u64 = 64;
+
 /// A pointer so little before an object still belongs to it.
 const SLACK: u64 = 8;
 
@@ -54,12 +57,12 @@ impl LowHalves {
         let (room, align, lanes) = match region {
             Region::Stack | Region::Heap => {
                 let lanes = if capacity <= 4096 { 16 } else { 2 };
-                ((2 * capacity).max(128), capacity.max(align.into()), lanes)
+                ((2 * capacity).max(2 * MOST_SHIFT), capacity.max(align.into()), lanes)
             }
             // Code may point far beyond an input that has yet to grow.
             Region::Input(_) => (capacity + (1 << 16), align.into(), 1),
             Region::Data(_) => (capacity + (1 << 10), align.into(), 1),
-            _ => (capacity + 32, align.into(), 1),
+            _ => (capacity + 2 * MOST_SHIFT, align.into(), 1),
         };
         let align = align.max(16);
         let start = self.next.max(FIRST).next_multiple_of(align);
