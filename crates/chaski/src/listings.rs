@@ -16,7 +16,9 @@ pub(crate) fn of(suite: &Suite) -> BTreeMap<String, Listing> {
 fn in_file(text: &str) -> Vec<(String, Listing)> {
     let lines = Vec::from_iter(text.lines());
     let macros = lines.iter().filter_map(|line| line.strip_prefix("#define ")?.split_once('('));
-    let assertions = Vec::from_iter(macros.map(|it| it.0).filter(|it| it.starts_with("CHECK_")));
+    let own =
+        macros.map(|it| it.0).filter(|it| it.starts_with("CHECK_") || it.starts_with("ASSERT_"));
+    let assertions = Vec::from_iter(own.chain(chaski_suite::framework_assertions()));
     let tests = BTreeSet::from_iter(lines.iter().filter_map(|line| registered(line)));
     let listing = |(head, line): (usize, &&str)| {
         let name = line.strip_prefix("static void ")?.strip_suffix("(void)")?;
@@ -39,6 +41,13 @@ fn registered(line: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_assertions_of_frameworks_count() {
+        let file = "#define ASSERT_EQ(a, b)\nstatic void test_a(void)\n{\n    ASSERT_EQ(f(), 1);\n    \
+                    TEST_ASSERT_NULL(p);\n    assert_null(p);\n    assert_f(p);\n}\n    TEST(test_a),\n";
+        assert_eq!(in_file(file)[0].1.metrics.assertions, 3);
+    }
 
     #[test]
     fn only_tests_are_listed_and_each_with_its_own_comment() {

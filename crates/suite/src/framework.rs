@@ -55,6 +55,19 @@ impl Framework {
     }
 }
 
+/// The assertions of Unity and cmocka that tests use. A test file defines all others itself.
+pub fn framework_assertions<'a>() -> impl Iterator<Item = &'a str> {
+    let headers = [
+        include_str!("../runtime/stand_ins/unity.h"),
+        include_str!("../runtime/stand_ins/cmocka.h"),
+    ];
+    let macros = headers
+        .into_iter()
+        .flat_map(str::lines)
+        .filter_map(|it| it.strip_prefix("#define ")?.split_once('('));
+    macros.map(|it| it.0).filter(|it| it.starts_with("TEST_ASSERT_") || it.starts_with("assert_"))
+}
+
 /// The C++ file that gives GoogleTest the tests of `test_NAME.c`, which is `gtest_NAME.cpp`.
 pub fn gtest_file(test_file: &Path) -> PathBuf {
     let mut name = OsStr::new("g").to_owned();

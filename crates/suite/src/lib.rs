@@ -18,7 +18,7 @@ use chaski_front::{Criteria, Platform, Source, Toolchain};
 use chaski_model::unit::{FunctionId, GlobalId, Unit};
 pub use copies::{Copies, WithSeams, check_of_copies};
 pub use error::Error;
-pub use framework::{Framework, UNITY_DIR, gtest_file, unity_flags};
+pub use framework::{Framework, UNITY_DIR, framework_assertions, gtest_file, unity_flags};
 pub use layout::is_up_to_date;
 pub use native::{Failure, Native, ObjectCache, build_flags, earlier_tests, run_earlier};
 
