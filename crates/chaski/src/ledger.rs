@@ -45,7 +45,7 @@ impl LastSearch {
         for objective in unknown {
             objective.outcome = match outcomes.get(&objective.id) {
                 Some(earlier @ Outcome::Unknown { .. }) if is_same => earlier.clone(),
-                _ => Outcome::Unknown { cause: Cause::Budget, reason: NOT_SEARCHED_AGAIN.into() },
+                _ => not_searched_again(),
             };
         }
         record.insight = if is_same { self.insight } else { Insight::default() };
@@ -56,8 +56,10 @@ impl LastSearch {
     }
 }
 
-const NOT_SEARCHED_AGAIN: &str =
-    "an earlier search of this code found no test; a larger budget or another --seed searches on";
+pub(crate) fn not_searched_again() -> Outcome {
+    let reason = "an earlier search found no test; a larger budget or another --seed searches on";
+    Outcome::Unknown { cause: Cause::Budget, reason: reason.into() }
+}
 
 #[derive(Default)]
 pub(crate) struct StoredProofs {

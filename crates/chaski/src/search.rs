@@ -109,7 +109,7 @@ impl Searcher<'_> {
         };
         let mut succession = Succession::begin(
             options,
-            (&program, &files),
+            (program.unit(), &files),
             manifest,
             &start.replays,
             &mut settings,

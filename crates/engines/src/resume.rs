@@ -26,6 +26,8 @@ const MAX_LEAD_BYTES: usize = 16 << 10;
 #[derive(Clone, Default)]
 pub struct Written {
     pub tests: HashMap<TestCase, WrittenTest>,
+    /// It has had this search before the last edits, so no test gives way to a better one.
+    pub is_steady: bool,
     /// No test is to be added or dropped, since nothing has changed.
     pub is_final: bool,
     /// Those of the labels given as replayed that no replay at hand has fired. They need no test and

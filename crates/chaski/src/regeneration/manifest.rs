@@ -30,7 +30,7 @@ pub(crate) struct Manifest {
     pub linked: BTreeMap<String, String>,
     /// The globs of `--stub`.
     pub stub: Vec<String>,
-    /// A digest of all else that decides which tests there are, but for the unit's own code.
+    /// A digest of the settings that decide which tests there are.
     pub context: String,
     /// The searches that this code has had in this context.
     pub searches: Vec<Search>,

@@ -2,6 +2,7 @@
 
 mod change;
 mod check;
+mod effort;
 mod keepsakes;
 mod manifest;
 
@@ -10,7 +11,6 @@ use std::fs;
 use std::path::Path;
 
 use chaski_engines::{Engine, Settings, WrittenTest};
-use chaski_exec::Program;
 use chaski_model::case::{Call, TestCase};
 use chaski_model::evidence::Replay;
 use chaski_model::objective::{Cause, LabelId, Objective, ObjectiveId};
@@ -26,6 +26,7 @@ pub(crate) use self::keepsakes::Keepsakes;
 pub(crate) use self::manifest::Manifest;
 use self::manifest::{Function, Search, digest};
 use crate::compiler::Files;
+use crate::ledger::not_searched_again;
 use crate::scope::Selection;
 use crate::{Error, Options, layout};
 
@@ -40,6 +41,8 @@ pub(crate) struct Succession {
     /// Whether the code has had this search already.
     pub is_final: bool,
     awaiting_replay: BTreeSet<LabelId>,
+    /// The labels that an earlier search has had its chance at.
+    idle: BTreeSet<LabelId>,
     earlier_tests: usize,
 }
 
@@ -68,51 +71,51 @@ impl Manifest {
 
 impl Succession {
     /// Makes `settings` go on from the suite that `earlier` describes. What was left to the user's
-    /// own suite still is, in unedited functions that `replays` know nothing of just now.
+    /// own suite still is, in the functions that `replays` know nothing of just now.
     pub fn begin(
         options: &Options,
-        (program, files): (&Program, &Files),
+        (unit, files): (&Unit, &Files),
         earlier: Option<&Manifest>,
         replays: &[Replay],
         settings: &mut Settings,
     ) -> Result<Self, Error> {
-        let (unit, none) = (program.unit(), Manifest::default());
+        let none = Manifest::default();
         let old = earlier.unwrap_or(&none);
         let awaiting_replay = &left_to_replay(unit, old, replays) - &settings.replayed;
         settings.replayed.extend(&awaiting_replay);
         let mut next = Manifest {
-            context: context(options, program, files),
+            context: context(options, files),
             functions: functions(unit, &settings.replayed),
             proved: old.proved.clone(),
             ..Manifest::default()
         };
         let names = take_up_tests(unit, old, &Selection::new(options)?, settings);
-        if (&next.context, &next.functions, names.len())
-            == (&old.context, &old.functions, old.tests.len())
-        {
+        let Options { seed, engines, solver, functions, .. } = options;
+        let choices = digest(format!("{seed} {engines:?} {solver:?} {functions:?}"));
+        let search = Search::new(choices, options.budget);
+        let is_steady =
+            next.context == old.context && old.searches.iter().any(|it| it.includes(&search));
+        let links_the_same = BTreeSet::from_iter(linked(".".as_ref(), files).into_values())
+            == old.linked.values().cloned().collect();
+        let is_unchanged = links_the_same
+            && (&next.context, &next.functions, names.len())
+                == (&old.context, &old.functions, old.tests.len());
+        let is_final = is_steady && is_unchanged;
+        if is_unchanged {
             next.searches.clone_from(&old.searches);
         }
-        let Options { seed, engines, solver, functions, .. } = options;
-        let search = Search::new(
-            digest(format!("{seed} {engines:?} {solver:?} {functions:?}")),
-            options.budget,
-        );
-        let is_final = next.searches.iter().any(|it| it.includes(&search));
-        let mut idle_leads = Vec::new();
-        settings.written.excused.clone_from(&awaiting_replay);
+        let (mut idle, mut idle_leads) = (BTreeSet::new(), Vec::new());
         if is_final {
-            // A proof that a slower run missed could show a test's state impossible, and drop it.
-            let proved = unit.objectives.iter().filter(|it| old.proved.contains(&it.id));
-            let wanted =
-                &BTreeSet::from_iter(proved.flat_map(Objective::labels)) | &settings.replayed;
-            let idle = Vec::from_iter(unit.labels.indices().filter(|it| !wanted.contains(it)));
-            settings.replayed.extend(&idle);
-            settings.written.excused.extend(idle);
             let proves = options.uses(crate::Engine::Prove);
             settings.engines = Vec::from_iter(proves.then_some(Engine::Prove));
             idle_leads = std::mem::take(&mut settings.earlier.leads);
+            idle = &effort::idle_without_edits(unit, old) - &settings.replayed;
+        } else if is_steady && links_the_same {
+            idle = &effort::idle_after_edits(unit, old, &next) - &settings.replayed;
         }
-        settings.written.is_final = is_final;
+        settings.replayed.extend(&idle);
+        settings.written.excused = &awaiting_replay | &idle;
+        (settings.written.is_steady, settings.written.is_final) = (is_steady, is_final);
         Ok(Self {
             next,
             search,
@@ -120,6 +123,7 @@ impl Succession {
             idle_leads,
             is_final,
             awaiting_replay,
+            idle,
             earlier_tests: old.tests.len(),
         })
     }
@@ -135,8 +139,10 @@ impl Succession {
                 let reason = "it is left to your own tests; run `chaski replay`".into();
                 record.outcome = Outcome::Unknown { cause: Cause::Budget, reason };
                 awaited += 1;
-            } else {
+            } else if self.is_final {
                 others += 1;
+            } else if objective.labels().iter().any(|it| self.idle.contains(it)) {
+                record.outcome = not_searched_again();
             }
         }
         let source = unit.source.display();
@@ -264,17 +270,15 @@ fn functions(unit: &Unit, replayed: &BTreeSet<LabelId>) -> Vec<Function> {
     unit.outline.functions.keys().filter_map(function).collect()
 }
 
+/// Also in edited functions: a new test there would expect whatever the edit has done.
 fn left_to_replay(unit: &Unit, old: &Manifest, replays: &[Replay]) -> BTreeSet<LabelId> {
     let is_forgotten = |name: &String| {
         replays.is_empty()
             || replays.iter().any(|it| it.fired.get(name).is_some_and(BTreeSet::is_empty))
     };
-    let unedited = old
-        .functions
-        .iter()
-        .filter(|it| code_of(unit, &it.name).as_ref() == Some(&it.code) && is_forgotten(&it.name));
+    let waiting = old.functions.iter().filter(|it| is_forgotten(&it.name));
     let left = BTreeSet::from_iter(
-        unedited.flat_map(|it| it.replayed.iter().map(|label| (&it.name, label))),
+        waiting.flat_map(|it| it.replayed.iter().map(|label| (&it.name, label))),
     );
     let labels = unit.objectives.iter().flat_map(|objective| {
         let (function, left) = (&unit.functions[objective.function].name, &left);
@@ -284,16 +288,14 @@ fn left_to_replay(unit: &Unit, old: &Manifest, replays: &[Replay]) -> BTreeSet<L
 }
 
 /// Paths differ from clone to clone, so they are left out. What they lead to is in the code.
-fn context(options: &Options, program: &Program, files: &Files) -> String {
-    let objectives = BTreeSet::from_iter(program.unit().objectives.iter().map(|it| &it.id));
-    let linked = BTreeSet::from_iter(linked(".".as_ref(), files).into_values());
+fn context(options: &Options, files: &Files) -> String {
     let flags = chaski_suite::build_flags(&files.unit).into_iter().map(|it| it.to_string_lossy());
     let shapes_code = |flag: &str| ["-f", "-m", "-std"].iter().any(|it| flag.starts_with(it));
     let flags = Vec::from_iter(flags.filter(|flag| shapes_code(flag) && !flag.contains('/')));
     let config = options.config.as_ref().map(|config| digest(config.text()));
-    let Options { stub, requires, public_only, target, .. } = options;
+    let Options { criteria, exclude, stub, requires, public_only, target, .. } = options;
     digest(format!(
-        "{objectives:?} {linked:?} {flags:?} {config:?} {stub:?} {requires:?} {public_only} {target:?}"
+        "{criteria:?} {exclude:?} {flags:?} {config:?} {stub:?} {requires:?} {public_only} {target:?}"
     ))
 }
 

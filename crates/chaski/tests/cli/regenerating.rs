@@ -301,6 +301,7 @@ fn what_is_left_to_a_replay_gets_no_test_in_a_clone() {
     let reason = "it is left to your own tests; run `chaski replay`";
     assert_eq!(gist(&open, &["text", "reason"]), json!([["x < 0 is false", reason]]));
     edit(&project, "a.c", ": -1", ": -3");
+    edit(&project, "a.c", "return 1;", "return 7;");
     let tests = column(&generate(&project, "a.c --accept").json(), "tests", "function");
     assert_eq!(tests.iter().filter(|it| *it == "sign").count(), 1);
 }

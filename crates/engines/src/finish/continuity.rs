@@ -63,7 +63,7 @@ fn jobs_still_done(
         let fires = |label: LabelId| {
             holders.iter().map(|at| &suite[*at]).any(|it| {
                 it.test.labels.binary_search(&label).is_ok()
-                    && it.witness.rank.grade == best[&label]
+                    && (settings.written.is_steady || it.witness.rank.grade == best[&label])
             })
         };
         let objective = &program.unit().objectives[*id];

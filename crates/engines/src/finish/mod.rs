@@ -116,7 +116,10 @@ impl<'a> Finisher<'a> {
                 Outcome::Fault(FaultKind::UninitialisedRead, _) => return None,
                 Outcome::Fault(kind, site) => {
                     witness.rank.grade != Grade::ForcedFault
-                        && best.get(&(kind, site)).is_none_or(|it| it.grade >= witness.rank.grade)
+                        && (self.settings.written.is_steady
+                            || best
+                                .get(&(kind, site))
+                                .is_none_or(|it| it.grade >= witness.rank.grade))
                         && reproduced.insert((kind, self.program.location(site)))
                 }
                 _ => false,
@@ -132,7 +135,8 @@ impl<'a> Finisher<'a> {
     fn top_up(&mut self, suite: &mut Vec<Candidate>) {
         // A choice can fail to make a test, so the runners-up get a chance at once.
         for _ in 0..2 {
-            let choices = select::choose(self.program, &self.search.board, suite, &self.tried);
+            let (board, is_steady) = (&self.search.board, self.settings.written.is_steady);
+            let choices = select::choose(self.program, board, suite, &self.tried, is_steady);
             self.tried.extend(choices.iter().map(|choice| Arc::as_ptr(&choice.witness) as usize));
             suite.extend(self.make_tests(&choices));
         }

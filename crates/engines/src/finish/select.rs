@@ -31,6 +31,7 @@ pub(super) fn choose(
     board: &Board,
     suite: &[Candidate],
     tried: &BTreeSet<usize>,
+    is_steady: bool,
 ) -> Vec<Choice> {
     let is_untried = |witness: &&Arc<Witness>| !tried.contains(&(Arc::as_ptr(witness) as usize));
     let mut seen = BTreeSet::new();
@@ -41,7 +42,7 @@ pub(super) fn choose(
         .filter(is_untried)
         .filter(|witness| seen.insert(Arc::as_ptr(witness)))
         .collect();
-    let mut is_needed = needed_labels(program, &board.replayed, &pool, suite);
+    let mut is_needed = needed_labels(program, &board.replayed, &pool, suite, is_steady);
     let (passing, failing): (Vec<_>, Vec<_>) =
         pool.into_iter().partition(|witness| !witness.rank.grade.is_fault());
     let mut choices = cover(&passing, &mut is_needed);
@@ -86,6 +87,7 @@ fn needed_labels(
     replayed: &BTreeSet<LabelId>,
     pool: &[&Arc<Witness>],
     suite: &[Candidate],
+    is_steady: bool,
 ) -> IndexVec<LabelId, bool> {
     let unit = program.unit();
     let mut grades: IndexVec<LabelId, Option<Grade>> = unit.labels.iter().map(|_| None).collect();
@@ -98,7 +100,9 @@ fn needed_labels(
     let mut is_needed = is_taken.clone();
     // A test from an earlier search gives way where there is now a better kind of test.
     let in_suite = suite.iter().flat_map(|Candidate { test, witness, .. }| {
-        test.labels.iter().filter(|label| grades[**label].is_none_or(|it| witness.rank.grade <= it))
+        test.labels
+            .iter()
+            .filter(|label| is_steady || grades[**label].is_none_or(|it| witness.rank.grade <= it))
     });
     for label in Vec::from_iter(in_suite.chain(replayed)) {
         (grades[*label], is_taken[*label]) = (Some(Grade::Public), true);

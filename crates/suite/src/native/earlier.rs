@@ -153,7 +153,14 @@ impl Earlier {
             whole.lines().filter(|it| it.starts_with(char::is_alphabetic) || it.starts_with('_'));
         let outer = outer.flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_'));
         let declared = HashSet::<&str>::from_iter(outer);
+        // Runs of `main` have real files, in their sandbox.
+        let mut tests = self.parts.iter().filter(|it| it.test.is_some() && !it.is_blank);
+        let runs_main = |line: &Vec<u8>| line.starts_with(b"    RUN_MAIN");
+        let is_sandboxed = tests.all(|it| self.lines[it.lines.clone()].iter().any(runs_main));
         let is_missing = |name: &str, symbol: &str| {
+            if is_sandboxed && chaski_model::case::is_hosted(symbol) {
+                return false;
+            }
             let has_body = self
                 .parts
                 .iter()
