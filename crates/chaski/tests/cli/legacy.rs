@@ -223,27 +223,30 @@ int main(void) { return save("out"); }
     assert!(!tests.contains("is_debugging =") && !tests.contains("fopen"), "{tests}");
 }
 
-/// Branch coverage needs neither `-u` together with a command, nor more than one command.
+/// Branch coverage needs neither `-u` nor `TIP` together with a command, nor more than one command.
 fn options_and_table_rows_are_seen_at_work() {
     let source = r#"#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 static const struct { const char *name; int price; } menu[] = {{"tea", 2}, {"cake", 5}, {"soup", 7}};
 int main(int argc, char **argv)
 {
-    int factor = 1, at, row;
+    int factor = 1, tip = getenv("TIP") ? 3 : 0, at, row;
     for (at = 1; at < argc; at++) {
         if (strcmp(argv[at], "-u") == 0)
             factor = 100;
         for (row = 0; row < 3; row++)
             if (strcmp(argv[at], menu[row].name) == 0)
-                printf("%d\n", factor * menu[row].price);
+                printf("%d\n", factor * menu[row].price + tip);
     }
     return 0;
 }
 "#;
     let project = Project::new(&[("a.c", source)]);
     generate(&project, "a.c -f main");
-    for (old, new) in [("= 100", "= 10"), (", 2}", ", 3}"), (", 5}", ", 6}"), (", 7}", ", 8}")] {
+    for (old, new) in
+        [("= 100", "= 10"), ("? 3", "? 4"), (", 2}", ", 3}"), (", 5}", ", 6}"), (", 7}", ", 8}")]
+    {
         project.write("a.c", source.replace(old, new));
         let ran = project.shell("cc chaski-out/test_a.c -o tests && ./tests");
         assert_contains(&ran.output, "standard output is");

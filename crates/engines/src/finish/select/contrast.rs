@@ -7,6 +7,7 @@
 mod options;
 mod runs;
 mod tables;
+mod variables;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -81,7 +82,9 @@ impl<'p> Contrasts<'p> {
 
     pub fn shown_by(&mut self, candidate: &Candidate) -> BTreeSet<LabelId> {
         let mut trials = Trials::new(self.program, &mut self.runner);
-        let shown = trials.run_of(candidate).map(|run| options::shown(&mut trials, &run));
+        let shown = trials
+            .run_of(candidate)
+            .map(|run| &options::shown(&mut trials, &run) | &variables::shown(&mut trials, &run));
         let shown = shown.or_else(|| self.sample_of(candidate).map(|sample| self.shown(&sample)));
         shown.into_iter().flatten().filter(|label| candidate.test.labels.contains(label)).collect()
     }
@@ -111,7 +114,7 @@ impl<'p> Contrasts<'p> {
                 pending.push((rank, neighbour));
             }
         }
-        for showcases in [options::showcases, tables::showcases] {
+        for showcases in [options::showcases, variables::showcases, tables::showcases] {
             let mut trials = Trials::new(self.program, &mut self.runner);
             let runs = trials.runs_of(suite);
             for choice in showcases(&mut trials, &runs).into_iter().map(Run::into_choice) {

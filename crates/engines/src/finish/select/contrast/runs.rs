@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use chaski_exec::input::compact;
-use chaski_exec::{Outcome, Program, Runner};
+use chaski_exec::{Outcome, Program, Runner, Variation};
 use chaski_model::case::TestCase;
 use chaski_model::objective::LabelId;
 
@@ -66,7 +66,7 @@ impl<'a, 'p> Trials<'a, 'p> {
 
     pub fn run_of(&mut self, Candidate { test, witness, .. }: &Candidate) -> Option<Run> {
         let is_plain = test.case.process.is_some() && witness.rank.grade == Grade::Public;
-        is_plain.then(|| self.run(test.case.clone(), witness.steps, witness.rank))?
+        is_plain.then(|| self.run(test.case.clone(), witness.steps, witness.rank, true))?
     }
 
     /// The deepest come first.
@@ -81,12 +81,23 @@ impl<'a, 'p> Trials<'a, 'p> {
         let (mut case, mut words) = (run.case.clone(), run.words());
         change(&mut words);
         self.program.shapes().set_command_line(&mut case, &words)?;
-        self.run(case, run.steps, run.rank)
+        self.with_files_renamed(run, case)
     }
 
-    fn run(&mut self, mut case: TestCase, like: u64, rank: Rank) -> Option<Run> {
+    pub fn with_files_renamed(&mut self, like: &Run, case: TestCase) -> Option<Run> {
+        self.run(case, like.steps, like.rank, true)
+    }
+
+    pub fn with_same_files(&mut self, like: &Run, case: TestCase) -> Option<Run> {
+        self.run(case, like.steps, like.rank, false)
+    }
+
+    fn run(&mut self, mut case: TestCase, like: u64, rank: Rank, renames: bool) -> Option<Run> {
         let steps = self.steps_left.min(4 * like + 20 * QUICK_STEPS);
-        let run = (steps > 0).then(|| self.runner.replay_renaming(&mut case, steps))?;
+        let run = (steps > 0).then(|| match renames {
+            true => self.runner.replay_renaming(&mut case, steps),
+            false => self.runner.replay(&case, steps, Variation::Usual),
+        })?;
         self.steps_left = self.steps_left.saturating_sub(run.work);
         let Outcome::Exited(status) = run.outcome else { return None };
         (!run.depends_on_addresses).then(|| Run {
