@@ -13,6 +13,7 @@ use chaski_model::unit::Unit;
 use chaski_store::Store;
 
 use crate::Error;
+use crate::compiler::source_line;
 
 /// What a search of a unit starts from.
 #[derive(Default)]
@@ -135,9 +136,11 @@ impl StoredProofs {
 
 /// The stored record of a unit as far as it is about the same code, for a run that writes no tests.
 pub(crate) fn standing(mut record: UnitRecord, unit: &Unit, premises: &Premises) -> UnitRecord {
-    // A record of the first release has no outline to compare.
+    // A record of the first release has no outline to compare. Another clang alone changes its
+    // fingerprint, so a fault stays for as long as its line does.
     if record.outline.files.is_empty() && record.provenance.fingerprint != premises.fingerprint {
-        (record.objectives, record.faults) = Default::default();
+        record.objectives.clear();
+        record.faults.retain(|fault| fault.source_line == source_line(&fault.location));
     }
     record.follow_edits(&unit.outline);
     record.forget_other_builds(&unit.outline);

@@ -259,4 +259,8 @@ fn a_database_of_the_first_release_opens_whole() {
     assert_all_covered(&joined);
     assert_eq!(joined["faults"], released["faults"]);
     assert_all_covered(&project.generate("a.c"));
+
+    project.write("chaski-out/chaski.db", database);
+    project.write("a.c", include_str!("../released/1/a.c").replace("total / parts", "parts"));
+    assert_eq!(crate::proving::prove(&project, "a.c")["faults"], serde_json::json!([]));
 }
