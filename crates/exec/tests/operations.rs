@@ -73,7 +73,7 @@ fn by_terms(Sample { operator, from, to, a, b }: Sample) -> u128 {
 fn interpret(samples: &[Sample], is_checked: bool) -> (End, Vec<u128>) {
     let declare =
         |name: &str| Function::declared(name.into(), Linkage::External, Origin::Unit, false);
-    let mut builder = Builder::new(declare("main"));
+    let mut builder = Builder::new(declare("main"), Default::default());
     let symbol = Symbol::Function(FuncId::new(1));
     let callee =
         builder.function.new_constant(Ty::Pointer, Constant::Address { symbol, offset: 0 });

@@ -23,8 +23,10 @@ struct Generator {
 fn generate(seed: u64) -> (Function, Hints) {
     let mut random = Rng::with_seed(seed);
     let count = random.usize(2..12);
-    let mut builder =
-        Builder::new(Function::declared("f".into(), Linkage::External, Origin::Unit, false));
+    let mut builder = Builder::new(
+        Function::declared("f".into(), Linkage::External, Origin::Unit, false),
+        Default::default(),
+    );
     let size = builder.size(1);
     let variables = Vec::from_iter(
         (0..4).map(|_| builder.value(Kind::Allocate { size, align: 1 }, Ty::Pointer)),

@@ -61,8 +61,16 @@ pub struct GraphMetrics {
 
 impl Instructions {
     pub const KINDS: [&str; 10] = [
-        "arithmetic", "bitwise", "float", "comparison", "conversion", "address", "load", "store",
-        "branch", "call",
+        "arithmetic",
+        "bitwise",
+        "float",
+        "comparison",
+        "conversion",
+        "address",
+        "load",
+        "store",
+        "branch",
+        "call",
     ];
 
     pub fn calls(self) -> u32 {

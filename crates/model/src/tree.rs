@@ -49,15 +49,27 @@ pub struct Node {
 #[serde(tag = "outcome", rename_all = "kebab-case")]
 pub enum Ending {
     /// `result` is C over the inputs, and empty for `void`.
-    Returns { result: String },
-    Exits { status: i32 },
+    Returns {
+        result: String,
+    },
+    Exits {
+        status: i32,
+    },
     Aborts,
-    Fault { kind: FaultKind, file: String, line: u32 },
+    Fault {
+        kind: FaultKind,
+        file: String,
+        line: u32,
+    },
     /// A precondition does not hold.
     Rejected,
-    Unsupported { what: String },
+    Unsupported {
+        what: String,
+    },
     /// A bound ended the path, or kept it from being followed.
-    CutOff { bound: String },
+    CutOff {
+        bound: String,
+    },
     /// The solver has shown that no input of this shape gets here.
     Infeasible,
     /// The solver gave up, or its input took another path.
@@ -131,7 +143,13 @@ pub fn conjunction<'a>(conditions: impl IntoIterator<Item = &'a str>) -> String 
     let (mut text, mut has_operand) = (String::with_capacity(256), false);
     for condition in conditions.into_iter().filter(|it| !it.is_empty()) {
         let is_comment = condition.starts_with("/*");
-        text += if has_operand && !is_comment { " && " } else if text.is_empty() { "" } else { " " };
+        text += if has_operand && !is_comment {
+            " && "
+        } else if text.is_empty() {
+            ""
+        } else {
+            " "
+        };
         text += condition;
         has_operand |= !is_comment;
     }
@@ -148,16 +166,24 @@ mod tests {
     fn tree(parents: &[(u32, u32)]) -> Tree {
         let node = |&(parent, runs)| Node { parent: Some(parent), runs, ..Node::default() };
         let root = Node { runs: 1, ..Node::default() };
-        Tree { nodes: [root].into_iter().chain(parents.iter().map(node)).collect(), ..Tree::default() }
+        Tree {
+            nodes: [root].into_iter().chain(parents.iter().map(node)).collect(),
+            ..Tree::default()
+        }
     }
 
     #[test]
     fn graph_metrics_follow_their_definitions() {
         // 0 - 1 - {2 - 3 - 4, 5 - 6}, and no run has got to 7.
-        let metrics = tree(&[(0, 1), (1, 1), (2, 1), (3, 1), (1, 1), (5, 1), (4, 0)]).graph_metrics();
-        let expected = GraphMetrics { branching_factor: 6.0 / 7.0, height: 4, leaves: 2, diameter: 5 };
+        let metrics =
+            tree(&[(0, 1), (1, 1), (2, 1), (3, 1), (1, 1), (5, 1), (4, 0)]).graph_metrics();
+        let expected =
+            GraphMetrics { branching_factor: 6.0 / 7.0, height: 4, leaves: 2, diameter: 5 };
         assert_eq!(metrics, expected);
-        assert_eq!(tree(&[]).graph_metrics(), GraphMetrics { leaves: 1, ..GraphMetrics::default() });
+        assert_eq!(
+            tree(&[]).graph_metrics(),
+            GraphMetrics { leaves: 1, ..GraphMetrics::default() }
+        );
     }
 
     #[test]

@@ -204,7 +204,7 @@ pub(super) struct Search {
     /// What the target's compiler needs to link a program: specs, linker script, start-up files
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     runner_link: Option<String>,
-    /// How long the runner may be silent [default: 30]
+    /// The seconds that start-up and each test may take on the target [default: 30]
     #[arg(long, value_name = "SECONDS")]
     runner_timeout: Option<NonZeroU64>,
 }
