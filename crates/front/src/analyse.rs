@@ -194,6 +194,7 @@ fn describe(
         outline,
         caveats: Default::default(),
         adapters: Default::default(),
+        cxx: None,
         hints: Default::default(),
         names,
     };

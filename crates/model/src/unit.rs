@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use crate::cxx::Cxx;
 use crate::hints::Hints;
 use crate::objective::{ConstantCondition, Label, LabelId, Location, Objective, ObjectiveId};
 use crate::outline::Outline;
@@ -42,6 +43,7 @@ pub struct Unit {
     /// must not declare again.
     pub names: BTreeSet<String>,
     pub hints: Hints,
+    pub cxx: Option<Cxx>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,10 +52,12 @@ pub enum Dialect {
     C99,
     C11,
     C23,
+    Cxx,
 }
 
 #[derive(Clone, Debug)]
 pub struct Function {
+    /// Unique in the unit. In C++ it is qualified, and has the parameter types if it is overloaded.
     pub name: String,
     /// The name in the IR and the object file, which an assembler label can change.
     pub symbol: String,

@@ -131,7 +131,7 @@ impl PortableCase {
 }
 
 /// Visits the fields that are left out when they have their usual value.
-fn each_usual(case: &mut Value, visit: &dyn Fn(&mut Map<String, Value>, &str, Value)) {
+fn each_usual(case: &mut Value, visit: &impl Fn(&mut Map<String, Value>, &str, Value)) {
     let Some(case) = case.as_object_mut() else { return };
     let objects = case.get_mut("objects").and_then(Value::as_array_mut).into_iter().flatten();
     for object in objects.filter_map(Value::as_object_mut) {
