@@ -117,7 +117,6 @@ fn empty_unit() -> Unit {
         labels: Default::default(),
         objectives: Default::default(),
         adapters: Default::default(),
-        cxx: None,
         names: Default::default(),
         constant_conditions: Vec::new(),
         outline: Default::default(),

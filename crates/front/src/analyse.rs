@@ -194,7 +194,6 @@ fn describe(
         outline,
         caveats: Default::default(),
         adapters: Default::default(),
-        cxx: None,
         hints: Default::default(),
         names,
     };

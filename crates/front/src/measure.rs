@@ -179,7 +179,6 @@ impl Translation<'_> {
             objectives: objectives.all,
             constant_conditions: objectives.constant_conditions,
             adapters: Default::default(),
-            cxx: None,
             hints: Default::default(),
             names: Default::default(),
         };

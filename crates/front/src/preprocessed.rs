@@ -84,10 +84,6 @@ impl Preprocessed {
         this
     }
 
-    pub fn is_cxx(&self) -> bool {
-        self.macros.is_defined("__cplusplus")
-    }
-
     pub fn line_number(&self, offset: usize) -> u32 {
         self.line(offset).map_or(0, |line| line.number)
     }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::case::{ObjectId, ScriptId, TestCase};
-use crate::cxx::{Literal, Thrown};
 use crate::fault::Fault;
 use crate::objective::{LabelId, ObjectiveId};
 use crate::types::TypeId;
@@ -44,7 +43,6 @@ pub enum Ending {
     Returns,
     Exits(i32),
     Aborts,
-    Throws(Thrown),
     /// The code would go on, so the test ends it, successfully, when this script is asked for its
     /// answer number `call`, counted from 0. A stub that never returns ends a test in this way.
     CutOff {
@@ -124,8 +122,6 @@ pub enum Expected {
     /// The place is a byte array, a pointer to bytes or a stream, and starts with these.
     Bytes(Vec<u8>),
     Effects(Box<Effects>),
-    /// The place is a [mirror](crate::cxx::Mirror), with this value.
-    Literal(Literal),
 }
 
 /// Here and in a [`Change`], what is too long or differs from run to run is `None`.

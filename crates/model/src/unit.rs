@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use crate::cxx::Cxx;
 use crate::hints::Hints;
 use crate::objective::{ConstantCondition, Label, LabelId, Location, Objective, ObjectiveId};
 use crate::outline::Outline;
@@ -43,7 +42,6 @@ pub struct Unit {
     /// must not declare again.
     pub names: BTreeSet<String>,
     pub hints: Hints,
-    pub cxx: Option<Cxx>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,12 +50,10 @@ pub enum Dialect {
     C99,
     C11,
     C23,
-    Cxx,
 }
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// Unique in the unit. In C++ it is qualified, and has the parameter types if it is overloaded.
     pub name: String,
     /// The name in the IR and the object file, which an assembler label can change.
     pub symbol: String,

@@ -22,10 +22,6 @@ impl<'a> Cursor<'a> {
         Self(raw, PhantomData)
     }
 
-    pub(super) fn raw(self) -> CXCursor {
-        self.0
-    }
-
     fn unless_null(raw: CXCursor) -> Option<Self> {
         (call!(clang_Cursor_isNull(raw)) == 0).then(|| Self::new(raw))
     }

@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 mod cursor;
-mod scopes;
 mod types;
 
 use std::ffi::{CStr, CString, OsString, c_int, c_ulong};
@@ -70,11 +69,6 @@ fn open(path: &Path) -> Result<(libloading::Library, Functions), libloading::Err
         clang_isConstQualifiedType clang_isVolatileQualifiedType clang_Type_getSizeOf
         clang_Type_getAlignOf clang_Type_visitFields clang_getDiagnosticLocation
         clang_getDiagnosticSpelling clang_EvalResult_getAsDouble clang_getIncludedFile
-        clang_isDeclaration clang_getCanonicalCursor clang_getSpecializedCursorTemplate
-        clang_getCursorDisplayName clang_getTemplateCursorKind clang_CXXMethod_isConst
-        clang_Location_isInSystemHeader clang_Cursor_getMangling clang_Type_getCXXRefQualifier
-        clang_Cursor_getNumTemplateArguments clang_Cursor_getTemplateArgumentKind
-        clang_Cursor_getTemplateArgumentType clang_Cursor_getTemplateArgumentValue
     )
 }
 

@@ -139,6 +139,18 @@ impl<'a> Declarations<'a> {
     }
 }
 
+/// The definitions that get probes, in their order. A naked function can hold only assembly.
+pub fn measured_functions<'a>(parsed: &'a Parsed, text: &Preprocessed) -> Vec<Cursor<'a>> {
+    let mut all = parsed.top_level();
+    all.retain(|cursor| {
+        cursor.kind() == CXCursor_FunctionDecl
+            && cursor.is_definition()
+            && text.home(*cursor) == Home::Source
+            && !has_attribute(text, *cursor, "naked")
+    });
+    all
+}
+
 pub fn is_entity(cursor: Cursor) -> bool {
     matches!(cursor.kind(), CXCursor_FunctionDecl | CXCursor_VarDecl)
         && cursor.linkage() != CXLinkage_NoLinkage

@@ -3,18 +3,14 @@
 mod attributes;
 mod constants;
 mod declarations;
-mod definitions;
 mod entities;
-mod naming;
 mod types;
 
 pub use attributes::has_attribute;
 use chaski_model::unit::Dialect;
 pub use constants::constants;
-pub use declarations::{Declarations, Entity, add_names, is_entity};
-pub use definitions::{has_written_body, measured_functions, project_declarations};
+pub use declarations::{Declarations, Entity, add_names, is_entity, measured_functions};
 pub use entities::{function, global};
-pub use naming::{Names, qualified_name};
 pub use types::{TypeTable, without_aliases};
 
 use crate::macros::Macros;

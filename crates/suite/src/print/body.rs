@@ -164,7 +164,6 @@ impl Body<'_> {
             Ending::Returns | Ending::Faults { .. } => return Ok(None),
             Ending::Exits(status) => scope.helper("CHECK_EXITS", &[call, &status.to_string()]),
             Ending::Aborts => scope.helper("CHECK_ABORTS", &[call]),
-            Ending::Throws(_) => return Err(Unprintable::new("C has no exceptions")),
             Ending::CutOff { script, call: index } => {
                 let nth = (u64::from(index) + 1).to_string();
                 scope.helper("CHECK_CUT_OFF", &[call, &self.stub(script)?.state, &nth])

@@ -128,7 +128,7 @@ impl<'a> Body<'a> {
             }
             Expected::Text(bytes) => ("CHECK_TEXT", Some(text::string(bytes))),
             Expected::Bytes(bytes) => ("CHECK_BYTES", Some(text::string(bytes))),
-            Expected::Effects(_) | Expected::Literal(_) => return Err(misfit()),
+            Expected::Effects(_) => return Err(misfit()),
         })
     }
 

@@ -91,7 +91,6 @@ impl Scope<'_> {
             }
             Ending::Exits(status) => Some(format!("exits with {status}")),
             Ending::Aborts => Some("aborts".to_owned()),
-            Ending::Throws(_) => Some("throws".to_owned()),
             Ending::CutOff { script, .. } => {
                 Some(format!("reaches {}", self.source_name(&test.case.scripts[*script].source)))
             }

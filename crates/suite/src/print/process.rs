@@ -35,7 +35,7 @@ impl Body<'_> {
         self.statements.push(scope.helper("RUN_MAIN", &[name]));
         self.statements.push(match test.ending {
             Ending::Exits(status) => scope.helper("CHECK_STATUS", &[status.to_string()]),
-            Ending::Aborts | Ending::Throws(_) => scope.helper("CHECK_ABORTED", &[""; 0]),
+            Ending::Aborts => scope.helper("CHECK_ABORTED", &[""; 0]),
             Ending::CutOff { .. } | Ending::Faults { .. } => {
                 scope.helper("CHECK_NO_CRASH", &[""; 0])
             }
