@@ -127,9 +127,11 @@ static int read_letter(const Parse *parse)
         rule++;
     if (!*next_letter)
         optind++;
+    /* NOLINTNEXTLINE(bugprone-signed-char-misuse): glibc extends the sign too. */
+    int code = *letter;
     if (!*rule || *letter == ':' || *letter == ';') {
         COMPLAIN(parse, ": invalid option -- '", letter, "'\n");
-        return optopt = *letter, '?';
+        return optopt = code, '?';
     }
     if (rule[1] != ':')
         return *letter;
@@ -141,7 +143,7 @@ static int read_letter(const Parse *parse)
     } else if (rule[2] != ':') {
         if (optind >= parse->count) {
             COMPLAIN(parse, ": option requires an argument -- '", letter, "'\n");
-            return optopt = *letter, parse->is_quiet ? ':' : '?';
+            return optopt = code, parse->is_quiet ? ':' : '?';
         }
         optarg = parse->words[optind++];
     }
@@ -199,16 +201,16 @@ static int next_option(Parse parse, char order)
 
 int __hosted_getopt(int count, char **words, const char *letters)
 {
-    return next_option((Parse){count, words, letters}, 0);
+    return next_option((Parse){.count = count, .words = words, .letters = letters}, 0);
 }
 
 int __hosted___posix_getopt(int count, char **words, const char *letters)
 {
-    return next_option((Parse){count, words, letters}, '+');
+    return next_option((Parse){.count = count, .words = words, .letters = letters}, '+');
 }
 
 int __hosted_getopt_long(int count, char **words, const char *letters, const LongOption *options,
                          int *index)
 {
-    return next_option((Parse){count, words, letters, options, index}, 0);
+    return next_option((Parse){count, words, letters, options, index, 0}, 0);
 }

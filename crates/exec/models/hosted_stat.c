@@ -35,9 +35,9 @@ static int describe(int node, Status *status)
         .size = is_directory ? varying(4096) : __chaski_stream_size(node),
         .block_size = __chaski_is_perturbed() ? 8192 : 4096,
         .blocks = varying(8),
-        .accessed = {now},
+        .accessed = {now, 0},
         .modified = {is_old ? AGE_OF_GIVEN_FILES : now, is_old ? 0 : varying(0)},
-        .changed = {now},
+        .changed = {now, 0},
     };
     return 0;
 }
