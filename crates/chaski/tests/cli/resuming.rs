@@ -237,8 +237,9 @@ fn a_report_says_when_it_is_out_of_date() {
 }
 
 fn a_database_of_the_first_release_opens_whole() {
+    const SOURCE: &str = include_str!("../released/1/a.c");
     let database = include_bytes!("../released/1/chaski.db");
-    let project = Project::new(&[("a.c", include_str!("../released/1/a.c"))]);
+    let project = Project::new(&[("a.c", SOURCE)]);
     project.write("chaski-out/chaski.db", database);
     let released: Value = serde_json::from_str(include_str!("../released/1/report.json")).unwrap();
     let assert_whole = |now: Value| {
@@ -256,11 +257,16 @@ fn a_database_of_the_first_release_opens_whole() {
     assert_eq!([&proved["tests"], &proved["faults"]], [&released["tests"], &released["faults"]]);
 
     let joined = replay(&project, "function,branch", "share(4, 2)");
-    assert_all_covered(&joined);
+    // Only the clang that made its fingerprint can show that the record is about this code.
+    let clang = |result: &Value| result["units"][0]["tools"]["clang"].clone();
+    let is_same_clang =
+        clang(&Project::new(&[("a.c", SOURCE)]).generate("a.c")) == clang(&released);
+    let statuses = Vec::from_iter(rows(&joined, "objectives").iter().map(|it| &it["status"]));
+    assert_eq!(statuses, ["covered", if is_same_clang { "covered" } else { "unknown" }, "covered"]);
     assert_eq!(joined["faults"], released["faults"]);
     assert_all_covered(&project.generate("a.c"));
 
     project.write("chaski-out/chaski.db", database);
-    project.write("a.c", include_str!("../released/1/a.c").replace("total / parts", "parts"));
+    project.write("a.c", SOURCE.replace("total / parts", "parts"));
     assert_eq!(crate::proving::prove(&project, "a.c")["faults"], serde_json::json!([]));
 }
