@@ -78,9 +78,9 @@ pub fn recall(lab: &mut Lab, inputs: &[(&TestCase, bool)]) -> (Finds, Vec<Arc<Wi
             && case.globals.iter().all(|(global, _)| program.can_set(*global));
         // An interrupt must not cost the user a test.
         if can_run && (was_test || !lab.desk.is_cancelled()) {
+            let written = was_test.then(|| as_written(lab, case)).flatten();
             let mut case = case.clone();
             program.shapes().normalise(&mut case);
-            let written = was_test.then(|| as_written(lab, &case)).flatten();
             let max_steps = if was_test { MAX_STEPS } else { QUICK_STEPS };
             match lab.try_case(&mut case, &mut seen, max_steps).run.outcome {
                 _ if !was_test => {}

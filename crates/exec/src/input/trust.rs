@@ -216,10 +216,11 @@ impl Shapes {
             }
         };
         let has_its_size = |pair: Pair| {
+            let buffer = &case.objects[pair.buffer];
+            // With a length that no buffer can have, any end that it has would be ours.
+            let is_endless = buffer.form == Form::Growing;
             pair.start > 0
-                || self
-                    .stated_count(case, pair)
-                    .is_none_or(|count| count == case.objects[pair.buffer].count)
+                || self.stated_count(case, pair).map_or(is_endless, |it| it == buffer.count)
         };
         case.calls
             .iter()
