@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::justifications::Justifications;
 use crate::ledger::HeadStart;
 use crate::progress::Progress;
-use crate::regeneration::{Earlier, Manifest};
+use crate::regeneration::{Earlier, Manifest, Orphans};
 use crate::search::{Job, Remarks, Searcher};
 use crate::since::Since;
 use crate::solver::Found;
@@ -64,6 +64,8 @@ fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
     };
     let earlier = store.results().map_err(Error::input)?.units;
     place(options, &mut jobs, &earlier);
+    let orphans =
+        Orphans::find(options, &Vec::from_iter(jobs.iter().map(|it| (it.path(), &*it.subfolder))));
     if let Some((since, revision)) = since.zip(options.since.as_ref()) {
         jobs = jobs.into_iter().filter_map(|job| since.narrow(job, &compiler, options)).collect();
         if jobs.is_empty() {
@@ -79,12 +81,13 @@ fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
     let checked: Vec<_> = jobs.into_par_iter().with_max_len(1).map(check).collect();
     let mut jobs = failures.survivors(checked)?;
     options.go_on()?;
-    let changes =
-        Vec::from_iter(jobs.iter_mut().flat_map(|(_, it)| std::mem::take(&mut it.changes)));
+    let changes = jobs.iter_mut().flat_map(|(_, it)| std::mem::take(&mut it.changes));
+    let changes = Vec::from_iter(changes.chain(orphans.changes()));
     if !changes.is_empty() && !options.accept {
         return Err(Error::changed(changes));
     }
 
+    orphans.remove()?;
     let searched = failures.survivors(work_through(&searcher, jobs, &earlier, &mut store))?;
     let (units, remarks): (_, Vec<_>) = searched.into_iter().unzip();
     let mut told = HashSet::new();

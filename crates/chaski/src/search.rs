@@ -142,7 +142,7 @@ impl Searcher<'_> {
         notes.extend(succession.explain(program.unit(), &mut record.objectives[..asked]));
         succession.end(
             options,
-            (program.unit(), &files),
+            (&program, &files),
             (&suite, &findings.tests),
             &record.objectives,
         )?;

@@ -1,6 +1,6 @@
 //! Runs test cases, completing each as the code asks for more.
 
-use chaski_model::case::{ScriptId, TestCase};
+use chaski_model::case::{ScriptId, Source, TestCase};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
@@ -81,6 +81,14 @@ impl<'p> Runner<'p> {
     /// How often each script was asked in the last run.
     pub fn script_calls(&self) -> &[u32] {
         &self.state.environment.calls.raw
+    }
+
+    /// The stubs, callbacks and registers that the last run used, which was a replay of `case`.
+    pub fn sources_used<'a>(&'a self, case: &'a TestCase) -> impl Iterator<Item = &'a Source> {
+        let scripts = case.scripts.iter().zip(self.script_calls());
+        let asked = scripts.filter(|(_, calls)| **calls > 0).map(|(script, _)| &script.source);
+        let written = self.state.environment.written.iter().map(|it| &case.scripts[it.0].source);
+        asked.chain(written).chain(&self.state.environment.unscripted)
     }
 
     /// Runs a normalised `case` for at most `max_steps`, adding to it whatever the code needs.

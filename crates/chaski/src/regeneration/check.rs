@@ -1,22 +1,18 @@
 //! Tries the tests that were written before on the code as it is now. It writes to no folder of the
 //! user's.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use chaski_exec::{Outcome, Program, Runner};
-use chaski_model::test::{Check, Root};
-use chaski_model::unit::Unit;
+
 use chaski_store::Porter;
 
+use super::effects::{self, MAX_STEPS};
 use super::manifest::{Manifest, digest};
 use super::{Change, ChangeKind};
 use crate::Error;
 use crate::search::{Job, Searcher};
-
-/// As for a search. A longer run is judged by its native test alone.
-const MAX_STEPS: u64 = 4_000_000;
 
 /// What a unit's folder holds from earlier runs, and how that fares now.
 #[derive(Default)]
@@ -119,11 +115,14 @@ impl Earlier {
                 case.calls.iter().all(|call| program.can_enter(call.function))
                     && case.globals.iter().all(|(global, _)| program.can_set(*global))
             });
-            let Some(seen) = case.and_then(|case| runner.observe(&case, MAX_STEPS)) else {
+            let Some((seen, case)) =
+                case.and_then(|it| Some((runner.observe(&it, MAX_STEPS)?, it)))
+            else {
                 continue;
             };
             let has_failed = self.changes.iter().any(|it| it.test.as_ref() == Some(&test.name));
-            let mut new = effects(unit, &seen.checks, seen.printed.as_deref());
+            let mut new =
+                effects::of((program, &mut runner), &case, &seen.checks, seen.printed.as_deref());
             new.retain(|effect| !test.effects.contains(effect));
             let (kind, text) = match seen.outcome {
                 _ if has_failed => continue,
@@ -137,24 +136,16 @@ impl Earlier {
                     let line = program.location(site).line;
                     (ChangeKind::Failure, format!("{} in line {line}", kind.describe()))
                 }
+                // A register that the test has no script for ends the run.
+                Outcome::Invalid if new.iter().any(|it| it.starts_with("uses")) => {
+                    new.retain(|effect| effect.starts_with("uses"));
+                    (ChangeKind::Effect, format!("it now also {}", new.join(" and ")))
+                }
                 _ if new.is_empty() || !seen.outcome.is_clean() => continue,
-                _ => (ChangeKind::Effect, format!("it now also changes {}", new.join(" and "))),
+                _ => (ChangeKind::Effect, format!("it now also {}", new.join(" and "))),
             };
             let change = Change::new(kind, &unit.source, file, text);
             self.changes.push(Change { test: Some(test.name.clone()), ..change });
         }
     }
-}
-
-/// What a run changes beyond its results. A test checks only that, so it passes if there is more.
-pub(super) fn effects(unit: &Unit, checks: &[Check], printed: Option<&[u8]>) -> Vec<String> {
-    let changed = checks.iter().filter_map(|check| match check.place.root {
-        Root::Global(global) => Some(format!("`{}`", unit.globals[global].name)),
-        Root::Object(object) | Root::Stream(object) => {
-            Some(format!("input {}", object.index() + 1))
-        }
-        _ => None,
-    });
-    let output = printed.filter(|it| !it.is_empty()).map(|_| "the output".to_owned());
-    Vec::from_iter(BTreeSet::from_iter(changed.chain(output)))
 }

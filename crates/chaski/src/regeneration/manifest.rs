@@ -70,7 +70,7 @@ pub(crate) struct Test {
     pub name: String,
     /// The ids of the objectives that it is there for.
     pub covers: Vec<String>,
-    /// What it is seen to change.
+    /// What it is seen to change, call and use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -136,6 +136,13 @@ impl Manifest {
 
     /// The sources whose tests are in `root` or just below it, each with that subfolder.
     pub fn sources_below(root: &Path) -> Vec<(PathBuf, PathBuf)> {
+        let mut placed = Self::named_below(root);
+        placed.retain(|(source, _)| source.is_file());
+        placed
+    }
+
+    /// The same, with those that are gone.
+    pub fn named_below(root: &Path) -> Vec<(PathBuf, PathBuf)> {
         let entries = |folder: &Path| {
             fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
         };
@@ -150,7 +157,7 @@ impl Manifest {
             let source = folder.join(serde_json::from_slice::<Heading>(first).ok()?.source);
             Some((source, folder.strip_prefix(root).ok()?.to_owned()))
         });
-        placed.filter(|(source, _)| source.is_file()).collect()
+        placed.collect()
     }
 
     pub fn read(path: &Path) -> Result<Option<Self>, Error> {

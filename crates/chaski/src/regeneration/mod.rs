@@ -2,15 +2,18 @@
 
 mod change;
 mod check;
+mod effects;
 mod effort;
 mod keepsakes;
 mod manifest;
+mod orphans;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::Path;
 
 use chaski_engines::{Engine, Settings, WrittenTest};
+use chaski_exec::{Program, Runner};
 use chaski_model::case::{Call, TestCase};
 use chaski_model::evidence::Replay;
 use chaski_model::objective::{Cause, LabelId, Objective, ObjectiveId};
@@ -25,6 +28,7 @@ pub(crate) use self::check::Earlier;
 pub(crate) use self::keepsakes::Keepsakes;
 pub(crate) use self::manifest::Manifest;
 use self::manifest::{Function, Search, digest};
+pub(crate) use self::orphans::Orphans;
 use crate::compiler::Files;
 use crate::ledger::not_searched_again;
 use crate::scope::Selection;
@@ -159,10 +163,11 @@ impl Succession {
     pub fn end(
         &self,
         options: &Options,
-        (unit, files): (&Unit, &Files),
+        (program, files): (&Program, &Files),
         (suite, tests): (&Suite, &[(String, Test)]),
         objectives: &[ObjectiveRecord],
     ) -> Result<(), Error> {
+        let (unit, mut runner) = (program.unit(), Runner::new(program));
         let mut next = self.next.clone();
         if !self.is_final {
             let is_proved = |it: &&ObjectiveRecord| match it.outcome {
@@ -187,7 +192,12 @@ impl Succession {
         next.tests.extend(tests.iter().map(|(name, test)| manifest::Test {
             name: name.clone(),
             covers: test.purpose.iter().map(|id| unit.objectives[*id].id.clone()).collect(),
-            effects: check::effects(unit, &test.checks, test.printed.as_deref()),
+            effects: effects::of(
+                (program, &mut runner),
+                &test.case,
+                &test.checks,
+                test.printed.as_deref(),
+            ),
             reproducer: test.fault().is_some(),
             input: porter.write(&test.case),
         }));

@@ -14,6 +14,8 @@ trials![
     a_changed_value_stops_every_unit_until_it_is_accepted,
     tests_that_no_longer_compile_do_not_hide_the_others,
     crashes_new_effects_and_new_calls_are_changes,
+    new_uses_of_stubs_and_registers_are_changes,
+    the_tests_of_a_renamed_source_go_only_with_consent,
     a_mended_fault_is_only_noted,
     linking_more_is_no_change_but_an_edit_there_is,
     another_framework_is_no_change_and_hides_none,
@@ -160,6 +162,33 @@ fn crashes_new_effects_and_new_calls_are_changes() {
     ]);
     assert_eq!(gist(&refused(&project, "a.c"), &["kind", "text"]), expected);
     assert!(project.path("precious").exists());
+}
+
+fn new_uses_of_stubs_and_registers_are_changes() {
+    let source = "void motor(int);\nint a(int x) { if (x > 0) motor(1); return 0; }\n\
+                  void b(void) { *(volatile unsigned *)0xe000e010 = 5; }\n\
+                  void c(void) { *(volatile unsigned *)0xe000e014 = 1; }\n";
+    let project = Project::new(&[("a.c", source)]);
+    generate(&project, "a.c").success();
+    generate(&project, "a.c").success();
+    edit(&project, "a.c", "motor(1);", "motor(1); else motor(9);");
+    edit(&project, "a.c", "= 5", "= 6");
+    edit(&project, "a.c", "= 1;", "= 1; *(volatile unsigned *)0xe000ed0c = 4;");
+    let changes = refused(&project, "a.c");
+    assert_eq!(gist(&changes[..1], &["old", "new"]), json!([["5", "6"]]), "{changes:#?}");
+    for effect in ["calls `motor`", "uses the register at 0xe000ed0c"] {
+        let is_told = |it: &Value| it["text"] == format!("it now also {effect}");
+        assert!(changes.iter().any(is_told), "{changes:#?}");
+    }
+}
+
+fn the_tests_of_a_renamed_source_go_only_with_consent() {
+    let project = Project::new(&[("a.c", SIGN)]);
+    generate(&project, "a.c").success();
+    project.shell("mv a.c b.c").success();
+    assert_contains(refused(&project, "b.c")[0]["text"].as_str().unwrap(), "a.c is gone");
+    project.assert_suites_pass(&generate(&project, "b.c --accept").json());
+    assert!(files(&project).keys().all(|name| !name.contains("test_a")));
 }
 
 fn a_mended_fault_is_only_noted() {

@@ -35,6 +35,8 @@ pub(crate) struct Environment {
     pub received: Vec<Received>,
     pub stored: Vec<Stored>,
     pub has_assumed_zeros: bool,
+    /// The stubs and registers that a settled run has used although its case has no script for them.
+    pub unscripted: Vec<Source>,
     /// What the run has assumed of its test case, which must be added before it counts.
     pub deferred: Vec<Need>,
     /// The last value written to each register.
@@ -79,6 +81,7 @@ impl Environment {
         self.received.clear();
         self.stored.clear();
         self.has_assumed_zeros = false;
+        self.unscripted.clear();
         self.deferred.clear();
         self.written.clear();
         self.streams.clear();
@@ -140,9 +143,13 @@ impl State<'_> {
         }
     }
 
-    fn script_for(&self, source: Source, case: &TestCase) -> Step<Option<ScriptId>> {
+    fn script_for(&mut self, source: Source, case: &TestCase) -> Step<Option<ScriptId>> {
         match case.scripts.position(|script| script.source == source) {
             None if self.mode == Mode::Exploring => stop(Stop::Need(Need::Script(source))),
+            None if !self.environment.unscripted.contains(&source) => {
+                self.environment.unscripted.push(source);
+                Ok(None)
+            }
             found => Ok(found),
         }
     }

@@ -56,6 +56,15 @@ impl<'a> TypeTable<'a> {
             let fields = ty.fields().into_iter().filter_map(|field| self.field(field)).collect();
             self.types.records[record].fields = fields;
         }
+        // A write to a register is checked as an integer, even in a unit that declares none.
+        if !self
+            .types
+            .types
+            .iter()
+            .any(|it| matches!(it.kind, TypeKind::Int { .. }) && it.size >= 8)
+        {
+            self.add_plain(TypeKind::Int { signed: false }, 8, Some("unsigned long long"));
+        }
         self.types
     }
 
