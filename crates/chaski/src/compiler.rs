@@ -66,9 +66,19 @@ impl Compiler {
     pub fn analyse_directed(&self, source: &Source, list: &[Direction]) -> Result<Analysed, Error> {
         let Self { toolchain, criteria, seams, .. } = self;
         let stubs = |name: &str, home| seams.stubs(name, home);
-        let analysed =
-            chaski_front::analyse_with_seams(toolchain, source, criteria, list, Some(&stubs));
-        Ok(seams.record(source, analysed.map_err(Error::front)?))
+        let seamed = Some(&stubs as chaski_front::Stubs).filter(|_| !source.is_cxx());
+        let analysed = chaski_front::analyse_with_seams(toolchain, source, criteria, list, seamed)
+            .map_err(Error::front)?;
+        let mut defined =
+            analysed.0.unit.functions.iter().filter(|it| it.is_defined && source.is_cxx());
+        if let Some(function) = defined.find(|it| stubs(&it.name, it.home)) {
+            return Err(Error::input(format_args!(
+                "`{}` cannot be a stub, since {} is C++",
+                function.name,
+                source.path.display()
+            )));
+        }
+        Ok(seams.record(source, analysed))
     }
 
     /// An outcome for each path, on all the cores of the current pool.
@@ -88,7 +98,7 @@ impl Compiler {
             toolchain,
             source,
             &directions.list,
-            Some(&stubs),
+            Some(&stubs as chaski_front::Stubs).filter(|_| !source.is_cxx()),
         );
         Ok(seams.record(source, module.map_err(Error::front)?))
     }
@@ -124,7 +134,9 @@ impl Compiler {
     }
 
     fn add_models_with(&self, mut module: Module, others: &[&str]) -> Result<Module, Error> {
-        if let Some(text) = library::source_for(&[&module.undefined_symbols(), others].concat()) {
+        let of_c = |undefined: &[&str]| library::source_for(&[undefined, others].concat());
+        for source_for in [&library::cxx_source_for as &dyn Fn(&[&str]) -> _, &of_c] {
+            let Some(text) = source_for(&module.undefined_symbols()) else { continue };
             let models = chaski_front::compile_model(&self.toolchain, &text, module.pointer_size)
                 .map_err(Error::front)?;
             module.link(models).map_err(|error| {

@@ -51,7 +51,7 @@ mod units;
 mod user_files;
 
 pub use budget::Budget;
-pub use cli::{command_line, compiler_command_line};
+pub use cli::{command_line, compiler_command_line, cxx_compiler_command_line};
 pub use error::{Error, ErrorKind};
 pub use framework::Framework;
 pub use generate::generate;

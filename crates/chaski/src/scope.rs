@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use chaski_front::Analysed;
 use chaski_ir::{Module, Origin, Symbol};
+use chaski_model::cxx::{Syntax, plain_name};
 use chaski_model::objective::Objective;
 use chaski_model::types::Home;
 use chaski_model::unit::{Function, FunctionId, Unit};
@@ -82,7 +83,7 @@ impl Selection {
 
     /// Whether `-f` and `--exclude` leave a function in, where no entry points are needed.
     pub fn measures(&self, name: &str) -> bool {
-        let is_named = self.functions.iter().any(|pattern| pattern.matches(name));
+        let is_named = self.functions.iter().any(|pattern| matches_name(pattern, name));
         (is_named || self.functions.is_empty()) && !self.excludes_name(name)
     }
 
@@ -99,11 +100,15 @@ impl Selection {
             .then(|| compiler.link_files(unit, analysed.module.clone()))
             .transpose()?;
         let reached = linked.as_ref().map(|(module, _)| reachable(unit, module, &entries));
-        let is_reached = Vec::from_iter(
-            unit.functions
+        let is_reached = Vec::from_iter(unit.functions.iter_enumerated().map(|(id, function)| {
+            let mut symbols = unit
+                .cxx
                 .iter()
-                .map(|function| reached.as_ref().is_none_or(|it| it.contains(&*function.symbol))),
-        );
+                .filter_map(|it| it.instances.get(&id))
+                .flatten()
+                .chain([&function.symbol]);
+            reached.as_ref().is_none_or(|it| symbols.any(|symbol| it.contains(&**symbol)))
+        }));
         let is_excluded =
             Vec::from_iter(unit.functions.iter().map(|it| it.is_defined && self.excludes(it)));
         let unit = &mut analysed.unit;
@@ -117,7 +122,14 @@ impl Selection {
                 .map(|(_, it)| &it.name),
         );
         unit.constant_conditions.retain(|condition| measured.contains(&condition.function));
-        if entries.is_empty() && !unit.objectives.is_empty() {
+        // In C++ each objective then says why no test can call its function.
+        if entries.is_empty()
+            && !unit.objectives.is_empty()
+            && unit
+                .cxx
+                .as_ref()
+                .is_none_or(|it| it.uncallable.is_empty() && it.templated.is_empty())
+        {
             return Err(Error::input(format_args!(
                 "{} has no function with external linkage to call; name entry points with -f, \
                  as in -f '*'",
@@ -128,19 +140,40 @@ impl Selection {
     }
 
     pub fn excludes(&self, function: &Function) -> bool {
-        self.excludes_name(&function.name) || self.excludes_file(&function.location.file)
+        self.excluded.iter().any(|it| matches_name(it, &function.name))
+            || self.excludes_file(&function.location.file)
     }
 
     fn entries(&self, unit: &Unit) -> Vec<FunctionId> {
-        let is_header = unit.source.extension().is_some_and(|extension| extension == "h");
+        let is_header = unit.is_header();
+        let class_of =
+            |function: &Function| Some(plain_name(&function.name).rsplit_once("::")?.0.to_owned());
+        // The public methods in a header may be the only way to the others in the source.
+        let hidden = unit
+            .functions
+            .iter()
+            .filter(|it| it.home == Home::Source && it.is_defined && it.thunk.is_none());
+        let with_hidden = HashSet::<_>::from_iter(hidden.filter_map(class_of));
+        let is_gateway = |it: &Function| {
+            is_callable(it) && class_of(it).is_some_and(|class| with_hidden.contains(&class))
+        };
+        let is_field = |id| {
+            unit.callable(id)
+                .is_some_and(|it| matches!(it.syntax, Syntax::Read(_) | Syntax::Write(_)))
+        };
         let is_entry = |function: &Function| {
             if !self.functions.is_empty() {
                 return is_callable(function) && self.names(function);
             }
             let is_external = !function.is_static && !function.is_inline_only;
-            is_own(function) && (is_external || is_header) && !self.excludes(function)
+            (is_own(function) || is_gateway(function))
+                && (is_external || is_header)
+                && !self.excludes(function)
         };
-        unit.functions.indices().filter(|&id| is_entry(&unit.functions[id])).collect()
+        unit.functions
+            .indices()
+            .filter(|&id| is_entry(&unit.functions[id]) && !is_field(id))
+            .collect()
     }
 }
 
@@ -161,7 +194,16 @@ fn is_own(function: &Function) -> bool {
 fn selects(pattern: &Pattern, function: &Function) -> bool {
     let name = &function.name;
     function.is_defined
-        && (pattern.as_str() == name || function.home == Home::Source && pattern.matches(name))
+        && (pattern.as_str() == name
+            || function.home == Home::Source && matches_name(pattern, name))
+}
+
+/// In C++ a name also stands for all its overloads and instances, and may leave out outer scopes.
+fn matches_name(pattern: &Pattern, name: &str) -> bool {
+    let plain = plain_name(name);
+    let tails = plain.match_indices("::").map(|(at, _)| &plain[at + 2..]);
+    pattern.as_str() == name
+        || [name, &plain].into_iter().chain(tails).any(|it| pattern.matches(it))
 }
 
 fn unknown_function(name: &str, functions: &[&Function]) -> Error {
@@ -196,7 +238,11 @@ pub(crate) fn suggestion<'a>(
 /// The symbols of the unit's functions that a call of an entry may get to.
 fn reachable<'a>(unit: &Unit, module: &'a Module, entries: &[FunctionId]) -> HashSet<&'a str> {
     let roots = entries.iter().filter_map(|&id| module.function_named(&unit.functions[id].symbol));
-    let mut reached = module.reachable(roots.map(Symbol::Function));
+    let is_open = |id: &FunctionId| {
+        unit.functions[*id].parameters.iter().any(|it| unit.class_behind(it.ty).is_some())
+    };
+    let tables = module.virtual_tables().filter(|_| entries.iter().any(is_open));
+    let mut reached = module.reachable(roots.map(Symbol::Function).chain(tables));
     let mut count = 0;
     while std::mem::replace(&mut count, reached.len()) < reached.len() {
         let stored = symbols::stored_in(module, &reached);

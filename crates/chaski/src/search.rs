@@ -230,6 +230,7 @@ impl Searcher<'_> {
     ) -> Result<T, Error> {
         let Self { options, compiler, .. } = self;
         check_hinted_functions(program)?;
+        check_cxx(options, files)?;
         let seams = compiler.seams.of(&files.unit);
         let copies = files.copies(tests_folder, seams.as_deref());
         copies.write(&files.origin).map_err(Error::suite)?;
@@ -273,6 +274,23 @@ impl Searcher<'_> {
         let mut confirm = Uninterrupted { inner: native, options: self.options };
         chaski_engines::generate(program, &settings, &mut confirm, progress).map_err(Error::suite)
     }
+}
+
+fn check_cxx(options: &Options, files: &Files) -> Result<(), Error> {
+    use chaski_suite::Framework::{Gtest, Plain};
+    let framework = options.suite_framework()?;
+    let problem = match () {
+        () if !files.unit.is_cxx() => return Ok(()),
+        () if !matches!(framework, Plain | Gtest) => format!(
+            "its tests cannot be for {}; use the framework `plain` or `gtest`",
+            framework.title()
+        ),
+        () if files.platform.is_some() || files.unit.flags.iter().any(|it| it == "-m32") => {
+            "its tests can only be for x86-64 Linux".to_owned()
+        }
+        () => return Ok(()),
+    };
+    Err(Error::input(format_args!("{} is C++, so {problem}", files.unit.path.display())))
 }
 
 /// Tests must call the set-up functions and the factories, which a stub cannot stand in for.

@@ -70,8 +70,7 @@ impl Since {
         let mut others =
             headers.chain(linked).chain(config).map(|it| real_path(&it)).filter(|it| *it != source);
         // Which headers linked code includes is not known.
-        let has_new_header =
-            self.changed.iter().any(|it| it.extension().is_some_and(|it| it == "h"));
+        let has_new_header = self.changed.iter().any(|it| chaski_front::Source::is_header_path(it));
         if others.any(|it| self.has_changed(&it))
             || has_new_header && !files.linked.is_empty()
             || self.untracked.contains(&source)

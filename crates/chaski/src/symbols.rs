@@ -19,9 +19,11 @@ pub(crate) fn exports(module: &Module) -> impl Iterator<Item = Export<'_>> {
     let aliases = module.aliases.iter().map(|(name, symbol)| (name.as_str(), *symbol));
     let own = symbols.filter_map(|symbol| match definition(module, symbol)? {
         Linkage::Internal => None,
-        linkage => {
-            Some(Export { name: module.name(symbol), symbol, is_weak: linkage == Linkage::Weak })
-        }
+        linkage => Some(Export {
+            name: module.name(symbol),
+            symbol,
+            is_weak: linkage != Linkage::External,
+        }),
     });
     own.chain(aliases.map(|(name, symbol)| Export { name, symbol, is_weak: true }))
 }

@@ -97,7 +97,14 @@ impl<'p> Catalogue<'p> {
         let may_make = |record: &&RecordId| {
             factories.get(record).is_none_or(|factories| factories.contains(&id))
         };
-        for &record in taken.iter().chain(given.iter().filter(may_make)) {
+        let own = Vec::from_iter(taken.iter().chain(given.iter().filter(may_make)).copied());
+        // What takes a base may be given a derived object, and what gives that gives its base.
+        let kin = self.program.unit().cxx.iter().flat_map(|cxx| {
+            cxx.classes.keys().filter(|class| {
+                own.iter().any(|it| cxx.converts(*it, **class) || cxx.converts(**class, *it))
+            })
+        });
+        for &record in own.iter().chain(kin) {
             if self.handlers[record].last() != Some(&id) {
                 self.handlers[record].push(id);
             }
@@ -118,6 +125,9 @@ impl<'p> Catalogue<'p> {
         let unit = self.program.unit();
         let name = unit.functions[function].name.to_lowercase();
         INITIALISER_WORDS.iter().any(|word| name.contains(word))
+            || unit
+                .callable(function)
+                .is_some_and(|it| matches!(it.syntax, chaski_model::cxx::Syntax::Constructor(_)))
             || unit.hints.factories.values().any(|factories| factories.contains(&function))
     }
 

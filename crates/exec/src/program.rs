@@ -5,14 +5,15 @@ use std::sync::Arc;
 use chaski_ir::{Contents, DataId, FuncId, Function, Linkage, Module, Origin, Symbol};
 use chaski_model::IndexVec;
 use chaski_model::case::{Form, ObjectId, Pointer, TestCase};
+use chaski_model::cxx::Passing;
 use chaski_model::objective::{LabelId, Location};
-use chaski_model::types::TypeId;
+use chaski_model::types::{RecordId, TypeId};
 use chaski_model::unit::{FunctionId, GlobalId, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::{self, Code, Edge, EdgeId, Site};
 use crate::image::Image;
-use crate::input::{MAX_OBJECT_BYTES, Shapes};
+use crate::input::{MAX_OBJECT_BYTES, Makers, Shapes};
 use crate::library::{self, Pure, hosting};
 use crate::machine::Primitive;
 use crate::memory::Region;
@@ -50,6 +51,8 @@ pub struct Program {
     declarations: FxHashMap<FuncId, FunctionId>,
     thunks: IndexVec<FunctionId, Option<FuncId>>,
     adapters: FxHashMap<TypeId, FuncId>,
+    upcasts: FxHashMap<(RecordId, RecordId), FuncId>,
+    destroyers: IndexVec<FunctionId, Option<FuncId>>,
     /// The defined functions, in the order of their code.
     by_site: Vec<FuncId>,
     linked_allocations_can_fail: bool,
@@ -66,8 +69,15 @@ impl Program {
             Some(Symbol::Function(id)) => Some(*id),
             _ => None,
         };
-        let bodies: IndexVec<FunctionId, _> =
-            unit.functions.iter().map(|declared| function(&declared.symbol)).collect();
+        let bodies: IndexVec<FunctionId, _> = unit
+            .functions
+            .iter()
+            .map(|declared| {
+                // What C++ implies or leaves pure has no body but its thunk.
+                let thunk = declared.thunk.as_ref().filter(|_| unit.cxx.is_some());
+                function(&declared.symbol).or_else(|| function(thunk?))
+            })
+            .collect();
         let declarations: FxHashMap<_, _> =
             bodies.iter_enumerated().filter_map(|(id, body)| Some(((*body)?, id))).collect();
         let storage = unit.globals.iter().map(|global| match symbols.get(global.symbol.as_str()) {
@@ -75,7 +85,9 @@ impl Program {
             _ => None,
         });
         let callees = module.functions.iter_enumerated().map(|(id, function)| {
-            let stub = || declarations.get(&id).copied().map(Callee::Stub);
+            let is_stubbable =
+                |it: &FunctionId| unit.cxx.as_ref().is_none_or(|cxx| cxx.stubbable.contains(it));
+            let stub = || declarations.get(&id).copied().filter(is_stubbable).map(Callee::Stub);
             if function.is_seam() {
                 return stub().unwrap_or(Callee::Missing);
             } else if function.is_defined() {
@@ -89,8 +101,15 @@ impl Program {
             let replaced = function(model.name.strip_prefix(hosting::PREFIX)?)?;
             (!module.functions[replaced].is_defined()).then_some((replaced, id))
         });
+        let classes = unit.cxx.iter().flat_map(|cxx| &cxx.classes);
+        let upcasts = classes.flat_map(|(id, class)| {
+            class.upcasts.iter().filter_map(|(base, thunk)| Some(((*id, *base), function(thunk)?)))
+        });
+        let destroyers = unit.functions.indices().map(|id| function(destroyer_of(&unit, id)?));
         let image = Image::new(&module);
-        Self {
+        let mut program = Self {
+            upcasts: upcasts.collect(),
+            destroyers: destroyers.collect(),
             code: code::decode(&module, &image),
             shapes: Shapes::new(Arc::clone(&unit)),
             callees: callees.collect(),
@@ -113,7 +132,8 @@ impl Program {
                 .indices()
                 .filter(|id| module.functions[*id].is_defined())
                 .collect(),
-            linked_allocations_can_fail: links_with_standard_allocator(&module),
+            linked_allocations_can_fail: unit.cxx.is_none()
+                && links_with_standard_allocator(&module),
             magnitudes: unit
                 .objectives
                 .iter()
@@ -125,7 +145,9 @@ impl Program {
             declarations,
             unit,
             module,
-        }
+        };
+        program.shapes.makers = Makers::of(&program);
+        program
     }
 
     pub fn unit(&self) -> &Unit {
@@ -237,7 +259,9 @@ impl Program {
         self.used_symbols()
             .into_iter()
             .filter_map(foreign)
-            .filter(|name| !name.starts_with(SCAFFOLDING_PREFIX))
+            .filter(|name| {
+                !name.starts_with(SCAFFOLDING_PREFIX) && !library::cxx::is_of_runtime(name)
+            })
             .collect()
     }
 
@@ -248,7 +272,9 @@ impl Program {
 
     /// Whether a test can make this call of the library fail.
     pub(crate) fn is_fallible(&self, caller: Origin, callee: &str) -> bool {
-        (caller == Origin::Unit || self.linked_allocations_can_fail) && FALLIBLE.contains(&callee)
+        // The macro that would divert them does not survive `<cstdlib>`.
+        let is_diverted = caller == Origin::Unit && self.unit.cxx.is_none();
+        (is_diverted || self.linked_allocations_can_fail) && FALLIBLE.contains(&callee)
     }
 
     /// Whether a test can call this function, and the call runs real code.
@@ -260,6 +286,10 @@ impl Program {
         self.thunks[function].is_some()
             && self.bodies[function].is_some_and(is_real)
             && self.shapes.can_call(function)
+            && self
+                .unit
+                .callable(function)
+                .is_none_or(|it| !it.result.owns_result() || self.destroyers[function].is_some())
     }
 
     /// Whether a test can give this global another value.
@@ -302,6 +332,15 @@ impl Program {
         self.thunks[function]
     }
 
+    pub(crate) fn upcast(&self, class: RecordId, base: RecordId) -> Option<FuncId> {
+        self.upcasts.get(&(class, base)).copied()
+    }
+
+    /// The thunk that ends what a function returns, if a test owns that.
+    pub fn destroyer(&self, function: FunctionId) -> Option<FuncId> {
+        self.destroyers[function]
+    }
+
     pub(crate) fn adapter(&self, ty: TypeId) -> Option<FuncId> {
         let similar = || self.unit.adapters.keys().find(|other| self.unit.types.same(**other, ty));
         self.adapters.get(&ty).or_else(|| self.adapters.get(similar()?)).copied()
@@ -331,6 +370,9 @@ impl Program {
     pub(crate) fn why_unavailable(&self, data: DataId) -> String {
         let data = &self.module.data[data];
         match &data.contents {
+            Contents::Declared if library::cxx::is_cxx_symbol(&data.name) => {
+                library::cxx::lacking(&data.name)
+            }
             Contents::Unsupported(reason) => {
                 format!("the initialiser of `{}`: {reason}", data.name)
             }
@@ -342,6 +384,12 @@ impl Program {
     pub fn function_at(&self, site: Site) -> Option<FuncId> {
         let position = self.by_site.partition_point(|id| self.code.routines[*id].ops.end <= site);
         self.by_site.get(position).copied()
+    }
+
+    /// In a thunk, or in the library code with which one of C++ makes its arguments.
+    pub(crate) fn is_outside_users_code(&self, site: Site) -> bool {
+        let has_no_place = self.code.positions.get(site as usize).is_none_or(Option::is_none);
+        self.is_scaffolding(site) || self.unit.cxx.is_some() && has_no_place
     }
 
     pub(crate) fn is_scaffolding(&self, site: Site) -> bool {
@@ -358,6 +406,15 @@ impl Program {
             },
             None => Location { file: self.unit.source.clone(), line: 0, column: 0 },
         }
+    }
+}
+
+fn destroyer_of(unit: &Unit, function: FunctionId) -> Option<&str> {
+    let class = &unit.cxx.as_ref()?.classes[&unit.class_behind(unit.functions[function].result)?];
+    match unit.callable(function)?.result {
+        Passing::Value => class.destroy.as_deref(),
+        Passing::Unique => class.delete.as_deref(),
+        _ => None,
     }
 }
 

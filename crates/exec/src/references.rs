@@ -1,6 +1,6 @@
 //! What each function refers to, and so what a call of it may get to.
 
-use chaski_ir::{Contents, DataId, FuncId, Kind, Module, Origin, Symbol};
+use chaski_ir::{Contents, DataId, FuncId, Kind, Module, Origin, Symbol, mangling};
 use chaski_model::IndexVec;
 use chaski_model::objective::LabelId;
 use chaski_model::unit::{FunctionId, GlobalId};
@@ -16,6 +16,7 @@ pub(crate) struct References {
 pub(crate) struct FunctionReferences {
     pub symbols: Vec<Symbol>,
     labels: Vec<LabelId>,
+    calls_through_pointer: bool,
 }
 
 /// What a call may get to, by direct calls and by the addresses that it takes. It guides the search
@@ -37,13 +38,15 @@ impl References {
             let mut seen = FxHashSet::default();
             let symbols = module.referents(Symbol::Function(id)).into_iter();
             let instructions = function.blocks.iter().flat_map(|block| &block.instructions);
-            let labels = instructions.filter_map(|instruction| match instruction.kind {
+            let is_indirect = |kind: &Kind| matches!(*kind, Kind::Call { callee, .. } if function.values[callee].constant.is_none());
+let calls_through_pointer = instructions.clone().any(|it| is_indirect(&it.kind));
+let labels = instructions.filter_map(|instruction| match instruction.kind {
                 Kind::Label { label, .. } => Some(label),
                 _ => None,
             });
             FunctionReferences {
                 symbols: symbols.filter(|symbol| seen.insert(*symbol)).collect(),
-                labels: labels.collect(),
+                labels: labels.collect(), calls_through_pointer,
             }
         });
         let data = module.data.indices().map(|id| module.referents(Symbol::Data(id)));
@@ -56,15 +59,22 @@ impl Program {
     pub fn reach(&self, function: FunctionId, max_symbols: usize) -> Reach {
         const MAX_STRING_BYTES: usize = 64;
         let mut reach = Reach::default();
-        let mut queue: Vec<Symbol> =
-            self.bodies[function].map(Symbol::Function).into_iter().collect();
+        let mut queue: Vec<Symbol> = self.bodies[function]
+            .into_iter()
+            .chain(self.destroyer(function))
+            .map(Symbol::Function)
+            .collect();
         let mut seen: FxHashSet<Symbol> = queue.iter().copied().collect();
         let mut position = 0;
         while let Some(&symbol) = queue.get(position).filter(|_| position < max_symbols) {
             position += 1;
             let next = match symbol {
+                // The templates of the C++ library call lambdas, comparisons and destructors.
                 Symbol::Function(id) if self.module.functions[id].origin == Origin::Library => {
-                    continue;
+                    if !mangling::is_mangled(&self.module.functions[id].name) {
+                        continue;
+                    }
+                    &self.references.functions[id].symbols
                 }
                 Symbol::Function(id) => {
                     reach.functions.push(id);
@@ -89,6 +99,14 @@ impl Program {
                 }
             };
             queue.extend(next.iter().filter(|symbol| seen.insert(**symbol)));
+            // Last come the virtual functions, which any such call may be of.
+            let is_open = |id: &FuncId| self.references.functions[*id].calls_through_pointer;
+            if position == queue.len()
+                && self.unit().cxx.is_some()
+                && reach.functions.iter().any(is_open)
+            {
+                queue.extend(self.module.virtual_tables().filter(|table| seen.insert(*table)));
+            }
         }
         let is_mentioned =
             |data: &Option<DataId>| data.is_some_and(|data| seen.contains(&Symbol::Data(data)));

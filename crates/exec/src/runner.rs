@@ -1,6 +1,7 @@
 //! Runs test cases, completing each as the code asks for more.
 
 use chaski_model::case::{ScriptId, Source, TestCase};
+use chaski_model::cxx::{ExceptionId, Thrown};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
@@ -25,6 +26,8 @@ pub enum Outcome {
     Returned,
     Exited(i32),
     Aborted,
+    /// With the type of the exception, if a test can name it.
+    Threw(Option<ExceptionId>),
     CutOff {
         script: ScriptId,
         call: u32,
@@ -42,7 +45,10 @@ pub enum Outcome {
 impl Outcome {
     /// Whether a passing test can end so.
     pub fn is_clean(&self) -> bool {
-        matches!(self, Self::Returned | Self::Exited(_) | Self::Aborted | Self::CutOff { .. })
+        matches!(
+            self,
+            Self::Returned | Self::Exited(_) | Self::Aborted | Self::Threw(_) | Self::CutOff { .. }
+        )
     }
 }
 
@@ -62,11 +68,13 @@ pub struct Run {
 /// One interpreter, reset between runs.
 pub struct Runner<'p> {
     pub(crate) state: State<'p>,
+    /// That of the last exception to end a run.
+    pub(crate) message: Option<Vec<u8>>,
 }
 
 impl<'p> Runner<'p> {
     pub fn new(program: &'p Program) -> Self {
-        Self { state: State::new(program) }
+        Self { state: State::new(program), message: None }
     }
 
     /// The labels that fired in the last run, in the order in which they first did.
@@ -242,10 +250,14 @@ impl<'p> Runner<'p> {
             Stop::Returned => Outcome::Returned,
             Stop::Exited(status) | Stop::Quit(status) => Outcome::Exited(status),
             Stop::Aborted => Outcome::Aborted,
+            Stop::Threw(Thrown { exception, message }) => {
+                self.message = message;
+                Outcome::Threw(exception)
+            }
             Stop::Rejected => Outcome::Rejected,
             Stop::CutOff { script, call } => Outcome::CutOff { script, call },
             // Only a thunk's own guards can fault before any of the user's code is running.
-            Stop::Fault(_) if self.state.program.is_scaffolding(self.state.user_site()) => {
+            Stop::Fault(_) if self.state.program.is_outside_users_code(self.state.user_site()) => {
                 Outcome::Invalid
             }
             Stop::Fault(kind) => Outcome::Fault(kind, self.state.user_site()),

@@ -122,6 +122,7 @@ fn empty_unit() -> Unit {
         outline: Default::default(),
         caveats: Default::default(),
         hints: Default::default(),
+        cxx: None,
     }
 }
 

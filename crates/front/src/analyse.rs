@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::thread;
 
 use chaski_ir::{Linkage, Module, Origin};
-use chaski_model::IndexVec;
+
 use chaski_model::types::Home;
 use chaski_model::unit::{FunctionId, Unit};
 use rustc_hash::FxHashMap;
@@ -23,9 +23,9 @@ use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
 use crate::seams::{self, Stubs};
 use crate::syntax::Body;
-use crate::unit::{self, Declarations, TypeTable};
+use crate::unit::{self, Inventory, Named, TypeTable};
 use crate::wording::Describer;
-use crate::{Criteria, Error, Source, Toolchain, build_marks, clang, markers, probes};
+use crate::{Criteria, Error, Source, Toolchain, build_marks, clang, cxx, markers, probes};
 
 #[derive(Debug)]
 pub struct Analysed {
@@ -88,7 +88,7 @@ pub(crate) fn analyse_except(
                 scope.spawn(|| Parsed::file(toolchain, &source.directory, &source.arguments()));
             (Reading::labelled(toolchain, source, &path, criteria), reading::join(original))
         });
-        let reading = reading?;
+        let reading = cxx::with_instances(toolchain, source, reading?)?;
         let original = original.ok_or_else(|| reading::unparsed(toolchain, source))?;
         let mut described =
             describe(toolchain, source, &reading, &original, criteria, directions, stubs)?;
@@ -119,24 +119,27 @@ fn describe(
 ) -> Result<Described, Error> {
     let mut marks = Marks::find(toolchain, source, text, directions)?;
     let builtin_types = BuiltinTypes::parse(toolchain, source, directions);
-    let original = Original::new(original, &source.path);
-    let Declarations { functions: entities, variables, names } = Declarations::read(parsed, text);
+    let original = Original::new(original, &source.path, text.is_cxx());
     let mut types = TypeTable::new(text);
     let (byte, character) = (types.byte(), types.character());
-    let mut functions: IndexVec<FunctionId, _> =
-        entities.iter().map(|entity| unit::function(entity, text, &original, &mut types)).collect();
-    let globals = variables.iter().map(|entity| unit::global(entity, text, &mut types)).collect();
+    let measured = unit::measured_functions(parsed, text);
+    let (mut inventory, facade) = match text.is_cxx() {
+        true => {
+            let (inventory, facade) = cxx::describe(parsed, text, &original, &measured, &mut types);
+            (inventory, Some(facade))
+        }
+        false => (Inventory::of_c(parsed, text, &original, &mut types), None),
+    };
     let ids: FxHashMap<_, _> =
-        entities.iter().map(|entity| &entity.name).zip(functions.indices()).collect();
+        inventory.functions.iter_enumerated().rev().map(|(id, it)| (it.name.clone(), id)).collect();
 
     let mut objectives = Objectives::new(text, &original);
-    let mut rewrite = Rewrite::default();
-    let mut survey = Survey::new(parsed, text, functions.iter());
+    let mut rewrite = Rewrite::new(text);
+    let mut survey = Survey::new(parsed, text, inventory.functions.iter());
     let describer = Describer { text, original: &original };
-    for definition in unit::measured_functions(parsed, text) {
-        let id = ids[&definition.name()];
-        let function = &mut functions[id];
-        let written = original.function(&function.name);
+    for &Named { ref name, cursor: definition, .. } in &measured {
+        let (id, written) = (ids[name], original.function(name));
+        let function = &mut inventory.functions[id];
         let body = Body::read(text, definition, written);
         let labels = match seams::is_stubbed(text, definition, stubs) {
             true => BTreeMap::new(),
@@ -152,8 +155,8 @@ fn describe(
                 unit::constants(written, definition.span().start, &original, &text.macros);
         }
     }
-    for (entity, function) in entities.iter().zip(&functions) {
-        let in_header = entity.definition().filter(|_| function.home != Home::Source);
+    for (definition, function) in inventory.definitions.iter().zip(&inventory.functions) {
+        let in_header = definition.filter(|_| function.home != Home::Source);
         let Some(body) = in_header.map(|it| Body::read(text, it, None)) else { continue };
         survey.examine(describer, function, &body, &BTreeMap::new());
         if function.home == Home::Header {
@@ -161,16 +164,9 @@ fn describe(
             markers::insert(&body, &mut types, &mut rewrite);
         }
     }
-    let has_build_mark = |definition: Option<_>, variables: &[&str]| {
-        let files = text.project_files.iter();
-        definition.is_some_and(|it| build_marks::are_in(text.text_of(it), files, variables))
-    };
-    let marked = variables.iter().filter(|it| has_build_mark(it.definition(), &[]));
-    let marked = Vec::from_iter(marked.map(|it| it.name.as_str()));
-    let varying_by_build = (entities.iter().zip(&functions))
-        .filter(|(entity, _)| has_build_mark(entity.definition(), &marked))
-        .map(|(_, function)| function.symbol.clone())
-        .collect();
+    let varying_by_build = varying_by_build(&inventory, text);
+    let Inventory { functions, readable, nameable, globals, names, .. } = inventory;
+
     let named_types = NamedTypes::intern(directions, parsed, &builtin_types, &mut types);
 
     if !source.wraps_overflow() {
@@ -196,11 +192,14 @@ fn describe(
         adapters: Default::default(),
         hints: Default::default(),
         names,
+        cxx: None,
     };
-    let nameable = unit.functions.indices().filter(|id| entities[id.index()].is_at_file_scope);
-    let mut glue = Glue::new(&unit, nameable);
+    let mut glue = match facade {
+        Some(facade) => Glue::of_cxx(&mut unit, facade),
+        None => Glue::new(&unit, nameable.into_iter()),
+    };
     let effects = directions::add_hints(&mut unit, &named_types, &marks, directions);
-    let guards = directions::guards(toolchain, source, &unit, &entities, directions, &effects)?;
+    let guards = directions::guards(toolchain, source, &unit, &readable, directions, &effects)?;
     directions::guard_main(&mut unit).into_iter().chain(guards).for_each(|it| glue.add_guard(it));
     let mut declarations =
         [probes::DECLARATIONS, markers::DECLARATIONS, Marks::DECLARATIONS].concat();
@@ -210,6 +209,18 @@ fn describe(
     }
     let text = rewrite.apply(&text.text, &declarations);
     Ok(Described { unit, text, glue, effects, marks, survey, varying_by_build })
+}
+
+fn varying_by_build(inventory: &Inventory, text: &Preprocessed) -> Vec<String> {
+    let has_build_mark = |definition: &Option<_>, variables: &[&str]| {
+        let files = text.project_files.iter();
+        definition.is_some_and(|it| build_marks::are_in(text.text_of(it), files, variables))
+    };
+    let globals = inventory.global_definitions.iter().zip(&inventory.globals);
+    let marked =
+        Vec::from_iter(globals.filter(|it| has_build_mark(it.0, &[])).map(|it| it.1.name.as_str()));
+    let functions = inventory.definitions.iter().zip(&inventory.functions);
+    functions.filter(|it| has_build_mark(it.0, &marked)).map(|it| it.1.symbol.clone()).collect()
 }
 
 /// Also tells whether there is assembly in it.

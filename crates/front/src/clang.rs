@@ -30,22 +30,45 @@ pub fn save(text: &[u8]) -> Result<tempfile::NamedTempFile, Error> {
 
 /// The LLVM IR of the file as it is.
 pub fn compile_file(toolchain: &Toolchain, source: &Source) -> Result<Vec<u8>, Error> {
+    if source.is_cxx() {
+        let ir = compile_text(toolchain, source, &run_on_file(toolchain, source, &["-E"])?)?;
+        return ir.map_err(|message| Error::Compile { path: source.path.clone(), message });
+    }
     run_on_file(toolchain, source, &[IR_FLAGS, CHECK_FLAGS, &["-o", "-"]].concat())
 }
 
 /// The LLVM IR of a text that was made by preprocessing `source`.
 pub fn compile_text(toolchain: &Toolchain, source: &Source, text: &[u8]) -> Result<Outcome, Error> {
-    let ours = [IR_FLAGS, CHECK_FLAGS, &["-ferror-limit=0", "-o", "-", "-x", "cpp-output", "-"]];
+    let ours = [IR_FLAGS, CHECK_FLAGS, &["-ferror-limit=0", "-o", "-"]];
     let mut arguments = source.preprocessed_flags();
     arguments.extend(ours.concat().iter().map(OsString::from));
-    run(toolchain, &source.directory, &arguments, text)
+    arguments.extend(["-x", source.preprocessed_language(), "-"].map(OsString::from));
+    match source.is_cxx() {
+        true => run(toolchain, &source.directory, &arguments, &with_bodies_of_strings(text)),
+        false => run(toolchain, &source.directory, &arguments, text),
+    }
+}
+
+/// Blanks each `extern template` that would leave a body of `std::string` to the shared library.
+fn with_bodies_of_strings(text: &[u8]) -> Vec<u8> {
+    const SIGNS: [&str; 3] = ["basic_string<char>", "allocator<char>", "const string&"];
+    let mut result = text.to_vec();
+    for start in memchr::memmem::find_iter(text, b"extern template") {
+        let length = memchr::memchr(b';', &text[start..]).map_or(0, |end| end + 1);
+        let statement = &mut result[start..start + length];
+        if SIGNS.iter().any(|sign| memchr::memmem::find(statement, sign.as_bytes()).is_some()) {
+            statement.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        }
+    }
+    result
 }
 
 /// Makes machine code of every function in such a text, to hear what the assembler says.
 pub fn assemble(toolchain: &Toolchain, source: &Source, text: &[u8]) -> Result<Outcome, Error> {
-    let ours = "-c -femit-all-decls -ferror-limit=0 -fno-caret-diagnostics -o - -x cpp-output -";
+    let ours = "-c -femit-all-decls -ferror-limit=0 -fno-caret-diagnostics -o -";
     let mut arguments = source.preprocessed_flags();
     arguments.extend(ours.split(' ').map(OsString::from));
+    arguments.extend(["-x", source.preprocessed_language(), "-"].map(OsString::from));
     run(toolchain, &source.directory, &arguments, text)
 }
 

@@ -9,9 +9,7 @@ use chaski_model::objective::Location;
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
-    #[error("{} is C++, which is not supported; give a .c, .h or .i file", path.display())]
-    Cxx { path: PathBuf },
-    #[error("{} is not a C source; give a .c, .h or .i file", path.display())]
+    #[error("{} is not a C source, nor one in C++; give a file such as .c, .h, .cpp or .hpp", path.display())]
     NotC { path: PathBuf },
     /// `message` is what clang printed.
     #[error("{} does not compile:\n{message}", path.display())]

@@ -1,12 +1,15 @@
 //! Thunks and adapters: C functions that let clang do the calling convention, so that the
 //! interpreter can pass every argument and result through memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use chaski_model::types::{Home, Signature, TypeId, TypeKind, Types};
 use chaski_model::unit::{Function, FunctionId, Unit};
 
+use rustc_hash::FxHashSet;
+
+use crate::cxx::{self, Facade};
 use crate::directions::{Effect, Guard};
 
 /// The file that the glue claims to be in.
@@ -19,6 +22,9 @@ const PRELUDE: &str = "\nvoid __chaski_answer(void **, void *); void __chaski_re
 /// No two pieces share a line, so that a complaint of clang's tells which one to leave out.
 pub struct Glue {
     pieces: Vec<Piece>,
+    is_cxx: bool,
+    /// Why clang has rejected the thunks of these functions.
+    rejected: BTreeMap<FunctionId, String>,
 }
 
 struct Piece {
@@ -34,14 +40,16 @@ impl Piece {
         Self { purpose, name, code, guards: Vec::new() }
     }
 
-    fn text(&self) -> String {
+    fn text(&self, is_cxx: bool) -> String {
         let Self { name, code, .. } = self;
+        let linkage =
+            if is_cxx && !matches!(self.purpose, Purpose::Emit) { "extern \"C\" " } else { "" };
         let guards: String = self.guards.iter().flat_map(|guard| [&guard.code, "\n"]).collect();
         match self.purpose {
             Purpose::Thunk(_) => format!(
-                "void {name}(void **__chaski_arguments, void *__chaski_result) {{\n{guards}{code}; }}\n"
+                "{linkage}void {name}(void **__chaski_arguments, void *__chaski_result) {{\n{guards}{code}; }}\n"
             ),
-            _ => format!("\n{code}\n"),
+            _ => format!("\n{linkage}{code}\n"),
         }
     }
 }
@@ -50,7 +58,9 @@ enum Purpose {
     Thunk(FunctionId),
     /// For all function types that are called alike.
     Adapter(Vec<TypeId>),
-    /// Makes clang emit a body that is only `inline`.
+    /// One of the thunks of a class.
+    OfClass,
+    /// What others need, or what makes clang emit a body that is only `inline`.
     Emit,
 }
 
@@ -78,8 +88,30 @@ impl Glue {
                 pieces.push(Piece::new(Purpose::Thunk(id), name, code));
             }
         }
-        pieces.extend(adapters(&unit.types));
-        Self { pieces }
+        pieces.extend(adapters(&unit.types, unit.types.types.indices()));
+        Self { pieces, is_cxx: false, rejected: BTreeMap::new() }
+    }
+
+    pub fn of_cxx(unit: &mut Unit, Facade { cxx, helpers, class_thunks, thunks }: Facade) -> Self {
+        let helpers =
+            helpers.into_iter().map(|code| Piece::new(Purpose::Emit, String::new(), code));
+        let class_thunks =
+            class_thunks.into_iter().map(|(name, code)| Piece::new(Purpose::OfClass, name, code));
+        let thunks = thunks.into_iter().map(|(id, code)| {
+            Piece::new(Purpose::Thunk(id), format!("__chaski_thunk_{}", id.raw()), code)
+        });
+        let types = &unit.types;
+        let callbacks = types.types.indices().filter_map(|ty| types.pointee(ty));
+        let stubbed = BTreeSet::from_iter(
+            cxx.stubbable.iter().map(|id| unit.functions[*id].ty).chain(callbacks),
+        );
+        let pieces = helpers
+            .chain(class_thunks)
+            .chain(thunks)
+            .chain(adapters(types, stubbed.into_iter()))
+            .collect();
+        unit.cxx = Some(cxx);
+        Self { pieces, is_cxx: true, rejected: BTreeMap::new() }
     }
 
     /// Puts a condition ahead of the call in its function's thunk, if there is one.
@@ -101,10 +133,9 @@ impl Glue {
     }
 
     pub fn text(&self) -> String {
-        format!(
-            "{PRELUDE}# 1 \"{FILE}\"\n{}",
-            String::from_iter(self.pieces.iter().map(Piece::text))
-        )
+        let prelude = if self.is_cxx { cxx::PRELUDE } else { PRELUDE };
+        let pieces = String::from_iter(self.pieces.iter().map(|it| it.text(self.is_cxx)));
+        format!("{prelude}# 1 \"{FILE}\"\n{pieces}")
     }
 
     /// Leaves out what clang's `message` finds errors in, and tells if there was anything.
@@ -119,19 +150,33 @@ impl Glue {
                 is_kept &= error.is_none_or(|problem| guard.fail(unit, problem, effects));
                 error.is_none()
             });
-            next_error().is_none() && is_kept
+            let error = next_error();
+            if let (Some(problem), Purpose::Thunk(function)) = (error, &piece.purpose) {
+                self.rejected
+                    .insert(*function, format!("a call of it does not compile: {problem}"));
+            }
+            error.is_none() && is_kept
         });
         has_changed
     }
 
     pub fn record_in(self, unit: &mut Unit) {
+        if let Some(cxx) = &mut unit.cxx {
+            let kept = FxHashSet::from_iter(self.pieces.iter().map(|it| &it.name));
+            for class in cxx.classes.values_mut() {
+                class.destroy.take_if(|it| !kept.contains(&*it));
+                class.delete.take_if(|it| !kept.contains(&*it));
+                class.upcasts.retain(|_, it| kept.contains(&*it));
+            }
+            cxx.uncallable.extend(self.rejected);
+        }
         for Piece { purpose, name, .. } in self.pieces {
             match purpose {
                 Purpose::Thunk(function) => unit.functions[function].thunk = Some(name),
                 Purpose::Adapter(types) => {
                     unit.adapters.extend(types.iter().map(|ty| (*ty, name.clone())))
                 }
-                Purpose::Emit => {}
+                Purpose::Emit | Purpose::OfClass => {}
             }
         }
     }
@@ -139,12 +184,20 @@ impl Glue {
 
 /// The first error in clang's `message` on each line of [`FILE`], counting from 0.
 pub fn errors_by_line(message: &str) -> BTreeMap<usize, String> {
-    let errors = message.lines().rev().filter_map(|line| {
-        let (place, problem) = line.strip_prefix(FILE)?.split_once(" error: ")?;
-        let number: usize = place.split(':').nth(1)?.parse().ok()?;
-        Some((number.checked_sub(1)?, problem.to_owned()))
-    });
-    errors.collect()
+    let (mut errors, mut problem) = (BTreeMap::new(), "");
+    for line in message.lines() {
+        let own = line.split_once(" error: ").map(|it| it.1);
+        problem = own.unwrap_or(problem);
+        // An error in a template is the fault of the line that has asked for the instance.
+        let is_cause = line.contains(" note: in ") && line.ends_with(" here");
+        let number = line
+            .strip_prefix(FILE)
+            .and_then(|it| it.split(':').nth(1)?.parse::<usize>().ok()?.checked_sub(1));
+        if let Some(number) = number.filter(|_| own.is_some() || is_cause) {
+            errors.entry(number).or_insert_with(|| problem.to_owned());
+        }
+    }
+    errors
 }
 
 /// The call, and the storing of its result.
@@ -168,9 +221,9 @@ fn thunk(types: &Types, function: &Function) -> Option<String> {
     })
 }
 
-fn adapters(types: &Types) -> impl Iterator<Item = Piece> {
+fn adapters(types: &Types, wanted: impl Iterator<Item = TypeId>) -> impl Iterator<Item = Piece> {
     let mut served: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for ty in types.types.indices() {
+    for ty in wanted {
         if let Some(code) = types.signature(ty).and_then(|signature| adapter(types, signature)) {
             served.entry(code).or_default().push(ty);
         }

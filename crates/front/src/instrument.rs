@@ -64,9 +64,9 @@ fn instrument_as(
             return Err(Error::Internal { path: file.path.clone(), problem });
         }
         let mut keys = Keys::default();
-        let mut rewrite = Rewrite::default();
+        let mut rewrite = Rewrite::new(&text);
         for definition in measured_functions(&parsed, &text) {
-            let tree = Body::read(&text, definition, None).tree;
+            let tree = Body::read(&text, definition.cursor, None).tree;
             keys.enter(&tree, &text);
             let goals = criteria.iter().flat_map(|criterion| criterion.goals(&tree));
             let wanted = goals.flat_map(|goal| goal.met_by).flatten();

@@ -1,4 +1,4 @@
-//! From C source to objectives, probes and chaski IR, through clang.
+//! From C or C++ source to objectives, probes and chaski IR, through clang.
 // clang-sys keeps libclang's names for its constants, and we match on them.
 #![allow(non_upper_case_globals)]
 
@@ -7,6 +7,7 @@ mod build_marks;
 mod caveats;
 mod clang;
 mod criteria;
+mod cxx;
 mod directions;
 mod error;
 mod glue;

@@ -5,11 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::tokens::{self, is_identifier};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Macros {
     by_name: FxHashMap<Vec<u8>, Macro>,
 }
 
+#[derive(Clone)]
 struct Macro {
     /// What follows the name, unless the macro ends up undefined.
     body: Option<Vec<u8>>,

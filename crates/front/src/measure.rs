@@ -19,7 +19,7 @@ use crate::preprocessed::Preprocessed;
 use crate::rewrite::Rewrite;
 use crate::syntax::{Body, Tree};
 use crate::unit::{self, Declarations, TypeTable};
-use crate::{Criteria, Error, Source, Toolchain, clang, outline, probes, reading, tokens};
+use crate::{Criteria, Error, Source, Toolchain, clang, cxx, outline, probes, reading, tokens};
 
 /// A translation unit with probes. Those of all its files are numbered together, from 0.
 pub struct Measured {
@@ -49,7 +49,7 @@ struct Translation<'a> {
     criteria: &'a Criteria,
 }
 
-/// Measures the source, the `.c` files that it includes, and those of `headers`, which are
+/// Measures the source, the sources that it includes, and those of `headers`, which are
 /// canonical paths. Each gets the objectives that it would have as a unit of its own.
 pub fn measure(
     toolchain: &Toolchain,
@@ -73,14 +73,18 @@ pub fn measure(
         let translation = Translation { source, parsed: &parsed, written: &original, criteria };
 
         let mut paths: BTreeSet<_> = whole.project_files.iter().filter_map(|it| real(it)).collect();
-        paths.retain(|path| path.extension().is_some_and(|it| it == "c") || headers.contains(path));
+        let is_source = |path: &Path| {
+            path.extension().is_some_and(|it| it == "c")
+                || Source::is_cxx_path(path) && !Source::is_header_path(path)
+        };
+        paths.retain(|path| is_source(path) || headers.contains(path));
         paths.extend(real(&source.path));
         let mut measured = Measured {
             files: Vec::new(),
             probe_count: 0,
             fingerprint: format!("{:032x}", xxh3_128(&whole.text)),
+            rewrite: Rewrite::new(&whole),
             text: whole.text,
-            rewrite: Rewrite::default(),
         };
         for path in &paths {
             let mut text = Preprocessed::new(&output, |name| real(name).as_ref() == Some(path));
@@ -99,6 +103,11 @@ impl Measured {
     /// The preprocessed text, with `runtime` at its start. `fire` gives the expression that stands
     /// for the probe of a number. Macros would not do: new clangs expand none in such a text.
     pub fn into_text(self, runtime: &str, fire: fn(&str) -> String) -> Vec<u8> {
+        let runtime = &if self.rewrite.is_cxx {
+            format!("extern \"C\" {{\n{runtime}\n}}\n")
+        } else {
+            runtime.to_owned()
+        };
         let text = self.rewrite.apply(&self.text, "");
         let first_line = text.iter().position(|byte| *byte == b'\n').map_or(0, |end| end + 1);
         let mut result = [&text[..first_line], runtime.as_bytes()].concat();
@@ -145,8 +154,9 @@ impl Translation<'_> {
         if definitions.is_empty() {
             return None;
         }
-        let original = &Original::new(written, path);
-        let declared = Declarations::read(parsed, text).functions;
+        let original = &Original::new(written, path, text.is_cxx());
+        let declared =
+            if text.is_cxx() { Vec::new() } else { Declarations::read(parsed, text).functions };
         let entities: FxHashMap<_, _> = declared.iter().map(|it| (&it.name, it)).collect();
         let mut types = TypeTable::new(text);
         let (byte, character) = (types.byte(), types.character());
@@ -154,9 +164,11 @@ impl Translation<'_> {
         let (mut functions, mut entries) = (IndexVec::new(), IndexVec::new());
         let first_label = all.probe_count + definitions.len();
         for (spare, definition) in (all.probe_count..).zip(definitions) {
-            let name = definition.name();
-            let id = functions.push(unit::function(entities[&name], text, original, &mut types));
-            let body = Body::read(text, definition, original.function(&name));
+            let id = functions.push(match entities.get(&definition.name) {
+                Some(entity) => unit::function(entity, text, original, &mut types),
+                None => cxx::uncalled_function(&definition, text, original, &mut types),
+            });
+            let body = Body::read(text, definition.cursor, original.function(&definition.name));
             let mut labels = objectives.add(id, &functions[id], &body, criteria);
             labels.values_mut().for_each(|label| *label += first_label);
             let entry = labels.entry(Probe { node: Tree::BODY, event: Event::Entered });
@@ -181,6 +193,7 @@ impl Translation<'_> {
             adapters: Default::default(),
             hints: Default::default(),
             names: Default::default(),
+            cxx: None,
         };
         Some(MeasuredFile { unit, entries, first_label })
     }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::libclang::{Cursor, File, Parsed};
 use crate::syntax::{Body, Kind, NodeId, Span};
 use crate::tokens;
+use crate::unit::{Named, named_functions};
 
 pub struct Original<'a> {
     parsed: &'a Parsed,
@@ -40,7 +41,7 @@ pub enum Wording<'a> {
 }
 
 impl<'a> Original<'a> {
-    pub fn new(parsed: &'a Parsed, path: &'a Path) -> Self {
+    pub fn new(parsed: &'a Parsed, path: &'a Path, is_cxx: bool) -> Self {
         let mut invocations: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let mut functions = FxHashMap::default();
         for cursor in parsed.top_level() {
@@ -52,6 +53,14 @@ impl<'a> Original<'a> {
                     functions.entry(cursor.name()).or_insert(cursor.definition().unwrap_or(cursor));
                 }
                 _ => {}
+            }
+        }
+        if is_cxx {
+            for Named { name, cursor, .. } in named_functions(parsed, |_| true) {
+                functions.insert(
+                    name,
+                    cursor.definition().filter(|_| cursor.is_function()).unwrap_or(cursor),
+                );
             }
         }
         invocations.values_mut().for_each(|spans| spans.sort_by_key(|span| span.start));

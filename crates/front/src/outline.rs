@@ -13,7 +13,7 @@ use crate::libclang::{Cursor, Parsed, Type};
 use crate::metrics::code_metrics;
 use crate::original::Original;
 use crate::preprocessed::Preprocessed;
-use crate::unit::{add_names, measured_functions};
+use crate::unit::{Named, add_names, is_namespace, measured_functions};
 use crate::{Source, tokens};
 
 /// A declaration at file scope, other than of a function of the source.
@@ -26,8 +26,10 @@ struct Declaration<'a> {
 struct Outliner<'a> {
     text: &'a Preprocessed,
     declarations: FxHashMap<Vec<u8>, Vec<Declaration<'a>>>,
-    /// Those of the source.
-    functions: FxHashSet<Vec<u8>>,
+    /// Those of the source, by the word that names them.
+    functions: FxHashMap<Vec<u8>, Vec<String>>,
+    /// Those that C++ calls without naming them.
+    implied: Vec<String>,
 }
 
 /// `source` is the unit's own file, whichever file was preprocessed.
@@ -38,13 +40,32 @@ pub fn outline(
     original: &Original,
 ) -> Outline {
     let measured = measured_functions(parsed, text);
-    let functions = measured.iter().map(|cursor| cursor.name().into_bytes()).collect();
-    let mut outliner = Outliner { text, declarations: FxHashMap::default(), functions };
-    parsed.top_level().into_iter().for_each(|cursor| outliner.declare(cursor));
-    let functions = measured.into_iter().map(|definition| {
-        let piece = original.function(&definition.name()).and_then(|it| original.piece(it));
+    let mut outliner = Outliner {
+        text,
+        declarations: FxHashMap::default(),
+        functions: FxHashMap::default(),
+        implied: Vec::new(),
+    };
+    for Named { name, cursor, .. } in &measured {
+        let word = cursor.name();
+        if tokens::is_identifier(word.as_bytes()) && cursor.instance_kind() != CXCursor_Constructor
+        {
+            outliner.functions.entry(word.into_bytes()).or_default().push(name.clone());
+        } else {
+            outliner.implied.push(name.clone());
+        }
+    }
+    let mut pending = parsed.top_level();
+    while let Some(cursor) = pending.pop() {
+        match text.is_cxx() && is_namespace(cursor) && !cursor.is_in_system_header() {
+            true => pending.extend(cursor.children()),
+            false => outliner.declare(cursor),
+        }
+    }
+    let functions = measured.iter().map(|named| {
+        let piece = original.function(&named.name).and_then(|it| original.piece(it));
         let written = piece.map(|piece| original.text(&piece)).unwrap_or_default();
-        (definition.name(), outliner.function(definition, written))
+        (named.name.clone(), outliner.function(named, written))
     });
     Outline { functions: functions.collect(), files: files(source, text).collect() }
 }
@@ -69,7 +90,7 @@ impl<'a> Outliner<'a> {
         let tokens = || tokens::tokens(self.text.text_of(cursor));
         let layout = xxh3_64(layout(cursor).as_bytes());
         for name in names.into_iter().map(String::into_bytes) {
-            if !self.functions.contains(&name) {
+            if !self.functions.contains_key(&name) {
                 self.declarations.entry(name).or_default().push(Declaration {
                     hash: hash(tokens()) ^ layout,
                     // A string may name a function, as that of an alias does.
@@ -82,15 +103,21 @@ impl<'a> Outliner<'a> {
         }
     }
 
-    fn function(&self, definition: Cursor, written: &[u8]) -> FunctionOutline {
+    fn function(
+        &self,
+        &Named { ref name, cursor: definition, .. }: &Named,
+        written: &[u8],
+    ) -> FunctionOutline {
         // What comes before the name, such as visibility, often differs between two builds.
-        let name = definition.name();
-        let own = self.without_place(definition, written).skip_while(|it| *it != name.as_bytes());
-        let own = Vec::from_iter(own);
+        let is_before = |word: &&[u8]| !self.text.is_cxx() && *word != name.as_bytes();
+        let mut own = Vec::from_iter(self.without_place(definition, written).skip_while(is_before));
+        // A method depends on its class, which it need not name.
+        own.extend(tokens::tokens(name.as_bytes()).filter(|_| self.text.is_cxx()));
         let mut outline = FunctionOutline {
             line: self.text.line_number(definition.spot().offset()),
             written: hash(tokens::tokens(written).chain([&label_comments(written)[..]])),
             shares: handles(definition).collect(),
+            callees: self.implied.iter().cloned().collect(),
             metrics: code_metrics(written),
             ..FunctionOutline::default()
         };
@@ -99,14 +126,14 @@ impl<'a> Outliner<'a> {
         let mut hashes = BTreeSet::new();
         while let Some(word) = pending.pop() {
             let name = || String::from_utf8_lossy(word).into_owned();
-            outline.callees.extend(self.functions.contains(word).then(name));
+            outline.callees.extend(self.functions.get(word).into_iter().flatten().cloned());
             for declaration in self.declarations.get(word).into_iter().flatten() {
                 hashes.insert(declaration.hash);
                 outline.shares.extend(declaration.is_variable.then(name));
                 pending.extend(declaration.words.iter().filter(|word| seen.insert(word)));
             }
         }
-        outline.callees.remove(&name);
+        outline.callees.remove(name);
         if own.iter().skip_while(|token| **token != b"{").any(|token| *token == b"static") {
             outline.shares.insert(name.clone());
         }
@@ -126,7 +153,7 @@ impl<'a> Outliner<'a> {
         tokens::tokens(self.text.text_of(function)).filter(move |token| {
             let number = str::from_utf8(token).ok().and_then(|it| it.parse().ok());
             let is_place = number.is_some_and(|it| lines.contains(&it))
-                || token.ends_with(b".c\"")
+                || [&b".c\""[..], b".cpp\"", b".cc\""].iter().any(|it| token.ends_with(it))
                 || token.ends_with(b".h\"");
             !is_place || written.contains(token) || written.contains(&b"__LINE__"[..])
         })
@@ -157,9 +184,10 @@ fn label_comments(written: &[u8]) -> Vec<u8> {
 /// The structs that a function takes or returns, however many pointers away.
 fn handles(function: Cursor) -> impl Iterator<Item = String> {
     let ty = function.ty().canonical();
-    ty.parameters().into_iter().chain([ty.result()]).filter_map(|ty| {
+    let class = function.scope().filter(|it| it.is_class()).map(Cursor::ty);
+    ty.parameters().into_iter().chain([ty.result()]).chain(class).filter_map(|ty| {
         let mut ty = ty.canonical();
-        while ty.kind() == CXType_Pointer {
+        while ty.kind() == CXType_Pointer || ty.is_reference() {
             ty = ty.pointee().canonical();
         }
         (ty.kind() == CXType_Record).then(|| ty.declaration().ty().spelling())

@@ -25,6 +25,8 @@ pub struct Preprocessed {
     pub labels: Vec<UserLabel>,
     /// By the offset of each function. Empty without a [`crate::Target`].
     pub aims: FxHashMap<usize, Aim>,
+    /// Some class has an `&&` or `||` of its own, which a template's may turn out to be.
+    pub overloads_junctions: bool,
     lines: Vec<Line>,
 }
 
@@ -53,6 +55,7 @@ impl Preprocessed {
             system_files: BTreeSet::new(),
             labels: Vec::new(),
             aims: FxHashMap::default(),
+            overloads_junctions: false,
             lines: Vec::new(),
         };
         // For each open file, whether it is the unit. `#line` renames a file, but it stays the same.
@@ -81,7 +84,16 @@ impl Preprocessed {
             }
             this.text.extend(if this.macros.read(line, offset, home) { b"\n" } else { line });
         }
+        this.overloads_junctions = this.is_cxx()
+            && memchr::memmem::find_iter(&this.text, b"operator").any(|at| {
+                let rest = this.text[at + "operator".len()..].trim_ascii_start();
+                rest.starts_with(b"&&") || rest.starts_with(b"||")
+            });
         this
+    }
+
+    pub fn is_cxx(&self) -> bool {
+        self.macros.is_defined("__cplusplus")
     }
 
     pub fn line_number(&self, offset: usize) -> u32 {
@@ -90,7 +102,10 @@ impl Preprocessed {
 
     pub fn home(&self, declaration: Cursor) -> Home {
         let spot = declaration.spot();
-        let line = spot.file().and_then(|_| self.line(spot.offset()));
+        let line = spot
+            .file()
+            .filter(|_| spot.offset() <= self.text.len())
+            .and_then(|_| self.line(spot.offset()));
         line.map_or(Home::SystemHeader, |line| line.home)
     }
 

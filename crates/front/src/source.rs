@@ -16,8 +16,11 @@ pub struct Source {
     pub directory: PathBuf,
 }
 
-const CXX_EXTENSIONS: [&str; 11] =
-    ["cpp", "cc", "cxx", "c++", "cp", "C", "hpp", "hh", "hxx", "H", "ii"];
+const CXX_SOURCES: &str = "cpp cc cxx c++ cp C CPP ii";
+const CXX_HEADERS: &str = "hpp hh hxx h++ H ipp tpp tcc";
+
+/// With it libstdc++ checks its preconditions, and `std::string` has its bodies in the headers.
+const CHECKED_LIBRARY: &str = "-D_GLIBCXX_ASSERTIONS=1";
 
 /// Flags whose value is the next word.
 const WITH_VALUE: &str = "-D -U -I -L -l -o -x -u -z -T -B -F -MF -MT -MQ -MJ -include -imacros \
@@ -48,7 +51,72 @@ const UNSIGNED_WIDE_LITERALS: [&str; 4] =
     ["-Xclang", "-fwchar-type=int", "-Xclang", "-fno-signed-wchar"];
 
 impl Source {
-    /// Checks that the file is C and can be read, and gives its canonical path.
+    /// By `-x`, or else by the extension. A `.h` file is also C++ under a standard of C++.
+    pub fn is_cxx(&self) -> bool {
+        if let Some(language) = self.last_value("-x").filter(|name| name != "none") {
+            return language.starts_with("c++");
+        }
+        match extension(&self.path) {
+            "h" => self.last_value("-std=").is_some_and(|standard| standard.contains("++")),
+            _ => Self::is_cxx_path(&self.path),
+        }
+    }
+
+    /// Whether the extension alone makes a file C++.
+    pub fn is_cxx_path(path: &Path) -> bool {
+        matches(CXX_SOURCES, extension(path)) || matches(CXX_HEADERS, extension(path))
+    }
+
+    pub fn is_header_path(path: &Path) -> bool {
+        extension(path) == "h" || matches(CXX_HEADERS, extension(path))
+    }
+
+    /// What follows `-x` for the file as it is written.
+    pub fn language(&self) -> &'static str {
+        if self.is_cxx() { "c++" } else { "c" }
+    }
+
+    /// What follows `-x` for its preprocessed text.
+    pub fn preprocessed_language(&self) -> &'static str {
+        if self.is_cxx() { "c++-cpp-output" } else { "cpp-output" }
+    }
+
+    /// Without the standards of the other language, since one list of flags serves C and C++ files.
+    pub fn fitted(mut self) -> Self {
+        let is_cxx = self.is_cxx();
+        self.flags.retain(|flag| {
+            let flag = flag.to_string_lossy();
+            !flag.starts_with("-std=") || flag.contains("++") == is_cxx
+        });
+        self
+    }
+
+    /// Another file with these flags, in the language that its own name says.
+    pub fn beside(&self, path: &Path) -> Self {
+        let mut flags = Vec::new();
+        let mut words = self.flags.iter();
+        while let Some(word) = words.next() {
+            match word.as_bytes() {
+                _ if extension(path) == extension(&self.path) => flags.push(word.clone()),
+                b"-x" => drop(words.next()),
+                [b'-', b'x', ..] => {}
+                _ => flags.push(word.clone()),
+            }
+        }
+        Self { path: path.into(), flags, directory: self.directory.clone() }.fitted()
+    }
+
+    fn last_value(&self, name: &str) -> Option<String> {
+        self.flags.iter().enumerate().rev().find_map(|(index, flag)| {
+            let value = match flag.to_str()?.strip_prefix(name)? {
+                "" => self.flags.get(index + 1)?.to_str()?,
+                joined => joined,
+            };
+            Some(value.to_owned())
+        })
+    }
+
+    /// Checks that the file is C or C++ and can be read, and gives its canonical path.
     pub(crate) fn locate(&self) -> Result<PathBuf, Error> {
         let path = self.path.clone();
         let real = self
@@ -56,11 +124,10 @@ impl Source {
             .join(&path)
             .canonicalize()
             .and_then(|real| File::open(&real)?.read(&mut [0]).map(|_| real));
-        match (real, path.extension().and_then(|extension| extension.to_str())) {
-            (Err(cause), _) => Err(Error::Unreadable { path, cause }),
-            (Ok(real), Some("c" | "h" | "i")) => Ok(real),
-            (_, Some(extension)) if CXX_EXTENSIONS.contains(&extension) => Err(Error::Cxx { path }),
-            _ => Err(Error::NotC { path }),
+        match real {
+            Err(cause) => Err(Error::Unreadable { path, cause }),
+            Ok(real) if matches("c h i", extension(&path)) || self.is_cxx() => Ok(real),
+            Ok(_) => Err(Error::NotC { path }),
         }
     }
 
@@ -68,16 +135,20 @@ impl Source {
     pub(crate) fn arguments(&self) -> Vec<OsString> {
         let looks_like_flag = matches!(self.path.as_os_str().as_encoded_bytes(), [b'-' | b'@', ..]);
         let path = Path::new(if looks_like_flag { "." } else { "" }).join(&self.path);
-        let mut arguments = self.flags_without("");
-        arguments.extend(["-x".into(), "c".into(), path.into()]);
+        let mut arguments = Vec::from_iter(self.is_cxx().then(|| CHECKED_LIBRARY.into()));
+        arguments.extend(self.flags_without(""));
+        arguments.extend(["-x".into(), self.language().into(), path.into()]);
         arguments
     }
 
-    /// The flags with which clang reads the file's preprocessed text.
+    /// The flags with which clang reads the file's preprocessed text. For C++ they name the language.
     pub(crate) fn preprocessed_flags(&self) -> Vec<OsString> {
         let mut flags = self.flags_without(PREPROCESSING);
         // Or else a variable named `linux` or `unix` would be expanded this time.
         flags.push("-undef".into());
+        if self.is_cxx() {
+            flags.extend(["-x", self.preprocessed_language()].map(OsString::from));
+        }
         flags
     }
 
@@ -124,6 +195,10 @@ impl Source {
     }
 }
 
+fn extension(path: &Path) -> &str {
+    path.extension().and_then(OsStr::to_str).unwrap_or_default()
+}
+
 fn matches(patterns: &str, flag: &str) -> bool {
     patterns.split_whitespace().any(|pattern| match pattern.strip_suffix('*') {
         Some(prefix) => flag.starts_with(prefix),
@@ -157,5 +232,23 @@ mod tests {
             "-I -Odd -DX=1 -std=c99 -Wp,-DY -include a.h -fwrapv -x c ./-a.c"
         );
         assert_eq!(shown(&source.preprocessed_flags()), "-std=c99 -fwrapv -undef");
+    }
+
+    #[test]
+    fn the_language_comes_from_the_flags_or_the_name() {
+        for (path, flags, is_cxx) in [
+            ("a.cc", "", true),
+            ("a.hpp", "-std=c99", true),
+            ("a.h", "", false),
+            ("a.h", "-std=gnu++14", true),
+            ("a.h", "-x c++-header", true),
+            ("a.c", "-std=c++17", false),
+            ("a.c", "-xc++", true),
+            ("a.cpp", "-x c -x none", true),
+        ] {
+            assert_eq!(source(path, flags).is_cxx(), is_cxx, "{path} {flags}");
+        }
+        let header = source("a.h", "-x c++ -std=c++14 -DX");
+        assert_eq!(shown(&header.beside("b.c".as_ref()).flags), "-DX");
     }
 }

@@ -38,7 +38,13 @@ impl<'a> Describer<'a> {
                 subject: function.name.clone(),
                 ..Description::default()
             },
-            Subject::Expression(node) => self.describe_expression(body, node),
+            Subject::Expression(node) => {
+                let mut description = self.describe_expression(body, node);
+                if body.tree[node].is_implicit && body.tree[node].children.is_empty() {
+                    description.subject += " has more";
+                }
+                description
+            }
             Subject::Statement(node) => self.describe_statement(body, node),
             Subject::SwitchLabel(node) => self.describe_switch_label(body, node),
             Subject::UserLabel(at) => {
@@ -108,7 +114,10 @@ impl<'a> Describer<'a> {
     /// One that holds other statements goes by its head, so that edits to them leave its id alone.
     fn describe_statement(&self, body: &Body<'a>, node: NodeId) -> Description {
         let mut description = self.describe_expression(body, node);
-        let has_body = matches!(body.tree[node].kind, Kind::If | Kind::Loop | Kind::Switch);
+        let has_body = matches!(
+            body.tree[node].kind,
+            Kind::If | Kind::Loop | Kind::Switch | Kind::Scoped | Kind::Try | Kind::Handler
+        );
         for text in [&mut description.subject, &mut description.written] {
             let head =
                 tokens::outermost(text.as_bytes()).find_map(|token| match &text[token.clone()] {

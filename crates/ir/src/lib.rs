@@ -7,6 +7,7 @@ mod builder;
 mod dominators;
 mod instruction;
 mod link;
+pub mod mangling;
 mod module;
 mod operands;
 mod passes;

@@ -34,7 +34,7 @@ impl Header<'_> {
             (false, _, Linkage::Weak) => Strength::WeakDeclaration,
             (false, ..) => Strength::Declaration,
             (true, Origin::Library, _) => Strength::Library,
-            (true, _, Linkage::Weak) => Strength::Weak,
+            (true, _, Linkage::Weak | Linkage::Repeated) => Strength::Weak,
             (true, ..) => Strength::Strong,
         }
     }

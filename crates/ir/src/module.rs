@@ -40,6 +40,8 @@ pub enum Linkage {
     Internal,
     /// A definition that gives way to another, or a declaration that may stay null.
     Weak,
+    /// One of several definitions that are all alike, as those of an inline function of C++ are.
+    Repeated,
 }
 
 /// The part of the program that a definition came from.

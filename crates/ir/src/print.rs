@@ -74,6 +74,7 @@ fn prefix(linkage: Linkage) -> &'static str {
         Linkage::External => "",
         Linkage::Internal => "internal ",
         Linkage::Weak => "weak ",
+        Linkage::Repeated => "repeated ",
     }
 }
 

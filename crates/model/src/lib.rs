@@ -1,6 +1,7 @@
 //! The vocabulary that all of chaski shares. It knows nothing of clang, solvers or files.
 
 pub mod case;
+pub mod cxx;
 pub mod diagnosis;
 pub mod evidence;
 pub mod fault;

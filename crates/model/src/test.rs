@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use crate::case::{ObjectId, ScriptId, TestCase};
+use crate::cxx::{Literal, Thrown};
 use crate::fault::Fault;
 use crate::objective::{LabelId, ObjectiveId};
 use crate::types::TypeId;
-use crate::unit::GlobalId;
+use crate::unit::{FunctionId, GlobalId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Test {
@@ -43,6 +44,7 @@ pub enum Ending {
     Returns,
     Exits(i32),
     Aborts,
+    Throws(Thrown),
     /// The code would go on, so the test ends it, successfully, when this script is asked for its
     /// answer number `call`, counted from 0. A stub that never returns ends a test in this way.
     CutOff {
@@ -89,6 +91,11 @@ pub enum Root {
     Register(ScriptId),
     /// All that a stream holds; the object is its [`crate::case::Form::Content`].
     Stream(ObjectId),
+    /// What an observer gives after the last call, of the object that this call made or returned.
+    Observed {
+        call: u32,
+        observer: FunctionId,
+    },
     /// What a run of `main` has left behind.
     Process,
 }
@@ -122,6 +129,8 @@ pub enum Expected {
     /// The place is a byte array, a pointer to bytes or a stream, and starts with these.
     Bytes(Vec<u8>),
     Effects(Box<Effects>),
+    /// The place is a mirror.
+    Literal(Literal),
 }
 
 /// Here and in a [`Change`], what is too long or differs from run to run is `None`.

@@ -56,6 +56,10 @@ pub enum Ending {
         status: i32,
     },
     Aborts,
+    /// `exception` is the name of its type, or empty if that has none.
+    Throws {
+        exception: String,
+    },
     Fault {
         kind: FaultKind,
         file: String,
@@ -85,6 +89,7 @@ impl Ending {
             Self::Returns { result } => format!("returns {result}").trim_end().to_owned(),
             Self::Exits { status } => format!("exits with {status}"),
             Self::Aborts => "aborts".to_owned(),
+            Self::Throws { exception } => format!("throws {exception}").trim_end().to_owned(),
             Self::Fault { kind, line, .. } => format!("{} on line {line}", kind.describe()),
             Self::Rejected => "breaks a precondition".to_owned(),
             Self::Unsupported { what } => format!("unsupported: {what}"),

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use crate::cxx::{Callable, Cxx, Mirror};
 use crate::hints::Hints;
 use crate::objective::{ConstantCondition, Label, LabelId, Location, Objective, ObjectiveId};
 use crate::outline::Outline;
 use crate::proof::Caveats;
-use crate::types::{Home, NamedConstant, TypeId, Types};
+use crate::types::{Home, NamedConstant, RecordId, TypeId, Types};
 use crate::{IndexVec, index_types};
 
 index_types! {
@@ -42,6 +43,7 @@ pub struct Unit {
     /// must not declare again.
     pub names: BTreeSet<String>,
     pub hints: Hints,
+    pub cxx: Option<Cxx>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,6 +52,7 @@ pub enum Dialect {
     C99,
     C11,
     C23,
+    Cxx,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +109,24 @@ pub struct Global {
 }
 
 impl Unit {
+    pub fn is_header(&self) -> bool {
+        const EXTENSIONS: [&str; 9] = ["h", "hpp", "hh", "hxx", "h++", "H", "ipp", "tpp", "tcc"];
+        self.source.extension().is_some_and(|own| EXTENSIONS.iter().any(|it| own == *it))
+    }
+
+    /// The class of C++ that a pointer type points to.
+    pub fn class_behind(&self, pointer: TypeId) -> Option<RecordId> {
+        self.cxx.as_ref()?.class_behind(&self.types, pointer)
+    }
+
+    pub fn mirror(&self, ty: TypeId) -> Option<Mirror> {
+        self.cxx.as_ref()?.mirror(&self.types, ty)
+    }
+
+    pub fn callable(&self, function: FunctionId) -> Option<&Callable> {
+        self.cxx.as_ref()?.callables.get(&function)
+    }
+
     pub fn function_named(&self, name: &str) -> Option<FunctionId> {
         self.functions.position(|function| function.name == name)
     }

@@ -58,6 +58,7 @@ fn outcome(ending: &Ending) -> &'static str {
         Ending::Returns { .. } => "returns",
         Ending::Exits { .. } => "exits",
         Ending::Aborts => "aborts",
+        Ending::Throws { .. } => "throws",
         Ending::Fault { .. } => "fault",
         Ending::Unsupported { .. } => "unsupported",
         _ => "cut-off",
@@ -175,7 +176,7 @@ impl Paths {
             let label = Vec::from_iter(lines.iter().flatten().map(|line| quote(line))).join("\\n");
             let style = match &node.ending {
                 None => "",
-                Some(Ending::Returns { .. } | Ending::Exits { .. }) => {
+                Some(Ending::Returns { .. } | Ending::Exits { .. } | Ending::Throws { .. }) => {
                     r#", style="rounded,filled", fillcolor=palegreen"#
                 }
                 Some(Ending::Fault { .. } | Ending::Aborts) => {

@@ -90,7 +90,7 @@ static void chaski_check_bytes(int line, const char *text, const char *actual,
 static void chaski_check_file(int line, const char *text, int file, const char *expected,
                               __SIZE_TYPE__ size, int is_all)
 {
-    char *actual = chaski_calloc(size + 256, 1);
+    char *actual = (char *)chaski_calloc(size + 256, 1);
     __SIZE_TYPE__ length, same = 0;
 
     chaski_fflush(0);

@@ -14,7 +14,7 @@ struct chaski_stream {
 
 static void *chaski_open_stream(const char *bytes, __SIZE_TYPE__ size)
 {
-    struct chaski_stream *stream = chaski_calloc(1, sizeof *stream);
+    struct chaski_stream *stream = (struct chaski_stream *)chaski_calloc(1, sizeof *stream);
 
     stream->handle = chaski_tmpfile();
     stream->file = stream->handle ? chaski_dup(chaski_fileno(stream->handle)) : -1;
@@ -96,7 +96,7 @@ static void chaski_answer(struct chaski_stub *stub, void *answers, unsigned long
                           unsigned long count)
 {
     chaski_atexit(chaski_forget_answers, stub, 0);
-    stub->answers = answers;
+    stub->answers = (char *)answers;
     stub->answer_size = size;
     stub->answer_count = count;
 }

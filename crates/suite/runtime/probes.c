@@ -14,8 +14,8 @@ __attribute__((__no_sanitize__("address", "undefined"))) static void chaski_prob
     void *next = (void *)-1L;
     int file = ((int (*)(const char *, int, ...))chaski_probe_dlsym(next, "open"))("probes", 2);
 
-    chaski_probe_rows = ((void *(*)(void *, unsigned long, int, int, int, long))chaski_probe_dlsym(
-        next, "mmap"))(0, chaski_probe_file_size, 3, 1, file, 0);
+    chaski_probe_rows = ((unsigned char *(*)(void *, unsigned long, int, int, int, long))
+                             chaski_probe_dlsym(next, "mmap"))(0, chaski_probe_file_size, 3, 1, file, 0);
 }
 
 __attribute__((__constructor__(101))) static void chaski_probe_start(void)
@@ -28,6 +28,8 @@ __attribute__((__no_sanitize__("address", "undefined"))) void __chaski_hit(unsig
 {
     unsigned long row = chaski_current ? chaski_current - chaski_tests + 1 : 0;
 
+    if (chaski_is_over) /* if C++ */
+        return; /* if C++ */
     if (!chaski_probe_rows)
         chaski_probe_map();
     chaski_probe_rows[row * chaski_probe_row_size + label / 8] |= 1 << label % 8;

@@ -6,7 +6,7 @@
  * It must compile as C89, and joins text that is already preprocessed, so it has no macros. */
 
 /* Volatile, or the optimiser would hold a store back, or write an old value over another's. */
-__attribute__((__aligned__(4096), __no_sanitize__("address"))) static volatile _Bool
+__attribute__((__aligned__(4096), __no_sanitize__("address"))) static volatile unsigned char
     __chaski_fired[__chaski_size];
 
 /* No sanitizer or profiler has started when these run, and no loop may become a library call. */

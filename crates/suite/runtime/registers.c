@@ -112,7 +112,8 @@ static void chaski_map_register(struct chaski_stub *stub, unsigned long address,
                                 unsigned long size)
 {
     static struct chaski_action action;
-    struct chaski_register *added = chaski_calloc(1, sizeof *added), *other = chaski_registers;
+    struct chaski_register *added = (struct chaski_register *)chaski_calloc(1, sizeof *added);
+    struct chaski_register *other = chaski_registers;
     char *page = chaski_page_of((char *)address);
 
     while (other && chaski_page_of(other->address) != page)

@@ -37,6 +37,9 @@ static void chaski_end(void)
 
 static const struct chaski_test *chaski_current;
 
+/* The ends of static objects are part of no test. */
+static int chaski_is_over;
+
 /* Shows the end of what a failed test wrote to standard error. */
 static void chaski_show_errors(int file, int report)
 {
@@ -73,6 +76,7 @@ static int chaski_passes(const struct chaski_test *test, int report)
             chaski_exit(2);
         }
     chaski_fflush(0);
+    chaski_is_over = 1; /* if C++ */
     if ((child = chaski_quick_fork ? chaski_quick_fork() : chaski_fork()) == 0) {
         for (i = 0; i < 4; i++)
             chaski_dup2(chaski_fileno(files[i]), i);
@@ -80,7 +84,9 @@ static int chaski_passes(const struct chaski_test *test, int report)
         chaski_phase = 2; /* if C library stubs */
         chaski_current = test;
         *chaski_errno() = 0;
+        chaski_is_over = 0; /* if C++ */
         chaski_perform(chaski_current);
+        chaski_is_over = 1; /* if C++ */
         chaski_dprintf(3, "P");
         chaski_exit(0);
     }

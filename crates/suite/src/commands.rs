@@ -24,7 +24,7 @@ struct Build<'a> {
 impl Layout {
     /// For the file's own heading: it runs in the tests' folder, and leaves out the unit's flags.
     pub fn example_command(&self, kind: Kind, framework: Framework) -> String {
-        let (compiler, folder) = ("cc".to_owned(), Path::new(""));
+        let (compiler, folder) = (driver(self.is_cxx).to_owned(), Path::new(""));
         self.spell(&Build {
             kind,
             framework,
@@ -48,7 +48,7 @@ impl Layout {
         };
         let built = |source: &Source| match runner {
             Some(_) => plan.on_target(source),
-            None => (Path::new("cc"), source.clone()),
+            None => (Path::new(driver(source.is_cxx())), source.clone()),
         };
         let (compiler, unit) = built(plan.source);
         let (compiler, folder, flags) =
@@ -56,8 +56,9 @@ impl Layout {
         let (mut command, mut linked) = (String::new(), Vec::new());
         for (source, number) in plan.linked.iter().map(|it| built(it).1).zip(1..) {
             let (mut file, own_flags) = (shown(&locate(&source)?), build_flags(&source));
-            // A file with other flags is compiled apart.
-            if own_flags != *flags {
+            // A file with other flags, or in the other language, is compiled apart.
+            if own_flags != *flags || source.is_cxx() != self.is_cxx {
+                let compiler = quoted(built(&source).0.as_os_str());
                 let object =
                     folder.join(self.program_name(kind)).with_extension(format!("{number}.o"));
                 let sanitize = (kind == Kind::Faults).then_some(SANITIZE.as_ref());
@@ -68,6 +69,11 @@ impl Layout {
             }
             linked.push(file);
         }
+        let flags = &[
+            &flags[..],
+            &Vec::from_iter((plan.has_cxx() && !self.is_cxx).then_some("-lstdc++".as_ref())),
+        ]
+        .concat();
         command += &self.spell(&Build {
             kind,
             framework,
@@ -120,6 +126,10 @@ impl Layout {
         steps.push(runner + &as_operand(&runnable));
         steps.join(" && ")
     }
+}
+
+fn driver(is_cxx: bool) -> &'static str {
+    if is_cxx { "c++" } else { "cc" }
 }
 
 /// A path that a compiler will not take for an option.

@@ -36,6 +36,7 @@ pub(crate) struct Layout {
     /// How many folders that line climbs.
     pub depth: usize,
     stem: PathBuf,
+    pub is_cxx: bool,
     /// As seen from the tests' folder.
     pub linked: Vec<PathBuf>,
     /// The script that fails if a marked copy is stale, as seen from there too.
@@ -60,6 +61,7 @@ impl Layout {
             include: include(&relative, &included)?,
             check: check.map(|script| seen_from(&folder, &script)),
             depth: relative.components().filter(|part| *part == Component::ParentDir).count(),
+            is_cxx: plan.source.is_cxx(),
             stem: source.file_stem().unwrap_or_default().into(),
             linked: linked.collect::<Result<_, Error>>()?,
             folder,
@@ -76,7 +78,7 @@ impl Layout {
 
     pub fn file_name(&self, kind: Kind) -> PathBuf {
         let mut name = self.program_name(kind).into_os_string();
-        name.push(".c");
+        name.push(if self.is_cxx { ".cpp" } else { ".c" });
         name.into()
     }
 

@@ -1,4 +1,4 @@
-//! Writes tests as C and confirms them natively, and records what other suites fire.
+//! Writes tests as C or C++ and confirms them natively, and records what other suites fire.
 
 mod commands;
 mod copies;
@@ -64,6 +64,11 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Plan<'a> {
+    /// Whether its programs need the library of C++.
+    fn has_cxx(&self) -> bool {
+        self.source.is_cxx() || self.linked.iter().any(Source::is_cxx)
+    }
+
     fn runner(&self) -> Option<Runner<'a>> {
         self.runner.filter(|_| self.framework == Framework::Bare)
     }

@@ -30,7 +30,7 @@ endif()
 pub(super) fn text(graph: &Graph) -> Vec<u8> {
     let mut text = Vec::from(HEAD);
     text.extend(if graph.has(Role::Unity) { UNITY } else { "" }.bytes());
-    text.extend(if graph.has(Role::Gtest) { "\nenable_language(CXX)\n" } else { "" }.bytes());
+    text.extend(if graph.has_cxx() { "\nenable_language(CXX)\n" } else { "" }.bytes());
     let mut written = BTreeSet::new();
     for is_faults in [false, true] {
         text.extend(if is_faults { "\nif(CHASKI_FAULTS)\n" } else { "" }.bytes());
@@ -131,14 +131,21 @@ fn fence(text: &[u8]) -> String {
 }
 
 /// The script takes the compiler, the program to write and what its framework needs, which is Unity's
-/// folder or the C++ compiler. It runs on every build.
+/// folder or the C++ compiler. That comes fourth for code under test that is C++. It runs on every build.
 fn scripted(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -> Vec<u8> {
-    let (mut script, mut link) = (Vec::from("set -e\n"), String::from("\"$1\" -o \"$2\""));
+    let (mut script, mut link) = (
+        Vec::from("set -e\n"),
+        format!(
+            "\"${}\" -o \"$2\"",
+            if objects.iter().any(|it| it.is_cxx() && it.role != Role::Gtest) { 4 } else { 1 }
+        ),
+    );
     for object in objects {
         let output = format!("\"$2.{}.o\"", object.name);
         let options = format!(" -c -o {output}");
         let (compiler, file) = match object.role {
             Role::Gtest => ("\"$3\"", quoted([&object.file])),
+            _ if object.is_cxx() => ("\"$4\"", quoted([&object.file])),
             Role::Unity => ("\"$1\"", Vec::from(" \"$3/unity.c\"")),
             Role::UnityTests => ("\"$1\" -isystem \"$3\"", quoted([&object.file])),
             Role::Ordinary | Role::Sanitized => ("\"$1\"", quoted([&object.file])),
@@ -161,6 +168,12 @@ fn scripted(Program { name, link_flags, .. }: &Program, objects: &[&Object]) -> 
         Some(Role::Unity) => " \"${UNITY_DIR}\"",
         Some(Role::Gtest) => " \"${CMAKE_CXX_COMPILER}\"",
         _ => "",
+    };
+    let needed = match objects.iter().any(|it| it.is_cxx() && it.role != Role::Gtest) {
+        true => {
+            format!("{} \"${{CMAKE_CXX_COMPILER}}\"", if needed.is_empty() { " -" } else { needed })
+        }
+        false => needed.to_owned(),
     };
     let fence = fence(&script);
     let program = format!("${{CMAKE_CURRENT_BINARY_DIR}}/chaski_{name}");

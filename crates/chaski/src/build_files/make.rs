@@ -46,6 +46,12 @@ pub(super) fn text(graph: &Graph) -> (Vec<u8>, Vec<String>) {
         (Role::Gtest, "# CXX and CXXFLAGS compile GoogleTest's side of the tests.\n"),
     ];
     let variables = String::from_iter(variables.iter().filter(|it| graph.has(it.0)).map(|it| it.1));
+    let variables = variables
+        + if graph.programs.iter().any(|it| graph.tests_cxx(it)) {
+            "# So are CXX and CXXFLAGS, for C++.\n"
+        } else {
+            ""
+        };
     let mut text = format!(
         "{HEAD}{variables}\nBUILD = .build\n\nTESTS ={}\n\nFAULTS ={}\n{TARGETS}",
         list(false),
@@ -81,10 +87,11 @@ pub(super) fn text(graph: &Graph) -> (Vec<u8>, Vec<String>) {
 type Rule = (String, Vec<u8>);
 
 fn link(graph: &Graph, program: &Program) -> Rule {
+    let driver = if graph.tests_cxx(program) { "$(CXX) $(CXXFLAGS)" } else { "$(CC) $(CFLAGS)" };
     let objects =
         program.objects.iter().map(|at| format!(" $(BUILD)/{}.o", graph.objects[*at].name));
     let recipe =
-        [b"$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^", &*words(&program.link_flags), b" $(LDLIBS)"];
+        [driver.as_bytes(), b" $(LDFLAGS) -o $@ $^", &*words(&program.link_flags), b" $(LDLIBS)"];
     (format!("$(BUILD)/{}:{}", program.name, objects.collect::<String>()), recipe.concat())
 }
 
@@ -102,7 +109,7 @@ fn compile(object: &Object) -> Rule {
         false => ("always".to_owned(), ""),
     };
     let (compiler, flags) = match object.role {
-        Role::Gtest => ("$(CXX)", "$(CXXFLAGS)".to_owned()),
+        _ if object.is_cxx() => ("$(CXX)", "$(CXXFLAGS)".to_owned()),
         Role::UnityTests => ("$(CC)", format!("-isystem {UNITY_DIR} $(CFLAGS)")),
         _ => ("$(CC)", "$(CFLAGS)".to_owned()),
     };

@@ -112,6 +112,12 @@ enum Role {
     Gtest,
 }
 
+impl Object {
+    fn is_cxx(&self) -> bool {
+        Source::is_cxx_path(&self.file)
+    }
+}
+
 struct Program {
     name: String,
     /// Positions in the graph. The first is the file with the tests.
@@ -139,6 +145,19 @@ impl Graph {
 
     fn has(&self, role: Role) -> bool {
         self.objects.iter().any(|object| object.role == role)
+    }
+
+    fn has_cxx(&self) -> bool {
+        self.objects.iter().any(Object::is_cxx)
+    }
+
+    /// Whether the code under test, or any that is linked with it, is C++.
+    fn tests_cxx(&self, program: &Program) -> bool {
+        program
+            .objects
+            .iter()
+            .map(|at| &self.objects[*at])
+            .any(|it| it.is_cxx() && it.role != Role::Gtest)
     }
 
     /// Reproducers have no framework.

@@ -5,6 +5,8 @@ use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
+use chaski_front::Source;
+
 use crate::project::flags::{self, Flag};
 use crate::without_mark;
 
@@ -122,15 +124,30 @@ impl Invocation {
 }
 
 impl Item {
-    /// The path, if it is a file of C. What comes from a pipe could be read only once.
-    pub fn c_source(&self) -> Option<&Path> {
+    /// The path and the language, if it is a file of C or C++. What comes from a pipe could be read only once.
+    pub fn source(&self, is_cxx_driver: bool) -> Option<(&Path, &'static str)> {
         let Self::Input { path, language } = self else { return None };
         let path = Path::new(path);
-        let is_c = match language.as_bytes() {
-            b"none" => path.extension().is_some_and(|it| it == "c"),
-            language => language == b"c",
+        let language = match language.as_bytes() {
+            b"none" if path.extension().is_some_and(|it| it == "c") => {
+                if is_cxx_driver {
+                    "c++"
+                } else {
+                    "c"
+                }
+            }
+            b"none"
+                if Source::is_cxx_path(path)
+                    && !Source::is_header_path(path)
+                    && path.extension()? != "ii" =>
+            {
+                "c++"
+            }
+            b"c" => "c",
+            b"c++" => "c++",
+            _ => return None,
         };
-        (is_c && path.is_file() && !path.starts_with("/dev")).then_some(path)
+        (path.is_file() && !path.starts_with("/dev")).then_some((path, language))
     }
 }
 

@@ -1,4 +1,4 @@
-//! chaski-cc: clang, with probes in the C that it compiles.
+//! chaski-cc and chaski-cxx: clang, with probes in the C and C++ that it compiles.
 //!
 //! clang first checks each source as it is, which gives the user their own diagnostics and
 //! dependency files. The code then comes from the text with probes, in silence.
@@ -42,14 +42,16 @@ struct Driver<'a> {
     toolchain: Toolchain,
     scratch: TempDir,
     warn: &'a dyn Fn(&str),
+    /// It stands for clang++.
+    is_cxx: bool,
 }
 
 /// Does what clang would do with `words`, and gives its exit status.
-pub(crate) fn compile(words: &[OsString], warn: &dyn Fn(&str)) -> Result<u8, Error> {
+pub(crate) fn compile(words: &[OsString], is_cxx: bool, warn: &dyn Fn(&str)) -> Result<u8, Error> {
     let toolchain = Toolchain::find().map_err(Error::front)?;
     let scratch = tempfile::tempdir()
         .map_err(|error| Error::input(format_args!("cannot make a temporary folder: {error}")))?;
-    let status = Driver { toolchain, scratch, warn }.drive(Invocation::new(words))?;
+    let status = Driver { toolchain, scratch, warn, is_cxx }.drive(Invocation::new(words))?;
     Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8)
 }
 
@@ -58,7 +60,7 @@ impl Driver<'_> {
         self.drop_foreign_flags(&mut invocation);
         let has_output = invocation.flags().any(|flag| starts_with_any("-o --output", flag));
         let is_refused = has_output && !invocation.links() && invocation.input_count() > 1;
-        let has_c = invocation.items.iter().any(|item| item.c_source().is_some());
+        let has_c = invocation.items.iter().any(|item| item.source(self.is_cxx).is_some());
         if !has_c || !invocation.makes_code() || is_refused || is_probe_of_cmake() {
             return self.run(invocation.words());
         }
@@ -66,7 +68,7 @@ impl Driver<'_> {
         let mut failure = None;
         let mut rest = Invocation { items: Vec::new() };
         for (position, item) in invocation.items.iter().enumerate() {
-            let Some(source) = item.c_source() else {
+            let Some(source) = item.source(self.is_cxx) else {
                 rest.items.push(item.clone());
                 continue;
             };
@@ -104,12 +106,12 @@ impl Driver<'_> {
     fn compile(
         &self,
         invocation: &Invocation,
-        source: &Path,
+        (source, language): (&Path, &str),
         object: &Path,
     ) -> Result<ExitStatus, Error> {
         let options = environment::options(source)?;
         let criteria = options.chosen_criteria()?;
-        let as_it_is = vec![PART_OF_JOB.into(), "-x".into(), "c".into(), source.into()];
+        let as_it_is = vec![PART_OF_JOB.into(), "-x".into(), language.into(), source.into()];
         let check = [invocation.flags_without("-save-temps"), vec!["-fsyntax-only".into()]];
         let status = self.run([check.concat(), as_it_is.clone()].concat())?;
         if !status.success() {
@@ -121,8 +123,14 @@ impl Driver<'_> {
         if invocation.links() {
             flags.extend(["-c".into(), "-o".into(), object.into()]);
         }
-        let problem = match probed::text(&self.toolchain, invocation, source, &options, &criteria) {
-            Ok(Some(text)) => self.compile_text(&flags, source, &text)?.err().map(Some),
+        let problem = match probed::text(
+            &self.toolchain,
+            invocation,
+            (source, language),
+            &options,
+            &criteria,
+        ) {
+            Ok(Some(text)) => self.compile_text(&flags, (source, language), &text)?.err().map(Some),
             Ok(None) => Some(None),
             Err(error) => Some(Some(error.to_string())),
         };
@@ -139,13 +147,18 @@ impl Driver<'_> {
     fn compile_text(
         &self,
         flags: &[OsString],
-        source: &Path,
+        (source, language): (&Path, &str),
         text: &[u8],
     ) -> Result<Result<(), String>, Error> {
         // Without `-o`, the output is named after this file.
         let name = Path::new(source.file_name().unwrap_or_default()).with_extension("i");
         let file = self.write(&name, text)?;
-        let ours = ["-undef".into(), "-x".into(), "cpp-output".into(), file];
+        let ours = [
+            "-undef".into(),
+            "-x".into(),
+            if language == "c" { "cpp-output" } else { "c++-cpp-output" }.into(),
+            file,
+        ];
         let mut clang = self.clang([flags, &ours].concat())?;
         let ran = clang.stdout(std::io::stdout()).output().map_err(|it| self.cannot_run(it))?;
         let message = String::from_utf8_lossy(&ran.stderr);
@@ -163,6 +176,7 @@ impl Driver<'_> {
             words = vec![OsString::from_iter(["@".into(), file])];
         }
         let mut clang = Command::new(self.toolchain.clang());
+        clang.args(self.is_cxx.then_some("--driver-mode=g++"));
         if words.iter().any(|word| word.as_encoded_bytes().starts_with(b"-Werror")) {
             clang.args(LENIENT);
         }

@@ -22,7 +22,7 @@ const VISIBLE_SANITIZERS: [&str; 4] = ["address", "thread", "memory", "leak"];
 pub(super) fn text(
     toolchain: &Toolchain,
     invocation: &Invocation,
-    path: &Path,
+    (path, language): (&Path, &str),
     options: &Options,
     criteria: &Criteria,
 ) -> Result<Option<Vec<u8>>, Error> {
@@ -33,6 +33,10 @@ pub(super) fn text(
     let flags = invocation.flags_without(BESIDE_THE_POINT);
     let source = Source { path: path.into(), flags, directory: real_path(".".as_ref()) };
     let mut as_read = source.clone();
+    if language != "c" {
+        // The build's own choice of a checked library stands.
+        as_read.flags.splice(..0, ["-x", language, "-U_GLIBCXX_ASSERTIONS"].map(Into::into));
+    }
     // The front end drops `-fsanitize`. Code that makes way for a sanitizer must still see it.
     for name in VISIBLE_SANITIZERS.into_iter().filter(|name| has_sanitizer(invocation, name)) {
         as_read.flags.extend(["-Xclang".into(), format!("-fsanitize={name}").into()]);

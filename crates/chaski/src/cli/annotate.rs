@@ -35,7 +35,8 @@ pub(super) fn annotate(
     let mut written = Vec::new();
     for ((source, subfolder), text) in sources.iter().zip(subfolders).zip(texts) {
         let mut name = OsString::from("annotated_");
-        name.extend([source.file_stem().unwrap_or_default(), ".c".as_ref()]);
+        let extension = if compiler.project.source(source)?.is_cxx() { ".cpp" } else { ".c" };
+        name.extend([source.file_stem().unwrap_or_default(), extension.as_ref()]);
         let folder = out.join(subfolder);
         let file = folder.join(name);
         fs::create_dir_all(folder).and_then(|()| fs::write(&file, text)).map_err(|error| {

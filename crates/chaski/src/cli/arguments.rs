@@ -47,7 +47,7 @@ pub(super) enum Command {
     Run(Run),
     /// Export units with the probes of their objectives, as preprocessed C
     Annotate {
-        /// .c, .h or .i files
+        /// C or C++ files
         #[arg(required = true)]
         sources: Vec<PathBuf>,
         /// The functions to annotate; repeatable [default: all]
@@ -63,7 +63,7 @@ pub(super) enum Command {
     },
     /// Print the intermediate representation that chaski interprets
     Ir {
-        /// A .c, .h or .i file
+        /// A C or C++ file
         file: PathBuf,
         #[command(flatten)]
         build: Build,
@@ -108,7 +108,7 @@ pub(super) struct Build {
 
 #[derive(Args)]
 pub(super) struct Sources {
-    /// .c, .h or .i files, each one a unit [default: all those of -p]
+    /// C or C++ files, each one a unit [default: all those of -p]
     sources: Vec<PathBuf>,
     /// Entry points, static ones too; repeatable [default: all with external linkage; in a header, all]
     #[arg(short, long = "function", value_name = "GLOB")]

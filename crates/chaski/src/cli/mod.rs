@@ -57,7 +57,13 @@ pub fn command_line() -> ExitCode {
 /// The whole of the `chaski-cc` command. Like [`command_line`], it is fit only to be a `main`.
 pub fn compiler_command_line() -> ExitCode {
     report_panics();
-    ExitCode::from(status_of(replay::compile))
+    ExitCode::from(status_of(|| replay::compile(false)))
+}
+
+/// The whole of the `chaski-cxx` command, which is to clang++ what `chaski-cc` is to clang.
+pub fn cxx_compiler_command_line() -> ExitCode {
+    report_panics();
+    ExitCode::from(status_of(|| replay::compile(true)))
 }
 
 fn report_panics() {

@@ -13,7 +13,7 @@ use crate::{Budget, Error, Options, Solver};
 #[derive(Args)]
 #[command(mut_arg("criteria", |it| it.hide(true)))]
 pub(super) struct Arguments {
-    /// A .c, .h or .i file
+    /// A C or C++ file
     file: PathBuf,
     /// The function; it may be static [default: the only one with external linkage]
     #[arg(short, long, value_name = "NAME")]

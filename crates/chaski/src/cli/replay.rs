@@ -57,7 +57,9 @@ pub(super) fn replay(arguments: arguments::Replay) -> Result<u8, Error> {
     Ok(GATE_FAILED)
 }
 
-pub(super) fn compile() -> Result<u8, Error> {
+pub(super) fn compile(is_cxx: bool) -> Result<u8, Error> {
     let words = Vec::from_iter(std::env::args_os().skip(1));
-    crate::cc::compile(&words, &|warning| complain(format_args!("chaski-cc: warning: {warning}")))
+    crate::cc::compile(&words, is_cxx, &|warning| {
+        complain(format_args!("chaski-cc: warning: {warning}"))
+    })
 }

@@ -75,31 +75,36 @@ impl Written {
     /// What is no flag goes: the compiler, wrappers such as ccache, and the files to compile.
     fn flags(&self, words: &[OsString]) -> Result<Vec<OsString>, String> {
         let mut all = flags::group(words);
-        if let Some(language) = self.other_language(&all) {
-            return Err(format!("it is compiled as {language}, which is not supported"));
-        }
+        let is_cxx = (self.is_cxx(&all))
+            .map_err(|other| format!("it is compiled as {other}, which is not supported"))?;
         all.retain(|flag| {
             flag.starts_with("-") && flag.words() != ["--"] && !flag.is_about_warnings()
         });
         let flags = all.iter().flat_map(Flag::words).cloned().collect();
         let source = Source { path: self.file.clone(), flags, directory: PathBuf::new() };
-        Ok(chaski_suite::build_flags(&source).into_iter().map(OsStr::to_owned).collect())
+        let mut kept =
+            Vec::from_iter(chaski_suite::build_flags(&source).into_iter().map(OsStr::to_owned));
+        if is_cxx != Source::is_cxx_path(&self.file) {
+            kept.push(if is_cxx { "-xc++" } else { "-xc" }.into());
+        }
+        Ok(kept)
     }
 
-    fn other_language(&self, flags: &[Flag]) -> Option<String> {
+    /// The error names a language that is neither C nor C++.
+    fn is_cxx(&self, flags: &[Flag]) -> Result<bool, String> {
         let programs = flags.iter().take_while(|flag| !flag.starts_with("-"));
         let mut programs = programs.filter_map(|flag| Path::new(&flag.words()[0]).file_name());
         let is_cxx_driver = programs.any(|name| name.to_string_lossy().contains("++"));
         let named = flags.iter().rev().find_map(|flag| flag.value_of("-x"));
         let extension = self.file.extension().unwrap_or_default();
-        let language = match &*named.unwrap_or(extension).to_string_lossy() {
-            "c" | "h" | "i" if is_cxx_driver && named.is_none() => "C++",
-            "c" | "h" | "i" | "c-header" | "cpp-output" => return None,
-            "cpp" | "cc" | "cxx" | "C" | "c++" | "c++-header" => "C++",
-            "s" | "S" | "sx" | "asm" | "assembler" | "assembler-with-cpp" => "assembly",
-            other => return Some(format!("`{other}`")),
-        };
-        Some(language.to_owned())
+        match &*named.unwrap_or(extension).to_string_lossy() {
+            "c" | "h" | "i" => Ok(is_cxx_driver && named.is_none()),
+            "c-header" | "cpp-output" => Ok(false),
+            "c++" | "c++-header" | "c++-cpp-output" => Ok(true),
+            _ if named.is_none() && Source::is_cxx_path(&self.file) => Ok(true),
+            "s" | "S" | "sx" | "asm" | "assembler" | "assembler-with-cpp" => Err("assembly".into()),
+            other => Err(format!("`{other}`")),
+        }
     }
 }
 

@@ -102,12 +102,11 @@ impl<'a> Sieve<'a> {
     fn accepts(&mut self, flags: &[Flag]) -> bool {
         let try_them = || {
             let mut clang = Command::new(self.clang);
-            clang.args(flags.iter().flat_map(Flag::words)).args([
-                "-fsyntax-only",
-                "-w",
-                "-xc",
-                "-",
-            ]);
+            let standard = flags.iter().rev().find_map(|flag| flag.value_of("-std="));
+            let is_cxx = standard.is_some_and(|name| name.to_string_lossy().contains("++"));
+            let language = if is_cxx { "-xc++" } else { "-xc" };
+            clang.args(flags.iter().flat_map(Flag::words));
+            clang.args(["-fsyntax-only", "-w", language, "-"]);
             // If clang cannot be run at all, compiling will say so.
             clang.stdin(Stdio::null()).output().map_or(true, |output| output.status.success())
         };

@@ -78,7 +78,7 @@ impl Project {
     /// A unit, or a file of the compile commands.
     pub fn source(&self, path: &Path) -> Result<Source, Error> {
         let flags = self.build(path)?.flags.clone();
-        Ok(Source { path: path.into(), flags, directory: self.directory.clone() })
+        Ok(Source { path: path.into(), flags, directory: self.directory.clone() }.fitted())
     }
 
     /// The machine that it is for, unless that is this one.
@@ -106,7 +106,11 @@ impl Project {
     pub fn source_beside(&self, path: &Path, unit: &Source) -> Result<Source, Error> {
         match self.entry(path) {
             Some(_) => self.source(path),
-            None => Ok(Source { path: path.into(), ..unit.clone() }),
+            // The unit's flags lack the standard of the other language.
+            None if self.entries.is_empty() && unit.is_cxx() != Source::is_cxx_path(path) => {
+                Ok(Source { flags: self.plain.flags.clone(), ..unit.clone() }.beside(path))
+            }
+            None => Ok(unit.beside(path)),
         }
     }
 

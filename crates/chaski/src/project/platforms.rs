@@ -143,7 +143,9 @@ fn prefix_of(name: &str) -> Option<&str> {
     let bare = name
         .trim_end_matches(".exe")
         .trim_end_matches(|it: char| matches!(it, '0'..='9' | '.' | '-'));
-    let prefix = ["-gcc", "-clang", "-cc"].iter().find_map(|end| bare.strip_suffix(end))?;
+    let prefix = ["-gcc", "-clang", "-cc", "-g++", "-clang++", "-c++"]
+        .iter()
+        .find_map(|end| bare.strip_suffix(end))?;
     let is_machine = prefix.contains('-') || ["avr", "msp430", "xc16", "xc32"].contains(&prefix);
     is_machine.then_some(prefix)
 }

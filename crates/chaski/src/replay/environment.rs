@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use chaski_front::Source;
+
 use crate::layout::real_path;
 use crate::{Error, Options, config};
 
@@ -49,7 +51,10 @@ pub(super) fn pass_on(command: &mut Command, options: &Options, config: Option<&
             command.env(name, list);
         }
     };
-    let headers = options.sources.iter().filter(|it| it.extension().is_none_or(|it| it != "c"));
+    let headers = options.sources.iter().filter(|it| {
+        it.extension().is_none_or(|it| it != "c")
+            && (Source::is_header_path(it) || !Source::is_cxx_path(it))
+    });
     extend(HEADERS, headers.map(|path| real_path(path)).collect());
     // Without a `PATH` there is a default one, which this would hide.
     if let (Some(_), Ok(chaski)) = (env::var_os("PATH"), env::current_exe()) {

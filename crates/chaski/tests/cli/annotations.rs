@@ -1,4 +1,4 @@
-//! C files that state what is expected of them, in comments of the form `// key: value`.
+//! C and C++ files that state what is expected of them, in comments of the form `// key: value`.
 
 use std::fs;
 use std::path::Path;
@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 use crate::project::{Project, words};
 
 pub struct Annotated {
-    /// Holds a copy of the file, and of the `.h` and `.inc` files beside it.
+    /// Holds a copy of the file, and of the `.h`, `.hpp` and `.inc` files beside it.
     pub project: Project,
     pub name: String,
     annotations: Vec<Annotation>,
@@ -20,11 +20,12 @@ struct Annotation {
     value: String,
 }
 
-/// A test for each `.c` file under `tests/FOLDER`. Only `keys` may be used there.
+/// A test for each `.c` and `.cpp` file under `tests/FOLDER`. Only `keys` may be used there.
 pub fn trials(folder: &str, keys: &'static [&str], check: fn(&Annotated)) -> Vec<Trial> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
-    let pattern = format!("{}/{folder}/**/*.c", glob::Pattern::escape(root.to_str().unwrap()));
-    let paths: Vec<_> = glob::glob(&pattern).unwrap().map(Result::unwrap).collect();
+    let pattern = format!("{}/{folder}/**/*", glob::Pattern::escape(root.to_str().unwrap()));
+    let paths = glob::glob(&pattern).unwrap().map(Result::unwrap);
+    let paths = Vec::from_iter(paths.filter(|path| has_extension(path, &["c", "cpp"])));
     assert!(!paths.is_empty(), "nothing matches {pattern}");
     let trials = paths.into_iter().map(|path| {
         let name = path.strip_prefix(&root).unwrap().with_extension("");
@@ -33,11 +34,15 @@ pub fn trials(folder: &str, keys: &'static [&str], check: fn(&Annotated)) -> Vec
     trials.collect()
 }
 
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    extensions.iter().any(|extension| path.extension().is_some_and(|it| it == *extension))
+}
+
 fn read(path: &Path, keys: &[&str]) -> Annotated {
     let project = Project::new(&[]);
     for entry in fs::read_dir(path.parent().unwrap()).unwrap() {
         let file = entry.unwrap().path();
-        if file == path || file.extension().is_some_and(|it| it == "h" || it == "inc") {
+        if file == path || has_extension(&file, &["h", "hpp", "inc"]) {
             project.write(file.file_name().unwrap(), fs::read(&file).unwrap());
         }
     }
@@ -55,6 +60,15 @@ fn read(path: &Path, keys: &[&str]) -> Annotated {
 }
 
 impl Annotated {
+    pub fn is_cxx(&self) -> bool {
+        self.name.ends_with(".cpp")
+    }
+
+    /// The GNU compiler for its language.
+    pub fn gcc(&self) -> &'static str {
+        if self.is_cxx() { "g++" } else { "gcc" }
+    }
+
     /// Each value of `key`, with its line.
     pub fn placed(&self, key: &'static str) -> impl Iterator<Item = (usize, &str)> {
         let found = self.annotations.iter().filter(move |annotation| annotation.key == key);

@@ -102,8 +102,8 @@ fn a_report_before_any_run() {
 }
 
 fn what_is_not_built() {
-    let project = Project::new(&[("sign.c", SIGN), ("sign.cpp", SIGN)]);
-    project.run("gen sign.cpp").assert_refused(&["C++"]);
+    let project = Project::new(&[("sign.c", SIGN), ("sign.m", SIGN)]);
+    project.run("gen sign.m").assert_refused(&["not a C source", "C++"]);
     project.run("gen sign.c -c paths").assert_refused(&["`paths`", "branch, decision"]);
     project
         .run("gen sign.c --engines fuzz,guess")

@@ -19,8 +19,8 @@
 //! | `guess: TEXT` | Some guess about inputs has this text in it |
 //! | `test-contains: TEXT`, `test-lacks: TEXT` | Of the test file |
 //!
-//! Whatever the comments say, no test may be dropped, the suite must build with gcc without a
-//! warning and pass, and the faults file must fail.
+//! Whatever the comments say, no test may be dropped, the suite must build with gcc or g++
+//! without a warning and pass, and the faults file must fail.
 
 use std::collections::BTreeSet;
 
@@ -47,8 +47,7 @@ const KEYS: &[&str] = &[
     "test-lacks",
 ];
 
-const STRICT: [&str; 5] =
-    ["-Wall", "-Wextra", "-Wshadow", "-Wstrict-prototypes", "-fdiagnostics-plain-output"];
+const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Wshadow", "-fdiagnostics-plain-output"];
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     annotations::trials("cases", KEYS, check)
@@ -60,9 +59,9 @@ fn check(case: &Annotated) {
         case.project.write("chaski.toml", format!("format = 1\n{}\n", settings.join("\n")));
     }
     for flags in case.values("witness") {
-        let name = &case.name;
+        let (gcc, name) = (case.gcc(), &case.name);
         case.project
-            .shell(&format!("gcc -w -DWITNESS {name} {flags} -lm -o witness && ./witness"))
+            .shell(&format!("{gcc} -w -DWITNESS {name} {flags} -lm -o witness && ./witness"))
             .success();
     }
     if case.values("prove").next().is_none() {
@@ -185,7 +184,8 @@ fn check_natively(case: &Annotated, result: &Value) {
 /// The case's own source may well earn warnings, since it has faults on purpose. What chaski wrote
 /// may not.
 fn build_and_run(case: &Annotated, unit: &Value, file: &str, extra_flags: &[&str]) -> Ran {
-    let mut gcc = case.project.command("gcc");
+    let mut gcc = case.project.command(case.gcc());
+    gcc.args((!case.is_cxx()).then_some("-Wstrict-prototypes"));
     let given = rows(unit, "flags").iter().chain(rows(unit, "linked"));
     gcc.env("LC_ALL", "C").args(STRICT).args(extra_flags).arg(file);
     let built =

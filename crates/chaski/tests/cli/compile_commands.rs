@@ -43,7 +43,7 @@ fn project() -> Project {
             format!(r#"cc -I{} "-DNAME=\"a b\"" -c util.c"#, project.path("include").display())},
         {"directory": "..", "file": "src/unused.c", "command": "cc -c src/unused.c"},
         {"directory": "..", "file": "src/broken.c", "command": "cc -c src/broken.c"},
-        {"directory": "..", "file": "src/gui.cpp", "command": "c++ -c src/gui.cpp"},
+        {"directory": "..", "file": "src/gui.m", "command": "cc -c src/gui.m"},
         {"directory": "..", "file": "src/boot.S", "command": "cc -c src/boot.S"},
     ]);
     project.write("build/compile_commands.json", entries.to_string());
@@ -62,7 +62,7 @@ fn a_project_is_read_linked_and_built() {
     assert_eq!(column(&result, "units", "linked"), linked);
     assert_eq!(result["units"][0]["flags"], json!(["-Iinclude", "-DLIMIT=9"]));
     let reasons = column(&result, "skipped", "reason");
-    for (reason, part) in reasons.iter().zip(["expected expression", "C++", "assembly"]) {
+    for (reason, part) in reasons.iter().zip(["expected expression", "`m`", "assembly"]) {
         assert_contains(reason, part);
     }
     assert_eq!((reasons.len(), column(&result, "dropped", "reason").len()), (3, 0));

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use chaski_exec::{Outcome, Program, Runner};
 use chaski_model::IndexVec;
+use chaski_model::cxx::Thrown;
 use chaski_model::fault::{Fault, FaultKind};
 use chaski_model::findings::{Findings, FoundFault, Observer, Phase};
 use chaski_model::insight::Insight;
@@ -197,6 +198,9 @@ impl<'a> Finisher<'a> {
             Outcome::Returned => Ending::Returns,
             Outcome::Exited(status) => Ending::Exits(status),
             Outcome::Aborted => Ending::Aborts,
+            Outcome::Threw(exception) => {
+                Ending::Throws(Thrown { exception, message: seen.message })
+            }
             Outcome::CutOff { script, call } => Ending::CutOff { script, call },
             Outcome::Fault(kind, site) => Ending::Faults {
                 fault: Fault { kind, location: self.program.location(site) },

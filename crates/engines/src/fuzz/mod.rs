@@ -4,6 +4,7 @@
 mod buffers;
 mod descent;
 mod numbers;
+mod objects;
 mod operands;
 mod process;
 mod sequences;
@@ -20,7 +21,6 @@ use fastrand::Rng;
 use crate::coverage::{Novelty, Seen};
 use crate::lab::{Lab, QUICK_STEPS, Trial};
 use crate::searcher::{Prospect, Searcher, first_run};
-pub use sequences::{insert_calls, remove_call};
 
 use descent::Targets;
 use numbers::Dictionary;
@@ -104,7 +104,11 @@ impl Mutator<'_, '_> {
         for _ in 0..TRIES {
             let choice = self.rng.u8(..100);
             let is_program = case.process.is_some();
+            // An object of a class has no bytes to change, so calls take a larger share.
+            let has_objects = self.lab.program.unit().cxx.is_some() && self.has_objects(case);
+            let choice = if has_objects && self.rng.u8(..4) == 0 { 99 } else { choice };
             let changed = match choice {
+                91.. if has_objects => self.change_objects(case),
                 // A command line has no use for other pointers or calls, and few numbers.
                 0..20 | 72..81 | 86.. if is_program => self.change_process(case),
                 0..32 => self.change_number(case),
@@ -269,7 +273,8 @@ impl Fuzzer {
             let trial = self.try_case(lab, &mut case, QUICK_STEPS);
             if self.corpus.is_empty()
                 && trial.run.outcome != Outcome::Invalid
-                && case.calls.len() == 1
+                && case.calls.last().is_some_and(|call| call.function == self.entry)
+                && (case.calls.len() == 1 || lab.program.unit().cxx.is_some())
             {
                 self.keep(lab, &case, &trial);
             }

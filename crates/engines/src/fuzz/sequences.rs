@@ -4,7 +4,7 @@
 //! this one, and a handle that it made or used is passed on. Since those inputs are sequences too,
 //! long ones arise from short ones that each did something new.
 
-use chaski_exec::input::Copier;
+use chaski_exec::input::{Copier, insert_calls, remove_call, renumber_results};
 use chaski_model::case::{Call, Form, ObjectId, Pointer, Source, TestCase};
 use chaski_model::types::RecordId;
 use chaski_model::unit::FunctionId;
@@ -12,7 +12,7 @@ use chaski_model::unit::FunctionId;
 use super::{Mutator, pick};
 use crate::catalogue::{handle_type, holder_type};
 
-const MAX_CALLS: usize = 12;
+pub(super) const MAX_CALLS: usize = 12;
 
 impl<'m> Mutator<'m, '_> {
     pub(super) fn change_sequence(&mut self, case: &mut TestCase) -> Option<()> {
@@ -68,7 +68,7 @@ impl<'m> Mutator<'m, '_> {
         handles
     }
 
-    fn example(&mut self, function: FunctionId) -> Option<&'m TestCase> {
+    pub(super) fn example(&mut self, function: FunctionId) -> Option<&'m TestCase> {
         pick(self.rng, &self.lab.standings.examples[function]).map(|example| &**example)
     }
 
@@ -165,7 +165,7 @@ impl<'m> Mutator<'m, '_> {
     }
 
     /// A call with the plain arguments of an example, if there is one.
-    fn call_of(&mut self, case: &mut TestCase, function: FunctionId) -> Call {
+    pub(super) fn call_of(&mut self, case: &mut TestCase, function: FunctionId) -> Call {
         let Some((example, call)) =
             self.example(function).and_then(|example| Some((example, example.calls.last()?)))
         else {
@@ -226,33 +226,8 @@ impl<'m> Mutator<'m, '_> {
     }
 }
 
-/// Removes a call, unless a later one takes its result.
-pub fn remove_call(case: &mut TestCase, position: usize) -> Option<()> {
-    let result = Some(Pointer::Result { call: position as u32 });
-    let mut arguments = case.calls.iter().flat_map(|call| &call.arguments);
-    arguments.all(|argument| case.objects[*argument].pointer_at(0) != result).then_some(())?;
-    case.calls.remove(position);
-    renumber_results(case, position + 1, -1);
-    Some(())
-}
-
-pub fn insert_calls(case: &mut TestCase, position: usize, calls: Vec<Call>) {
-    renumber_results(case, position, calls.len() as i32);
-    case.calls.splice(position..position, calls);
-}
-
-fn renumber_results(case: &mut TestCase, from: usize, shift: i32) {
-    for (_, pointer) in case.objects.iter_mut().flat_map(|object| &mut object.pointers) {
-        if let Pointer::Result { call } = pointer
-            && *call as usize >= from
-        {
-            *call = call.wrapping_add_signed(shift);
-        }
-    }
-}
-
 /// Puts all the calls of `example` first, with the stubs and globals that they rely on.
-fn prepend(case: &mut TestCase, example: &TestCase) {
+pub(super) fn prepend(case: &mut TestCase, example: &TestCase) {
     renumber_results(case, 0, example.calls.len() as i32);
     let is_new_stub = |source: &Source| {
         !matches!(source, Source::Callback { .. })

@@ -9,20 +9,17 @@ use chaski_ir::{FuncId, Module};
 use chaski_model::IndexVec;
 use chaski_model::findings::Stats;
 use chaski_model::objective::{Cause, ObjectiveId, Status};
-use chaski_model::proof::{Proof, Property};
+use chaski_model::proof::Property;
 use chaski_model::unit::Unit;
-use rustc_hash::FxHashMap;
 
 use super::deduce::Attempts;
-use super::{Prover, is_improvable, proof_of};
+use super::{Proofs, Prover, is_improvable, proof_of};
 use crate::ranges::Event;
 use crate::solving::{Allowance, Desk};
 use crate::{Budget, Settings, parallel};
 
 /// What one function gets before the next has its turn.
 const STEPS_PER_TURN: u64 = 12_000_000;
-
-type Proofs = FxHashMap<(FuncId, Event), Proof>;
 
 /// Marks each objective uncoverable or unknown. Of `settings`, it heeds the entries, the budget,
 /// the jobs, the solver and `cancel`, and it spends no effort on the `replayed` labels. `module` may
@@ -48,9 +45,7 @@ pub fn objectives(
         });
         let found;
         (found, stats, is_done) = campaign(&prover, open.collect(), settings, start);
-        proofs.extend(
-            found.into_iter().filter_map(|((_, event), proof)| Some((event.label()?, proof))),
-        );
+        proofs.extend(prover.of_labels(&found));
     }
     let statuses = unit.objectives.iter().map(|objective| {
         let proof = proof_of(unit, objective, |label| proofs.get(&label));

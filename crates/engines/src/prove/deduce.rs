@@ -283,7 +283,7 @@ impl Turn<'_, '_> {
         if self.strategy == Strategy::Callers {
             reason += &format!(
                 ", in any call of `{}`",
-                self.prover.world.module.functions[function].name
+                chaski_ir::mangling::readable(&self.prover.world.module.functions[function].name)
             );
         }
         self.prover.proof(

@@ -27,12 +27,16 @@ use crate::encode::{Encoding, Plan};
 use crate::flow::World;
 use crate::ranges::{Analysis, Event, Mode, Obstacle, ObstacleKind};
 
+type Proofs = rustc_hash::FxHashMap<(FuncId, Event), Proof>;
+
 pub(crate) struct Prover<'m> {
     pub world: World<'m>,
     /// Each takes more for granted than those before it, and a proof uses the first that will do.
     analyses: Vec<Analysis>,
     /// Those that the IR of each known function holds, and no other code.
     labels: BTreeMap<FuncId, Vec<LabelId>>,
+    /// The labels that several functions hold, as the instances of a template do, with all of those.
+    shared: BTreeMap<LabelId, Vec<FuncId>>,
     wording: reasons::Wording,
 }
 
@@ -60,6 +64,20 @@ fn failures_of_preconditions(unit: &Unit) -> impl Iterator<Item = (LabelId, Proo
         assumptions: vec![precondition.clone()],
     };
     unit.caveats.ruled_out.iter().map(move |(label, precondition)| (*label, proof(precondition)))
+}
+
+fn shared_labels(module: &Module) -> BTreeMap<LabelId, Vec<FuncId>> {
+    let mut holders = BTreeMap::<_, Vec<_>>::new();
+    for (id, function) in module.functions.iter_enumerated() {
+        for instruction in function.blocks.iter().flat_map(|block| &block.instructions) {
+            if let Kind::Label { label, .. } = instruction.kind {
+                let all = holders.entry(label).or_default();
+                all.extend((all.last() != Some(&id)).then_some(id));
+            }
+        }
+    }
+    holders.retain(|_, all| all.len() > 1);
+    holders
 }
 
 impl<'m> Prover<'m> {
@@ -94,6 +112,7 @@ impl<'m> Prover<'m> {
         Some(Self {
             analyses: analyses.into_iter().collect::<Option<_>>()?,
             labels,
+            shared: shared_labels(module),
             wording: reasons::Wording::new(unit),
             world,
         })
@@ -139,11 +158,52 @@ impl<'m> Prover<'m> {
     /// All that needs no solver.
     pub fn cheap_proofs(&self) -> BTreeMap<LabelId, Proof> {
         let labels = self.labels.iter().flat_map(|(id, labels)| labels.iter().map(|it| (*id, *it)));
-        let proofs = labels
-            .filter_map(|(id, label)| Some((label, self.by_ranges(id, Event::Label(label))?)));
+        let proofs = labels.filter_map(|(id, label)| {
+            Some((
+                label,
+                self.everywhere(label, self.by_ranges(id, Event::Label(label))?, |_| None)?,
+            ))
+        });
         // A proof that assumes less comes later, and so prevails.
         let unit = self.world.unit;
         failures_of_preconditions(unit).chain(proofs).chain(constant_proofs(unit)).collect()
+    }
+
+    /// A proof for one function counts only if the label is dead in all that hold it, by ranges or by
+    /// what has been `found`. It then assumes all that they do.
+    fn everywhere(
+        &self,
+        label: LabelId,
+        mut proof: Proof,
+        found: impl Fn(FuncId) -> Option<Proof>,
+    ) -> Option<Proof> {
+        for &id in self.shared.get(&label).into_iter().flatten() {
+            self.labels.get(&id)?;
+            let other = found(id).or_else(|| self.by_ranges(id, Event::Label(label)))?;
+            let assumptions = std::collections::BTreeSet::from_iter(
+                proof.assumptions.iter().chain(&other.assumptions).cloned(),
+            );
+            let method = proof.method.max(other.method);
+            let main = if other.behind_fault.is_some() { other } else { proof };
+            proof = Proof { method, assumptions: assumptions.into_iter().collect(), ..main };
+        }
+        Some(proof)
+    }
+
+    /// The proofs of labels among those that a solver has found.
+    fn of_labels(&self, found: &Proofs) -> Vec<(LabelId, Proof)> {
+        let in_order = BTreeMap::from_iter(
+            found.iter().filter_map(|((id, event), proof)| Some(((event.label()?, *id), proof))),
+        );
+        let proofs = in_order.into_iter().filter_map(|((label, _), proof)| {
+            Some((
+                label,
+                self.everywhere(label, proof.clone(), |id| {
+                    found.get(&(id, Event::Label(label))).cloned()
+                })?,
+            ))
+        });
+        proofs.collect()
     }
 
     /// The analyses that a proof of this event may use. That a fault does not happen is never

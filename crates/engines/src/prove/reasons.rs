@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use chaski_ir::{BlockId, FuncId, Kind, Position};
+use chaski_ir::{BlockId, FuncId, Kind, Position, mangling};
 use chaski_model::fault::Fault;
 use chaski_model::objective::{LabelId, Location, ObjectiveId};
 use chaski_model::proof::{Method, Proof};
@@ -189,7 +189,7 @@ impl Prover<'_> {
         event: Event,
         obstacle: Option<Obstacle>,
     ) -> String {
-        let name = &self.world.module.functions[function].name;
+        let name = mangling::readable(&self.world.module.functions[function].name);
         let Some(obstacle) = obstacle else {
             return "the ranges of the values here rule it out".into();
         };
@@ -231,7 +231,7 @@ impl Prover<'_> {
             ObstacleKind::NoReturn(callee, position) => {
                 format!(
                     "`{}` never returns on line {}",
-                    self.world.module.functions[callee].name,
+                    mangling::readable(&self.world.module.functions[callee].name),
                     line(position)
                 )
             }

@@ -34,6 +34,13 @@ pub fn proof_of<'p>(
             }
         }
     };
+    let is_template =
+        unit.cxx.as_ref().is_some_and(|it| it.templated.contains(&objective.function));
+    let reason = if is_template && !blockers.is_empty() {
+        reason + ", in the instantiations seen"
+    } else {
+        reason
+    };
     let mut assumptions = Vec::from_iter(blockers.iter().flat_map(|it| it.1.assumptions.clone()));
     assumptions.sort();
     assumptions.dedup();

@@ -112,8 +112,15 @@ impl Scheduler<'_> {
                 self.add_station(function, purpose, engine, delay, inbox.clone());
             }
         }
-        // It makes plain calls, and knows nothing of files.
-        let suits = purpose != Purpose::Partner && self.only_program().is_none();
+        // It makes plain calls, and knows nothing of files or of the objects of C++.
+        let unit = self.program.unit();
+        let is_built = |ty| {
+            unit.class_behind(ty).is_some()
+                || unit.mirror(unit.types.pointee(ty).unwrap_or(ty)).is_some()
+        };
+        let suits = purpose != Purpose::Partner
+            && self.only_program().is_none()
+            && !unit.functions[function].parameters.iter().any(|it| is_built(it.ty));
         if self.settings.engines.contains(&Engine::Constraint) && suits {
             self.add_station(
                 function,

@@ -142,6 +142,15 @@ impl Shapes {
     ) -> Option<()> {
         let types = self.types();
         let (role, name) = self.role(case, object, leaf);
+        if self.unit.class_behind(leaf.ty).is_some() {
+            let is_optional = usage == Usage::Compared && !role.is_nonnull();
+            let null = |case: &mut TestCase| {
+                case.objects[object].set_pointer(leaf.offset(), Some(Pointer::Null))
+            };
+            return self
+                .make_object(case, object, None)
+                .or_else(|| is_optional.then(|| null(case)));
+        }
         let declared = role.pointee.or(types.pointee(leaf.ty))?;
         let pointee = match usage {
             Usage::Cast(ty) if types[ty].size > types[declared].size => ty,

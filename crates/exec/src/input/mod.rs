@@ -2,6 +2,8 @@
 //! asks for more than it has.
 
 mod build;
+mod calls;
+mod classes;
 mod layout;
 mod lengths;
 mod names;
@@ -18,6 +20,8 @@ use chaski_model::case::{ObjectId, Presence, ScriptId, Source};
 use chaski_model::types::{RecordId, TypeId, Types};
 use chaski_model::unit::{FunctionId, Unit};
 
+pub use calls::{insert_calls, remove_call, renumber_results};
+pub(crate) use classes::Makers;
 pub use layout::{Leaf, LeafKind};
 pub use lengths::{Length, Pair};
 pub use roles::{Output, Role, Span};
@@ -103,6 +107,7 @@ pub struct Shapes {
     /// The roles of the parameters of each function type.
     callbacks: IndexVec<TypeId, OnceLock<Vec<Role>>>,
     is_private: IndexVec<RecordId, bool>,
+    pub(crate) makers: Makers,
 }
 
 impl Shapes {
@@ -112,6 +117,7 @@ impl Shapes {
             parameters: unit.functions.iter().map(|_| OnceLock::new()).collect(),
             callbacks: unit.types.types.iter().map(|_| OnceLock::new()).collect(),
             is_private: trust::private_records(&unit),
+            makers: Makers::default(),
             unit,
         }
     }

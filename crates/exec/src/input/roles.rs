@@ -1,6 +1,7 @@
 //! Guesses what each pointer is for: a string, a buffer with a length, or whatever the code makes of it.
 
 use chaski_model::case::Source;
+use chaski_model::cxx::{Mirror, Passing};
 use chaski_model::findings::Guess;
 use chaski_model::hints::{self, PointerReach};
 use chaski_model::types::{RecordId, TypeId, TypeKind, Types};
@@ -179,6 +180,15 @@ fn apply_hints(
 
 pub(super) fn of_fields(unit: &Unit, id: RecordId) -> Vec<Role> {
     let record = &unit.types.records[id];
+    if let Some(mirror) = unit.cxx.as_ref().and_then(|cxx| cxx.mirrors.get(&id)) {
+        let mut roles = vec![Role::default(); record.fields.len()];
+        if let (Mirror::String | Mirror::Container { .. }, [_, size]) = (mirror, &record.fields[..])
+        {
+            let length = Sibling { distance: (size.bit_offset / 8) as i32, ty: size.ty };
+            roles[0] = Role { span: Span::Paired(length), nullable: Some(false), pointee: None };
+        }
+        return roles;
+    }
     let members = record.fields.iter().map(|field| Member {
         // Neither a bit-field nor another member of a union can be a length.
         name: if field.bit_width.is_some() || record.is_union { "_" } else { &field.name },
@@ -193,9 +203,13 @@ pub(super) fn of_fields(unit: &Unit, id: RecordId) -> Vec<Role> {
 
 fn of_parameters(unit: &Unit, id: FunctionId) -> Vec<Role> {
     let (types, parameters) = (&unit.types, &unit.functions[id].parameters);
+    // A reference is no buffer, whatever stands beside it.
+    let is_reference = |place: i32| {
+        unit.callable(id).is_some_and(|it| it.passing[place as usize] != Passing::Direct)
+    };
     let members = (0..).zip(parameters).map(|(place, parameter)| Member {
         name: &parameter.name,
-        ty: parameter.ty,
+        ty: if is_reference(place) { unit.character } else { parameter.ty },
         place,
     });
     let members: Vec<Member> = members.collect();
@@ -316,6 +330,9 @@ impl Shapes {
             let (&TypeKind::Record(id), Some(owner)) = (&types[ty].kind, &types[ty].name) else {
                 continue;
             };
+            if self.unit.mirror(ty).is_some() {
+                continue;
+            }
             let record = &types.records[id];
             for (field, role) in record.fields.iter().zip(of_fields(&self.unit, id)) {
                 let name_at = |distance: i32| {

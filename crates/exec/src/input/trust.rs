@@ -14,10 +14,6 @@ use super::{LeafKind, Pair, PointerSlot, Role, Shapes, Span};
 /// Calls that stand for inputs, by the convention of the verification competitions.
 const INPUT_PREFIX: &str = "__VERIFIER_nondet_";
 
-fn is_header(unit: &Unit) -> bool {
-    unit.source.extension().is_some_and(|extension| extension == "h")
-}
-
 /// The record behind any number of pointers and arrays.
 fn innermost_record(types: &Types, mut ty: TypeId) -> Option<RecordId> {
     loop {
@@ -36,7 +32,7 @@ pub(super) fn private_records(unit: &Unit) -> IndexVec<RecordId, bool> {
     let mut is_private: IndexVec<RecordId, bool> = types
         .records
         .iter()
-        .map(|record| record.home == Home::Source && !is_header(unit))
+        .map(|record| record.home == Home::Source && !unit.is_header())
         .collect();
     let public =
         || unit.functions.iter().filter(|function| function.is_defined && !function.is_static);
@@ -66,7 +62,7 @@ impl Shapes {
         let function = &self.unit.functions[function];
         !function.is_static
             || function.home != Home::Source
-            || is_header(&self.unit) && !self.has_external_functions()
+            || self.unit.is_header() && !self.has_external_functions()
     }
 
     fn has_external_functions(&self) -> bool {
@@ -100,6 +96,9 @@ impl Shapes {
     pub fn is_documented(&self, case: &TestCase) -> bool {
         let types = self.types();
         let is_plain = |(id, object): (ObjectId, &Object)| {
+            if self.unit.mirror(object.element).is_some() {
+                return self.has_named_enums(object);
+            }
             let is_blank = object.pointers.is_empty() && object.bytes.iter().all(|byte| *byte == 0);
             let is_record = innermost_record(types, object.element).is_some()
                 && types.pointee(object.element).is_none();
@@ -149,7 +148,8 @@ impl Shapes {
         let mut arguments = self.parameter_roles(call.function).iter().zip(&call.arguments);
         arguments.all(|(role, argument)| {
             let value = &case.objects[*argument];
-            let Some(Pointer::Object { object, .. }) = value.pointer_at(0) else { return true };
+            let pointer = value.pointer_at(0).filter(|_| self.unit.mirror(value.element).is_none());
+            let Some(Pointer::Object { object, .. }) = pointer else { return true };
             let target = &case.objects[object];
             let declared = role.pointee.or(types.pointee(value.element));
             match role.span {
@@ -227,6 +227,19 @@ impl Shapes {
             .all(|call| self.parameter_roles(call.function).iter().zip(&call.arguments).all(suits))
             && self.pairs(case).into_iter().all(has_its_size)
             && case.objects.iter().all(|object| self.has_valid_booleans(object))
+            && !self.shares_a_mirror(case)
+    }
+
+    /// A thunk makes a value of its own for each argument, and so would hide that two are one.
+    fn shares_a_mirror(&self, case: &TestCase) -> bool {
+        let is_mirror = |pointer| matches!(pointer, Some(Pointer::Object { object, .. }) if self.unit.mirror(case.objects[object].element).is_some());
+        self.unit.cxx.is_some()
+            && case.calls.iter().any(|call| {
+                let pointers =
+                    Vec::from_iter(call.arguments.iter().map(|it| case.objects[*it].pointer_at(0)));
+                (1..pointers.len())
+                    .any(|at| is_mirror(pointers[at]) && pointers[..at].contains(&pointers[at]))
+            })
     }
 }
 

@@ -22,7 +22,8 @@ const SIGNS: &str = "stdin stderr getchar getchar_unlocked gets scanf __isoc99_s
 pub fn hosted_models(unit: &Unit, module: &Module) -> Vec<&'static str> {
     let undefined = module.undefined_symbols();
     let has_sign = |name: &&str| is_hosted(name) || SIGNS.split_whitespace().any(|it| it == *name);
-    let main = unit.function_named("main").map(|id| &unit.functions[id]);
+    let main = unit.function_named("main").filter(|_| unit.cxx.is_none());
+    let main = main.map(|id| &unit.functions[id]);
     let is_command = main.is_some_and(|main| {
         main.is_defined
             && has_standard_form(&unit.types, main)

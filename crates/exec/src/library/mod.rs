@@ -4,6 +4,7 @@
 //! name before its first `(`, `[` or `=`; one that starts with a macro in capitals defines that
 //! macro's first argument. A file needs the files that it `#include`s.
 
+pub(crate) mod cxx;
 mod host;
 pub(crate) mod hosting;
 
@@ -11,6 +12,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use cxx::cxx_source_for;
 pub use host::{Pure, format_float, parse_float, pure};
 pub use hosting::hosted_models;
 

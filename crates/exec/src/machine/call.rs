@@ -10,6 +10,7 @@ use super::access::BYTES_PER_FUEL;
 use super::{Frame, Mode, State, Step, Stop, fault, stop};
 use crate::code::{Site, transfer};
 use crate::input::Usage;
+use crate::library::cxx::{is_cxx_symbol, lacking};
 use crate::memory::Region;
 use crate::program::Callee;
 use crate::trace::Shadow;
@@ -72,6 +73,11 @@ impl State<'_> {
                     }
                     Callee::Stub(declaration) if self.mode != Mode::WholeProgram => {
                         self.prepare_stub(*declaration, case)?
+                    }
+                    Callee::Missing if is_cxx_symbol(&program.module.functions[function].name) => {
+                        return stop(Stop::Unsupported(lacking(
+                            &program.module.functions[function].name,
+                        )));
                     }
                     Callee::Missing if self.mode != Mode::WholeProgram => {
                         self.answer_with_zeros(shadow);
@@ -196,6 +202,7 @@ impl State<'_> {
             self.leave(shadow)?;
         }
         self.pop_stack(stack_mark as usize);
+        self.unwinding.attempts.retain(|attempt| *attempt < depth as usize);
         Ok(site + 1)
     }
 

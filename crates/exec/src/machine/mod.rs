@@ -5,23 +5,27 @@ mod call;
 mod environment;
 mod files;
 mod narrow;
+mod objects;
 mod outputs;
 mod pointers;
 mod primitive;
 mod process;
 mod setup;
 mod step;
+mod unwinding;
 
 use std::cell::Cell;
 
 use chaski_ir::FuncId;
 use chaski_model::IndexVec;
 use chaski_model::case::{ObjectId, ScriptId};
+use chaski_model::cxx::Thrown;
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
 
 pub(crate) use environment::Environment;
 pub(crate) use files::{DIRECTORY, USUAL_FILE};
+pub(crate) use objects::Epilogue;
 pub(crate) use primitive::Primitive;
 
 use crate::Program;
@@ -37,6 +41,8 @@ pub(crate) enum Stop {
     /// It exited in a way that runs no destructor.
     Quit(i32),
     Aborted,
+    /// An exception has left a call of the test case.
+    Threw(Thrown),
     Fault(FaultKind),
     Unsupported(String),
     /// It can be resumed with more.
@@ -121,9 +127,13 @@ pub(crate) struct State<'p> {
     pub overrun_input: Cell<Option<ObjectId>>,
     /// The address of each object of the test case.
     pub inputs: IndexVec<ObjectId, u64>,
+    /// Room for the addresses of a call's arguments, so that a run need not allocate it.
+    arguments: Vec<u64>,
     /// The address of each finished call's result.
     pub results: Vec<u64>,
     pub environment: Environment,
+    pub objects: objects::Objects,
+    unwinding: unwinding::Unwinding,
 }
 
 impl<'p> State<'p> {
@@ -147,8 +157,11 @@ impl<'p> State<'p> {
             blanks_outputs: false,
             overrun_input: Cell::new(None),
             inputs: IndexVec::new(),
+            arguments: Vec::new(),
             results: Vec::new(),
             environment: Environment::default(),
+            objects: Default::default(),
+            unwinding: Default::default(),
         }
     }
 
@@ -166,6 +179,8 @@ impl<'p> State<'p> {
         self.inputs.clear();
         self.results.clear();
         self.environment.reset();
+        self.objects.reset();
+        self.unwinding.thrown = None;
     }
 
     /// Forgets the calls in progress, and leaves their memory as it is.
@@ -175,6 +190,7 @@ impl<'p> State<'p> {
         }
         self.saved_registers.clear();
         self.stack.clear();
+        self.unwinding.attempts.clear();
         self.context = 0;
     }
 

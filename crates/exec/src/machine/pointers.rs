@@ -67,7 +67,9 @@ impl State<'_> {
         let usage = if is_equality { Usage::Compared } else { Usage::Dereferenced };
         self.decide(a, usage)?;
         self.decide(b, usage)?;
-        if !is_equality && !same_object(a, b) && a >> 32 != 0 && b >> 32 != 0 {
+        // A string of C++ asks whether its argument lies within it, and any order gives one answer.
+        let is_idle = || self.context != 0 && self.program.unit().cxx.is_some();
+        if !is_equality && !same_object(a, b) && a >> 32 != 0 && b >> 32 != 0 && !is_idle() {
             let (low, high) = if compute.operator == Operator::Sub { (b, a) } else { (a, b) };
             self.order_strangers(low, high, case)?;
         }

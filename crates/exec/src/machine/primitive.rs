@@ -44,6 +44,12 @@ pub(crate) enum Primitive {
     ParseFloat { bits: u8 },
     SetJump,
     LongJump,
+    Attempt,
+    HasThrown,
+    Raise,
+    Caught,
+    PlaceVariable,
+    Destroyed,
     Process(Service),
 }
 
@@ -62,6 +68,12 @@ impl Primitive {
             "__chaski_overlap" => Self::Fault(FaultKind::OverlappingCopy),
             "__chaski_unsupported" => Self::Unsupported,
             "__chaski_answer" => Self::Answer,
+            "__chaski_attempt" => Self::Attempt,
+            "__chaski_has_thrown" => Self::HasThrown,
+            "__chaski_raise" => Self::Raise,
+            "__chaski_caught" => Self::Caught,
+            "__chaski_place_variable" => Self::PlaceVariable,
+            "__chaski_destroyed" => Self::Destroyed,
             "__chaski_stream" => Self::Stream,
             "__chaski_stream_get" => Self::StreamGet,
             "__chaski_stream_put" => Self::StreamPut,
@@ -136,6 +148,21 @@ impl State<'_> {
                     library::parse_float(self.read_bytes(a, b, case)?, bits);
                 self.write_bytes(c, &u32::from(out_of_range).to_le_bytes(), case, shadow)?;
                 value
+            }
+            Primitive::Attempt => {
+                self.attempt();
+                a.into()
+            }
+            Primitive::HasThrown => self.has_thrown().into(),
+            Primitive::Raise => return self.raise(shadow),
+            Primitive::Caught => {
+                self.note_caught(a as i32, b, case);
+                0
+            }
+            Primitive::PlaceVariable => self.place_variable(a, b, shadow)?.into(),
+            Primitive::Destroyed => {
+                self.note_destroyed(a, case);
+                0
             }
             Primitive::SetJump => {
                 let point = self.jump_point(site).map(u32::to_le_bytes);
@@ -215,6 +242,8 @@ impl State<'_> {
         match slot.region {
             Region::Heap if !same_object(slot.base, address) => fault(FaultKind::DoubleFree),
             Region::Heap | Region::Input(_) if !slot.is_alive => fault(FaultKind::DoubleFree),
+            // The code wants to own an object, which the test should have made with `new`.
+            _ if self.objects.is_variable(slot.base) => stop(Stop::Invalid),
             _ if slot.base != address => fault(FaultKind::InvalidFree),
             Region::Heap => Ok(slot.size.into()),
             Region::Input(object) => match &case.objects[object] {

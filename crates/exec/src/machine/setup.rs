@@ -2,6 +2,7 @@
 
 use chaski_model::case::{Call, Form, ObjectId, Pointer, Source, TestCase};
 use chaski_model::types::TypeId;
+use chaski_model::unit::FunctionId;
 
 use super::access::BYTES_PER_FUEL;
 use super::{Mode, State, Step, Stop, stop};
@@ -45,22 +46,27 @@ impl State<'_> {
             }
             _ => return stop(Stop::Invalid),
         }
-        for call in &case.calls {
+        let ended = case.calls.iter().try_for_each(|call| {
             let result = self.begin_call(call, case, shadow)?;
-            self.finish_call(case, tracer, shadow)?;
-            self.results.push(result);
+            self.finish_call(case, tracer, shadow).map(|()| self.results.push(result))
+        });
+        if self.program.unit().cxx.is_some() {
+            self.wind_up(ended, case, tracer, shadow)
+        } else {
+            ended
         }
-        Ok(())
     }
 
-    fn finish_call(
+    pub(super) fn finish_call(
         &mut self,
         case: &TestCase,
         tracer: &mut impl Tracer,
         shadow: &mut impl Shadow,
     ) -> Step {
         match self.execute(case, tracer, shadow) {
-            Stop::Returned => Ok(()),
+            Stop::Returned => {
+                self.unwinding.thrown.take().map_or(Ok(()), |it| stop(Stop::Threw(it)))
+            }
             reason => stop(reason),
         }
     }
@@ -154,17 +160,38 @@ impl State<'_> {
     ) -> Step<u64> {
         let unit = self.program.unit();
         let function = &unit.functions[call.function];
-        let Some(thunk) = self.program.thunk(call.function) else { return stop(Stop::Invalid) };
-        let word = self.memory.pointer_size.bytes();
-        let table = self.memory.allocate(word * call.arguments.len() as u64, 8, Region::Heap);
-        shadow.clear_memory(self.memory.extent(table));
-        for (position, &argument) in (0..).zip(&call.arguments) {
-            self.hand_over_handle(argument, case, shadow)?;
-            let address = &self.inputs[argument].to_le_bytes()[..word as usize];
-            self.memory.write_bytes(table + word * position, address);
+        for (position, &argument) in call.arguments.iter().enumerate() {
+            match unit.class_behind(case.objects[argument].element) {
+                Some(class) => self.hand_over_object((call, position), class, case, shadow)?,
+                None => self.hand_over_handle(argument, case, shadow)?,
+            }
         }
         if function.variadic {
             self.place_variadic(&call.arguments[function.parameters.len()..], case, shadow)?;
+        }
+        let mut arguments = std::mem::take(&mut self.arguments);
+        arguments.splice(.., call.arguments.iter().map(|argument| self.inputs[*argument]));
+        let result = self.enter_thunk(call.function, &arguments, shadow);
+        self.arguments = arguments;
+        result
+    }
+
+    /// `arguments` are the addresses of their values.
+    pub(super) fn enter_thunk(
+        &mut self,
+        id: FunctionId,
+        arguments: &[u64],
+        shadow: &mut dyn Shadow,
+    ) -> Step<u64> {
+        let unit = self.program.unit();
+        let function = &unit.functions[id];
+        let Some(thunk) = self.program.thunk(id) else { return stop(Stop::Invalid) };
+        let word = self.memory.pointer_size.bytes();
+        let table = self.memory.allocate(word * arguments.len() as u64, 8, Region::Heap);
+        shadow.clear_memory(self.memory.extent(table));
+        for (position, address) in (0..).zip(arguments) {
+            self.memory
+                .write_bytes(table + word * position, &address.to_le_bytes()[..word as usize]);
         }
         let result_type = &unit.types[function.result];
         let result = self.memory.allocate(result_type.size, result_type.align, Region::Heap);

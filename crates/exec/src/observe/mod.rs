@@ -4,6 +4,8 @@
 //! depends on an address, on uninitialised memory or on the last bits of a maths function.
 
 mod build_marks;
+mod literals;
+mod observers;
 mod process;
 mod roots;
 mod values;
@@ -18,6 +20,7 @@ use chaski_model::types::TypeKind;
 use rustc_hash::FxBuildHasher;
 
 use self::roots::Inspector;
+use crate::machine::Epilogue;
 use crate::memory::Variation;
 use crate::runner::{Outcome, Runner};
 
@@ -37,6 +40,8 @@ pub struct Observation {
     pub checks: Vec<Check>,
     pub stub_calls: Vec<(ScriptId, u32)>,
     pub printed: Option<Vec<u8>>,
+    /// That of the exception, if the run ends in one.
+    pub message: Option<Vec<u8>>,
 }
 
 impl Runner<'_> {
@@ -66,6 +71,10 @@ impl Runner<'_> {
         usual.printed.take_if(|printed| {
             Some(&*printed) != other.printed.as_ref() || varies_by_build(printed)
         });
+        usual.message.take_if(|it| Some(&*it) != other.message.as_ref() || varies_by_build(it));
+        if self.state.program.unit().cxx.is_some() && usual.outcome.is_clean() {
+            self.observe_objects(case, max_steps, &mut usual)?;
+        }
         Some(usual)
     }
 
@@ -93,9 +102,10 @@ impl Runner<'_> {
     ) -> Observation {
         let mut preparation = case.clone();
         preparation.calls.pop();
-        self.replay(&preparation, max_steps, variation);
+        let epilogue = Epilogue { observers: Vec::new(), keeps_objects: true };
+        self.replay_with(&epilogue, &preparation, max_steps, variation);
         let earlier = self.state.memory.clone();
-        let outcome = self.replay(case, max_steps, variation).outcome;
+        let outcome = self.replay_with(&epilogue, case, max_steps, variation);
         let state = &self.state;
         let mut labels = state.labels.clone();
         labels.sort_unstable();
@@ -107,6 +117,7 @@ impl Runner<'_> {
         };
         let printed = &state.environment.streams[1].bytes;
         Observation {
+            message: self.message.clone().filter(|_| matches!(outcome, Outcome::Threw(_))),
             outcome,
             labels,
             checks,

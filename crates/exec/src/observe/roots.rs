@@ -2,6 +2,7 @@
 
 use chaski_ir::Symbol;
 use chaski_model::case::{Form, ObjectId, Pointer, Source, TestCase};
+use chaski_model::cxx::{Passing, Syntax};
 use chaski_model::test::{Check, Expected, Place, Root};
 use chaski_model::types::{Home, Types};
 use chaski_model::unit::GlobalId;
@@ -125,13 +126,25 @@ impl<'a, 'p> Inspector<'a, 'p> {
         for position in 0..self.state.results.len() as u32 {
             self.after_call = position;
             let spot = self.result(position, Baseline::Nothing);
-            if position as usize + 1 == self.case.calls.len() {
+            let unit = self.state.program.unit();
+            let passing = unit
+                .callable(self.case.calls[position as usize].function)
+                .map(|it| (it.result, &it.syntax));
+            let is_never_null = matches!(
+                passing,
+                Some((Passing::Value | Passing::Reference, _) | (_, Syntax::Constructor(_)))
+            );
+            if is_never_null {
+                continue;
+            } else if position as usize + 1 == self.case.calls.len()
+                && unit.class_behind(spot.ty).is_none()
+            {
                 self.value(&spot);
             } else if self.types.pointee(spot.ty).is_some() {
                 // What it pointed to may have changed since.
                 let is_null = self.state.pointer_at(spot.address) == 0;
                 self.check(&spot, if is_null { Expected::Null } else { Expected::NotNull });
-            } else if self.types.record(spot.ty).is_none() {
+            } else if self.types.record(spot.ty).is_none() || unit.mirror(spot.ty).is_some() {
                 self.value(&spot);
             }
         }
@@ -166,9 +179,22 @@ impl<'a, 'p> Inspector<'a, 'p> {
             {
                 continue;
             }
+            // What a mirror points to is part of its value, and only the last call can have changed that.
+            if self.state.program.unit().mirror(object.element).is_some() {
+                let spot = Spot::root(Root::Object(id), object.element, address, Baseline::Nothing);
+                if is_given
+                    && !ty.is_const
+                    && baseline == Baseline::Earlier
+                    && self.checks.iter().all(|it| it.place.root != Root::Object(id))
+                {
+                    self.value(&spot);
+                }
+                continue;
+            }
             // A zero that the code stored in an output looks like no change.
             let is_output = is_given
-                && (object.count, object.form) == (1, Form::Growing)
+                && object.count == 1
+                && (object.form == Form::Growing || self.state.program.unit().cxx.is_some())
                 && !ty.is_const
                 && ty.size > 1
                 && self.is_number(object.element);

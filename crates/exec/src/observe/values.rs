@@ -5,6 +5,7 @@ use chaski_model::scalar::signed;
 use chaski_model::test::{Check, Expected, Place, Root, Step};
 use chaski_model::types::{Field, Record, TypeId, TypeKind};
 
+use super::literals::literal;
 use super::roots::Inspector;
 use crate::machine::State;
 use crate::memory::{Memory, Region};
@@ -80,7 +81,11 @@ impl Inspector<'_, '_> {
         if self.checks.len() >= MAX_CANDIDATES {
             return;
         }
-        if let Some(record) = self.types.record(spot.ty) {
+        if self.state.program.unit().mirror(spot.ty).is_some() {
+            if let Some(literal) = literal(self.state, spot.ty, spot.address) {
+                self.check(spot, Expected::Literal(literal));
+            }
+        } else if let Some(record) = self.types.record(spot.ty) {
             self.record(spot, record);
         } else if let Some((element, count)) = self.types.elements(spot.ty) {
             self.row(spot, element, count);

@@ -150,6 +150,11 @@ impl Symbolic<'_> {
     ) {
         let (offset, place) = (leaf.offset(), state.inputs[id] + u64::from(leaf.offset()));
         let target = match case.objects[id].pointer_at(offset) {
+            // Other calls would leave another object.
+            Some(Pointer::Result { .. }) if self.program.unit().cxx.is_some() => {
+                self.path.is_exact = false;
+                return;
+            }
             None | Some(Pointer::Result { .. } | Pointer::Stored(_)) => return,
             Some(Pointer::Null) => self.terms.constant(ELSEWHERE, 64),
             Some(Pointer::Object { object, offset: distance })

@@ -7,10 +7,13 @@ use clang_sys::{CXCursor_CompoundLiteralExpr, CXCursor_FunctionDecl, CXCursor_Va
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::libclang::{Cursor, Parsed};
+use crate::preprocessed::Preprocessed;
 use crate::seams::ANSWER_PREFIX;
 use crate::syntax::{Span, walk};
 use crate::tokens;
-use crate::unit::add_names;
+use crate::unit::{
+    add_names, has_written_body, is_namespace, named_functions, project_declarations,
+};
 
 const ASSEMBLY: [&[u8]; 3] = [b"asm", b"__asm", b"__asm__"];
 
@@ -62,8 +65,13 @@ struct Declaration {
 }
 
 impl Mentions {
-    pub fn read(parsed: &Parsed, text: &[u8]) -> Self {
-        let declarations = split(parsed, text);
+    pub fn read(parsed: &Parsed, preprocessed: &Preprocessed) -> Self {
+        let text = &preprocessed.text[..];
+        let declarations = if preprocessed.is_cxx() {
+            split_cxx(parsed, preprocessed)
+        } else {
+            split(parsed, text)
+        };
         let mut this = Self { text: text.to_vec(), declarations, ..Self::default() };
         (0..this.declarations.len()).for_each(|at| this.scan(at, text));
         this.spread_instability();
@@ -237,6 +245,27 @@ fn split(parsed: &Parsed, text: &[u8]) -> Vec<Declaration> {
         }
     }
     declarations
+}
+
+/// Those of the project. A variable goes by its own name, which is how others mention it.
+fn split_cxx(parsed: &Parsed, text: &Preprocessed) -> Vec<Declaration> {
+    let functions = named_functions(parsed, |_| true).into_iter().map(|it| Declaration {
+        span: it.cursor.span(),
+        function: has_written_body(it.cursor, text).then(|| it.name.clone()),
+        names: [it.name].into(),
+        unstable: None,
+    });
+    let is_other = |it: &Cursor| {
+        !it.is_function()
+            && !it.is_class()
+            && (!is_namespace(*it) || it.children().iter().all(|it| !it.is_declaration()))
+    };
+    let others = project_declarations(parsed).into_iter().filter(is_other).map(|cursor| {
+        let mut names = BTreeSet::from([cursor.name()]);
+        add_names(cursor, &mut names);
+        Declaration { span: cursor.span(), names, ..Declaration::default() }
+    });
+    functions.chain(others).filter(|it| text.text.get(it.span.clone()).is_some()).collect()
 }
 
 fn is_constant_with_writable_literal(declaration: Cursor) -> bool {

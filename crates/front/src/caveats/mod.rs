@@ -1,5 +1,6 @@
 //! Gathers what the source says and the IR does not show, so that no proof overlooks it.
 
+mod cxx;
 mod dead;
 mod mentions;
 mod order;
@@ -26,6 +27,8 @@ use crate::wording::Describer;
 /// Reaching it is undefined, so what it cuts off is not dead code.
 const UNREACHABLE: &str = "__builtin_unreachable";
 
+const UNSEEN: &str = "code that only the compiler has seen";
+
 /// What the syntax shows. It is kept until the IR is there.
 pub struct Survey {
     caveats: Caveats,
@@ -36,6 +39,8 @@ pub struct Survey {
     examined: FxHashSet<String>,
     /// The flags let the compiler fuse or reorder arithmetic on floats.
     has_loose_floats: bool,
+    /// The symbols of `constexpr` functions, which have callers that the IR does not show.
+    evaluated_early: Vec<String>,
 }
 
 impl Survey {
@@ -48,10 +53,11 @@ impl Survey {
         let macros = &text.macros;
         Self {
             caveats: Caveats::default(),
-            mentions: Mentions::read(parsed, &text.text),
+            mentions: Mentions::read(parsed, text),
             evidence: Evidence::default(),
             never_returning: never_returning.map(|it| it.name.clone().into_bytes()).collect(),
             examined: FxHashSet::default(),
+            evaluated_early: Vec::new(),
             has_loose_floats: ["__FAST_MATH__", "__FMA__", "__FMA4__"]
                 .iter()
                 .any(|it| macros.is_defined(it))
@@ -95,6 +101,9 @@ impl Survey {
 
     /// Adds to the caveats of `unit`, which has those that the user's directions give.
     pub fn conclude(mut self, unit: &mut Unit, module: &Module, notes: &Notes) {
+        if unit.cxx.is_some() {
+            self.spread_to_instances(unit, module);
+        }
         let functions = unit.functions.iter().map(|it| (&*it.name, &*it.symbol));
         let pairs =
             Vec::from_iter(functions.chain(unit.globals.iter().map(|it| (&*it.name, &*it.symbol))));
@@ -115,6 +124,9 @@ impl Survey {
             if let Some(what) = self.obstacle(function, &name(&function.name), notes) {
                 self.caveats.opaque.entry(function.name.clone()).or_insert(what);
             }
+        }
+        if unit.cxx.is_some() {
+            self.heed_opaque_instances(unit);
         }
         let mut caveats = self.caveats;
         let mentions = self.mentions;
@@ -141,6 +153,7 @@ impl Survey {
         });
         caveats.exposed =
             exposed.map(str::to_owned).chain(caveats.interrupt_handlers.clone()).collect();
+        caveats.exposed.extend(self.evaluated_early);
         caveats.preconditions = std::mem::take(&mut unit.caveats.preconditions);
         unit.caveats = caveats;
     }
@@ -184,9 +197,7 @@ impl Survey {
             None if self.mentions.weakened.contains(name) && function.linkage != Linkage::Weak => {
                 "a definition that `#pragma weak` lets another replace"
             }
-            None if !self.examined.contains(&function.name) => {
-                "code that only the compiler has seen"
-            }
+            None if !self.examined.contains(&function.name) => UNSEEN,
             None => return None,
         };
         Some(what.to_owned())

@@ -1,5 +1,5 @@
 //! Branch coverage, as llvm-cov counts it: each condition is true and false as it is evaluated, and
-//! each way out of a `switch` is taken.
+//! each way out of a `switch` is taken. Beyond that, each `catch` is entered.
 
 use rustc_hash::FxHashSet;
 
@@ -32,6 +32,9 @@ impl Criterion for Branch {
                 }),
                 Kind::Switch if !with_default.contains(&id) => varying_test(id).map(|test| {
                     Goal::new(Subject::Expression(test), "matches no case", id, Event::Unmatched)
+                }),
+                Kind::Handler => node.children.first().map(|block| {
+                    Goal::new(Subject::Statement(id), "is entered", *block, Event::Entered)
                 }),
                 _ => None,
             });

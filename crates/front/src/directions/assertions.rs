@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chaski_ir::{Module, Origin};
 use chaski_model::objective::LabelId;
 use chaski_model::proof::Precondition;
-use clang_sys::CXCursor_FunctionDecl;
+
 use rustc_hash::FxHashMap;
 
 use super::failing::implied_truth;
@@ -19,6 +19,7 @@ use crate::preprocessed::Preprocessed;
 use crate::reading::{self, Reading};
 use crate::rewrite::Rewrite;
 use crate::syntax::{Body, Kind, NodeId, Span};
+use crate::unit::project_declarations;
 use crate::{Error, Source, Toolchain, clang, tokens};
 
 const FAULT: &str = "__chaski_assertion_failed";
@@ -206,9 +207,10 @@ pub fn linked_ir(
     reading::on_deep_stack(|| {
         let Reading { text, parsed } = Reading::new(toolchain, source, &path)?;
         let (mut marks, mut rewrite) =
-            (Marks::find(toolchain, source, &text, directions)?, Rewrite::default());
-        for cursor in parsed.top_level() {
-            if cursor.kind() == CXCursor_FunctionDecl && cursor.is_definition() {
+            (Marks::find(toolchain, source, &text, directions)?, Rewrite::new(&text));
+        for cursor in if text.is_cxx() { project_declarations(&parsed) } else { parsed.top_level() }
+        {
+            if cursor.is_function() && cursor.is_definition() {
                 marks.insert(&Body::read(&text, cursor, None), &text.text, &mut rewrite);
             }
         }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use chaski_model::IndexVec;
 use chaski_model::proof::Precondition;
 use chaski_model::unit::{Function, FunctionId, Unit};
 
 use super::{Direction, Effect, Fact, Owner, lines, macro_lines, preprocess_again};
 use crate::glue::{FILE, errors_by_line};
-use crate::libclang::Cursor;
+use crate::libclang::Type;
 use crate::tokens::one_line;
-use crate::unit::{Entity, without_aliases};
+use crate::unit::without_aliases;
 use crate::{Error, Source, Toolchain, clang, tokens};
 
 /// Goes before each condition in the text that is preprocessed.
@@ -53,13 +54,13 @@ impl Guard {
     }
 }
 
-/// `entities` are the declarations of the unit's functions. A guard that cannot be made has an
+/// `readable` are the types of the parameters that a guard can read. A guard that cannot be made has an
 /// `#error` for its code, and so fails with those that do not compile.
 pub fn guards(
     toolchain: &Toolchain,
     source: &Source,
     unit: &Unit,
-    entities: &[Entity],
+    readable: &IndexVec<FunctionId, Vec<Option<Type>>>,
     directions: &[Direction],
     effects: &[Effect],
 ) -> Result<Vec<Guard>, Error> {
@@ -83,10 +84,9 @@ pub fn guards(
     }
     let conditions: Vec<_> = guards.iter().map(|guard| guard.condition.as_str()).collect();
     for (expanded, guard) in expand(toolchain, source, &conditions)?.into_iter().zip(&mut guards) {
-        let (function, entity) =
-            (&unit.functions[guard.function], &entities[guard.function.index()]);
+        let function = &unit.functions[guard.function];
         guard.code = match expanded {
-            Ok(condition) => block(function, entity, &condition),
+            Ok(condition) => block(function, &readable[guard.function], &condition),
             Err(problem) => format!("#error {problem}"),
         };
     }
@@ -146,13 +146,13 @@ fn expand(
 }
 
 /// Declares the parameters that the condition names, and tests it.
-fn block(function: &Function, entity: &Entity, condition: &str) -> String {
-    let cursors = entity.definition().unwrap_or(entity.latest()).parameters();
+fn block(function: &Function, types: &[Option<Type>], condition: &str) -> String {
     let mut code = String::from("{ ");
-    for (position, (parameter, cursor)) in function.parameters.iter().zip(cursors).enumerate() {
+    for (position, (parameter, ty)) in function.parameters.iter().zip(types).enumerate() {
         let name = &parameter.name;
-        if tokens::tokens(condition.as_bytes()).any(|word| word == name.as_bytes()) {
-            let ty = decayed(cursor);
+        if tokens::tokens(condition.as_bytes()).any(|word| word == name.as_bytes())
+            && let Some(ty) = ty.map(decayed)
+        {
             code +=
                 &format!("{ty} {name} = *(__typeof__({name}) *)__chaski_arguments[{position}]; ");
         }
@@ -160,8 +160,8 @@ fn block(function: &Function, entity: &Entity, condition: &str) -> String {
     code + &format!("if (!({condition})) __chaski_reject(); }}")
 }
 
-fn decayed(parameter: Cursor) -> String {
-    let (ty, plain) = (parameter.ty(), without_aliases(parameter.ty()));
+fn decayed(ty: Type) -> String {
+    let plain = without_aliases(ty);
     match () {
         () if plain.is_array() => format!("__typeof__({}) *", plain.element().spelling()),
         () if plain.is_function() => format!("__typeof__({}) *", ty.spelling()),

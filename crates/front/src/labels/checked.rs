@@ -1,12 +1,13 @@
 //! Has clang check each predicate in its place.
 
-use clang_sys::{CXCursor_CallExpr, CXCursor_FunctionDecl};
+use clang_sys::CXCursor_CallExpr;
 
 use super::{Place, Site, safe};
 use crate::libclang::Parsed;
 use crate::preprocessed::Preprocessed;
 use crate::rewrite::Rewrite;
 use crate::syntax::{Body, Definitions, Origin, walk};
+use crate::unit::{Named, measured_functions};
 use crate::{Source, Toolchain, tokens};
 
 /// Is called with the number of each site, and its predicate.
@@ -33,7 +34,8 @@ pub(super) fn codes(
     if sites.is_empty() {
         return Ok(Vec::new());
     }
-    let mut rewrite = Rewrite::default();
+    let macros = &text.macros;
+    let mut rewrite = Rewrite::new(text);
     for (number, (site, place)) in sites.iter().enumerate() {
         place.insert(&format!("{HOLDER}({number},!!({}))", site.expanded), &mut rewrite);
     }
@@ -42,9 +44,11 @@ pub(super) fn codes(
         .map_err(|(offset, message)| {
             (site_before(&text, offset), format!("does not compile: {message}"))
         })?;
-    let text = Preprocessed::new(&text, |_| true);
+    let mut marked = Preprocessed::new(&text, |_| true);
+    marked.macros.clone_from(macros);
+    let text = marked;
     let mut codes = vec![Err("is never evaluated".to_owned()); sites.len()];
-    for function in parsed.top_level().into_iter().filter(|it| it.kind() == CXCursor_FunctionDecl) {
+    for Named { cursor: function, .. } in measured_functions(&parsed, &text) {
         let mut calls = Vec::new();
         walk(function, |cursor| {
             let is_holder = cursor.kind() == CXCursor_CallExpr && cursor.name() == HOLDER;

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use chaski_model::objective::Location;
-use clang_sys::{CXCursor_CompoundStmt, CXCursor_FunctionDecl};
+use clang_sys::CXCursor_CompoundStmt;
 
 use super::{Request, Role, Written, checked};
 use crate::libclang::{Cursor, Parsed};
 use crate::syntax::Span;
+use crate::unit::{Names, project_declarations};
 use crate::{Error, Source, Toolchain, reading, tokens};
 
 /// A predicate that the user gives outside the source.
@@ -43,14 +44,19 @@ pub(super) fn requests(
         .ok_or_else(|| reading::unparsed(toolchain, file))?;
     let is_unit =
         |name| file.directory.join::<String>(name).canonicalize().is_ok_and(|it| it == unit);
-    let mut functions = parsed.top_level();
+    let mut functions =
+        if file.is_cxx() { project_declarations(&parsed) } else { parsed.top_level() };
+    let names = file.is_cxx().then(|| Names::new(&parsed));
     functions.retain(|cursor| {
-        cursor.kind() == CXCursor_FunctionDecl
+        cursor.is_function()
             && cursor.is_definition()
             && cursor.spot().file().is_some_and(|it| is_unit(it.name()))
     });
     let requests = configured.iter().filter_map(|configured| {
-        let function = functions.iter().find(|it| is_named(**it, &configured.function, source))?;
+        let function = functions.iter().find(|it| match &names {
+            Some(names) => names.of(**it) == configured.function,
+            None => is_named(**it, &configured.function, source),
+        })?;
         let refuse = |problem| Error::Label { location: configured.origin.clone(), problem };
         request(configured, *function, source).map_err(refuse).transpose()
     });

@@ -239,9 +239,9 @@ fn place_all<'a>(
     let mut trees = rustc_hash::FxHashMap::default();
     let mut placed = Vec::new();
     for site in sites {
-        let holder = functions.iter().position(|it| it.span().contains(&site.gap.start));
+        let holder = functions.iter().rposition(|it| it.cursor.span().contains(&site.gap.start));
         let tree = holder.map(|at| {
-            &*trees.entry(at).or_insert_with(|| Body::read(text, functions[at], None).tree)
+            &*trees.entry(at).or_insert_with(|| Body::read(text, functions[at].cursor, None).tree)
         });
         let tree = tree.filter(|tree| Place::is_within(tree, &site.gap));
         match tree.map(|tree| Place::find(tree, &text.text, &site.gap)) {

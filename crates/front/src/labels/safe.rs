@@ -44,9 +44,11 @@ impl Writer<'_> {
         let inner = Self { is_addressed: false, ..self };
         match (cursor.kind(), &children[..]) {
             (CXCursor_IntegerLiteral..=CXCursor_CharacterLiteral | CXCursor_DeclRefExpr, _)
-            | (CXCursor_CXXBoolLiteralExpr | CXCursor_CXXNullPtrLiteralExpr, _) => {
-                Ok(self.copy(cursor))
-            }
+            | (
+                CXCursor_CXXBoolLiteralExpr | CXCursor_CXXNullPtrLiteralExpr | CXCursor_CXXThisExpr,
+                _,
+            )
+            | (CXCursor_MemberRefExpr, []) => Ok(self.copy(cursor)),
             (CXCursor_ParenExpr, &[only]) => Ok(format!("({})", self.write(only)?)),
             (CXCursor_UnexposedExpr, &[only]) if only.span() == cursor.span() => {
                 if only.ty().is_volatile() || only.ty().canonical().kind() == CXType_Atomic {

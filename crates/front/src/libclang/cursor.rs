@@ -22,6 +22,10 @@ impl<'a> Cursor<'a> {
         Self(raw, PhantomData)
     }
 
+    pub(super) fn raw(self) -> CXCursor {
+        self.0
+    }
+
     fn unless_null(raw: CXCursor) -> Option<Self> {
         (call!(clang_Cursor_isNull(raw)) == 0).then(|| Self::new(raw))
     }
@@ -103,8 +107,7 @@ impl<'a> Cursor<'a> {
     pub fn is_at_file_scope(self) -> bool {
         let parent =
             |inner: &Self| Self::unless_null(call!(clang_getCursorSemanticParent(inner.0)));
-        std::iter::successors(parent(&self), parent)
-            .all(|outer| outer.kind() != CXCursor_FunctionDecl)
+        std::iter::successors(parent(&self), parent).all(|outer| !outer.is_function())
     }
 
     pub fn linkage(self) -> CXLinkageKind {
@@ -133,6 +136,13 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn parameters(self) -> Vec<Self> {
+        if matches!(self.kind(), CXCursor_FunctionTemplate | CXCursor_LambdaExpr) {
+            return self
+                .children()
+                .into_iter()
+                .filter(|it| it.kind() == CXCursor_ParmDecl)
+                .collect();
+        }
         let count = call!(clang_Cursor_getNumArguments(self.0)).max(0) as u32;
         (0..count).map(|at| Self::new(call!(clang_Cursor_getArgument(self.0, at)))).collect()
     }

@@ -1,7 +1,9 @@
 //! A thin, safe face on libclang, which is loaded at run time. All of the crate's `unsafe` is here.
 #![allow(unsafe_code)]
 
+mod classes;
 mod cursor;
+mod scopes;
 mod types;
 
 use std::ffi::{CStr, CString, OsString, c_int, c_ulong};
@@ -69,6 +71,17 @@ fn open(path: &Path) -> Result<(libloading::Library, Functions), libloading::Err
         clang_isConstQualifiedType clang_isVolatileQualifiedType clang_Type_getSizeOf
         clang_Type_getAlignOf clang_Type_visitFields clang_getDiagnosticLocation
         clang_getDiagnosticSpelling clang_EvalResult_getAsDouble clang_getIncludedFile
+        clang_isDeclaration clang_getCanonicalCursor clang_getSpecializedCursorTemplate
+        clang_getCursorDisplayName clang_getTemplateCursorKind clang_CXXMethod_isConst
+        clang_Location_isInSystemHeader clang_Cursor_getMangling clang_Type_getCXXRefQualifier
+        clang_Cursor_getNumTemplateArguments clang_Cursor_getTemplateArgumentKind
+        clang_Cursor_getTemplateArgumentType clang_Cursor_getTemplateArgumentValue
+        clang_getCXXAccessSpecifier clang_CXXMethod_isStatic clang_CXXMethod_isVirtual
+        clang_CXXMethod_isPureVirtual clang_CXXRecord_isAbstract clang_getCursorAvailability
+        clang_EnumDecl_isScoped clang_Type_getTemplateArgumentAsType clang_getNumOverloadedDecls
+        clang_getOverloadedDecl clang_Cursor_getCXXManglings clang_disposeStringSet
+        clang_CXXConstructor_isCopyConstructor clang_CXXConstructor_isMoveConstructor
+        clang_getCursorExceptionSpecificationType
     )
 }
 
@@ -98,7 +111,7 @@ pub fn load(toolchain: &Toolchain) -> Result<(), Error> {
     }
 }
 
-/// A translation unit without errors.
+/// A translation unit.
 pub struct Parsed {
     index: CXIndex,
     unit: CXTranslationUnit,
@@ -126,6 +139,16 @@ impl Parsed {
         text: &[u8],
     ) -> Option<Self> {
         Self::checked(toolchain, folder, flags, text).ok()
+    }
+
+    /// As [`Self::text`], where errors only leave out what they are in.
+    pub fn lenient(
+        toolchain: &Toolchain,
+        folder: &Path,
+        flags: &[OsString],
+        text: &[u8],
+    ) -> Option<Self> {
+        Self::new(toolchain, folder, &[flags, &["-ferror-limit=0".into()]].concat(), Some(text))
     }
 
     /// As [`Self::text`], or else the offset and the message of the first error.
@@ -227,12 +250,16 @@ impl File<'_> {
 }
 
 fn take_string(string: CXString) -> String {
+    let text = read_string(string);
+    call!(clang_disposeString(string));
+    text
+}
+
+fn read_string(string: CXString) -> String {
     let start = call!(clang_getCString(string));
     if start.is_null() {
         return String::new();
     }
-    // SAFETY: the text ends in a zero, and lives until it is disposed of below.
-    let text = unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned();
-    call!(clang_disposeString(string));
-    text
+    // SAFETY: the text ends in a zero, and lives until the caller disposes of it.
+    unsafe { CStr::from_ptr(start) }.to_string_lossy().into_owned()
 }

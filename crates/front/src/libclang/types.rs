@@ -15,6 +15,10 @@ impl<'a> Type<'a> {
         Self(raw, PhantomData)
     }
 
+    pub(super) fn raw(self) -> CXType {
+        self.0
+    }
+
     /// The same for two types that are written alike.
     pub fn identity(self) -> usize {
         self.0.data[0].addr()

@@ -16,13 +16,13 @@ pub const IR_FLAGS: &[&str] = &[
 /// trace in the IR.
 ///
 /// What stays of `undefined` is `signed-integer-overflow`, `shift`, `float-cast-overflow`,
-/// `array-bounds`, `vla-bound`, `bool` and `builtin`. They are chosen by subtraction because clang
+/// `array-bounds`, `vla-bound`, `bool`, `builtin` and, for C++, `enum` and `return`. They are chosen by subtraction because clang
 /// ignores `-fwrapv` when the first is asked for by name. The lowering checks divisions itself.
 pub const CHECK_FLAGS: &[&str] = &[
     "-gline-tables-only",
     "-fno-sanitize=all",
     "-fsanitize=undefined",
-    "-fno-sanitize=alignment,enum,function,integer-divide-by-zero,nonnull-attribute,null,\
-     object-size,pointer-overflow,return,returns-nonnull-attribute,unreachable,vptr",
+    "-fno-sanitize=alignment,function,integer-divide-by-zero,nonnull-attribute,null,\
+     object-size,pointer-overflow,returns-nonnull-attribute,unreachable,vptr",
     "-fsanitize-trap=all",
 ];

@@ -20,6 +20,8 @@ pub struct Module<'a> {
     pub mentioned: FxHashSet<&'a str>,
     /// The attribute groups that hold `returns_twice`.
     pub returning_twice: FxHashSet<&'a str>,
+    /// Those that hold `nounwind`.
+    pub never_throwing: FxHashSet<&'a str>,
     pub debug_info: DebugInfo,
 }
 
@@ -45,6 +47,9 @@ pub struct Function<'a> {
     pub linkage: Linkage,
     pub parameters: Vec<Argument<'a>>,
     pub variadic: bool,
+    pub attribute_group: Option<&'a str>,
+    /// Its landing pads are for the exceptions of C++. Nothing unwinds in C.
+    pub handles_exceptions: bool,
     /// Empty for a declaration.
     pub blocks: Vec<Block<'a>>,
 }
@@ -96,6 +101,8 @@ pub struct Argument<'a> {
 #[derive(Default)]
 pub struct Attributes {
     pub noundef: bool,
+    /// As `this` and references are.
+    pub nonnull: bool,
     pub byval: Option<TypeRef>,
     /// What an operand of inline assembly points to.
     pub element: Option<TypeRef>,
@@ -109,6 +116,8 @@ pub struct Call<'a> {
     /// For a call through a variadic type, how many arguments that type names.
     pub named: Option<usize>,
     pub attribute_group: Option<&'a str>,
+    /// Of an `invoke`, which is read as a call and a jump.
+    pub landing_pad: Option<&'a str>,
 }
 
 pub enum Callee<'a> {
@@ -167,6 +176,8 @@ pub enum Operation<'a> {
     Nothing,
     Call(Call<'a>),
 
+    LandingPad(TypeRef, Vec<Clause<'a>>),
+    Resume(Typed<'a>),
     Jump(&'a str),
     Branch {
         condition: Typed<'a>,
@@ -186,6 +197,13 @@ pub enum Operation<'a> {
         what: String,
         targets: Vec<&'a str>,
     },
+}
+
+pub enum Clause<'a> {
+    /// The description of a type, or null for any.
+    Catch(Operand<'a>),
+    /// `throw()`, which lets nothing pass.
+    Forbid,
 }
 
 impl<'a> Call<'a> {

@@ -5,6 +5,7 @@
 
 mod decisions;
 mod definitions;
+mod implicit;
 mod loops;
 mod operations;
 mod route;
@@ -19,7 +20,7 @@ use rustc_hash::FxHashMap;
 use crate::criteria::{Event, Probe};
 use crate::preprocessed::Preprocessed;
 use crate::rewrite::Rewrite;
-use crate::syntax::{Decision, Kind, NodeId, Tree};
+use crate::syntax::{Decision, Kind, NodeId, Span, Tree};
 use crate::tokens;
 
 pub const DECLARATIONS: &str = "void __chaski_hit(unsigned); void __chaski_label(unsigned, int);\n";
@@ -70,6 +71,7 @@ impl Keys {
 /// What is to be written into a function.
 #[derive(Default)]
 struct Plan {
+    is_cxx: bool,
     declarations: String,
     nodes: BTreeMap<NodeId, Additions>,
 }
@@ -79,6 +81,8 @@ struct Plan {
 struct Additions {
     /// To run before a statement.
     ahead: Vec<String>,
+    /// To go around a statement, which reaches as far as this span.
+    enclosure: Option<(Span, String, String)>,
     /// The variable that takes the value of an operand.
     kept_in: Option<String>,
     /// To run before an expression.
@@ -90,7 +94,9 @@ struct Additions {
 
 impl Plan {
     fn declare(&mut self, ty: &str, name: &str) {
-        self.declarations += &format!("{ty} {name};");
+        // A `constexpr` function may leave none without a value.
+        let value = if self.is_cxx && !name.contains('=') { "=0" } else { "" };
+        self.declarations += &format!("{ty} {name}{value};");
     }
 
     fn at(&mut self, node: NodeId) -> &mut Additions {
@@ -103,12 +109,15 @@ impl Plan {
 }
 
 pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewrite: &mut Rewrite) {
-    let (mut plan, mut entry) = (Plan::default(), String::new());
+    let (mut plan, mut entry) = (Plan { is_cxx: rewrite.is_cxx, ..Plan::default() }, String::new());
     let mut remembering: BTreeMap<NodeId, Vec<_>> = BTreeMap::new();
     let (mut uses, mut written, mut arrivals) = (Vec::new(), Vec::new(), Vec::new());
     for (&Probe { node, ref event }, &label) in labels {
         let hit = hit(label);
         match event {
+            Event::Entered if node != Tree::BODY => {
+                rewrite.wrap(tree[node].span.clone(), format!("{{{hit};"), "}")
+            }
             Event::Entered => entry += &(hit + ";"),
             Event::Holds { predicate, .. } => entry += &(label_if(label, predicate) + ";"),
             Event::Written { at, .. } => written.push((&tree.labels[*at], label)),
@@ -141,6 +150,13 @@ pub fn insert(labels: &BTreeMap<Probe, LabelId>, tree: &Tree, text: &[u8], rewri
     }
     let asked_of_uses = route::plan(&arrivals, tree, &mut plan);
     definitions::plan(&uses, &asked_of_uses, tree, text, &mut plan);
+    implicit::plan(tree, text, &mut plan);
+    implicit::declare_in_initialisers(
+        remembering.keys().copied(),
+        tree,
+        &plan.declarations,
+        rewrite,
+    );
     let start = plan.declarations + &entry;
     if !start.is_empty() {
         // A block of its own, since `__label__` and some pragmas must come first in theirs.
@@ -161,7 +177,7 @@ fn label_if(label: LabelId, predicate: &str) -> String {
 }
 
 fn write(tree: &Tree, node: NodeId, additions: Additions, rewrite: &mut Rewrite) {
-    let Additions { ahead, kept_in, before, after, around } = additions;
+    let Additions { ahead, enclosure, kept_in, before, after, around } = additions;
     let span = &tree[node].span;
     if !ahead.is_empty() {
         let ahead = ahead.join(",");
@@ -171,6 +187,9 @@ fn write(tree: &Tree, node: NodeId, additions: Additions, rewrite: &mut Rewrite)
             false => format!("if({ahead},0){{}}else "),
         };
         rewrite.prefix(span.start, text);
+    }
+    if let Some((span, opening, closing)) = enclosure {
+        rewrite.wrap(span, opening, closing);
     }
     if let Some(variable) = kept_in {
         rewrite.wrap(span.clone(), format!("({variable}=("), "))");
@@ -188,7 +207,8 @@ fn write(tree: &Tree, node: NodeId, additions: Additions, rewrite: &mut Rewrite)
 
 fn wrap_test(tree: &Tree, test: NodeId, after: [Vec<String>; 2], rewrite: &mut Rewrite) {
     let [no, yes] = after.map(|probes| String::from_iter(probes.into_iter().map(|it| it + ",")));
-    let (choice, span) = (format!("?({yes}1):({no}0)"), tree[test].span.clone());
+    let [truth, falsehood] = if rewrite.is_cxx { ["true", "false"] } else { ["1", "0"] };
+    let (choice, span) = (format!("?({yes}{truth}):({no}{falsehood})"), tree[test].span.clone());
     let parent = tree[test].parent.filter(|_| tree.is_tested(test));
     if let Some(Kind::OrElse { of_pointer }) = parent.map(|parent| tree[parent].kind) {
         // The plus promotes a bit-field, whose type `__auto_type` would not take.

@@ -23,7 +23,13 @@ pub fn plan(operation: &Operation, labels: &[(&Event, LabelId)], plan: &mut Plan
         plan.at(operand).kept_in = Some(name.to_owned());
     }
     plan.declare(if operator.compares() { "int" } else { number.spelling() }, &result);
-    plan.at(node).around = Some((format!("({result}="), format!(",{probes},{result})")));
+    // In C++ the variable itself would be an lvalue, and of another type than a comparison.
+    let value = match plan.is_cxx {
+        true if operator.compares() => "!!",
+        true => "+",
+        false => "",
+    };
+    plan.at(node).around = Some((format!("({result}="), format!(",{probes},{value}{result})")));
 }
 
 struct Names<'a> {

@@ -96,6 +96,7 @@ fn on_host<T>(
 ) -> Result<(T, Foreign), Error> {
     let outcome = job(source);
     let foreign = match &outcome {
+        _ if source.is_cxx() => Foreign::default(),
         Ok(done) if is_suspect(done) => Foreign::find(toolchain, source)?,
         Err(Error::Compile { .. } | Error::Internal { .. }) => Foreign::find(toolchain, source)?,
         _ => Foreign::default(),

@@ -120,7 +120,7 @@ impl Tree {
     }
 
     /// `node` with the parentheses around it.
-    fn outer_layer(&self, node: NodeId) -> NodeId {
+    pub(super) fn outer_layer(&self, node: NodeId) -> NodeId {
         self.ancestors(node)
             .take_while(|it| self[*it].kind == Kind::Parentheses)
             .last()
@@ -159,6 +159,7 @@ impl Flow<'_> {
                 return union([self.run(other, no), yes]);
             }
             (Kind::Loop, _) => return self.run_loop(id, state),
+            (Kind::Try, [block, handlers @ ..]) => return self.run_try(*block, handlers, state),
             (Kind::Switch, &[test, body]) => return self.run_switch(id, test, body, state),
             (Kind::Case | Kind::Default, _) => {
                 let switch = tree.switch_of(id).unwrap_or(id);
@@ -268,6 +269,19 @@ impl Flow<'_> {
         }
         self.jump(Target::Head(id), &state);
         self.meet(Target::Break(id), left)
+    }
+
+    /// A handler may be entered from anywhere in the block.
+    fn run_try(&mut self, block: NodeId, handlers: &[NodeId], state: State) -> State {
+        let inside = block.index()..block.index() + self.tree.subtree(block).len();
+        let mut thrown = state.clone();
+        for &(origin, bit) in self.origins.values().flatten().filter(|_| !state.is_clear()) {
+            if matches!(origin, Origin::Node(node) if inside.contains(&node.index())) {
+                thrown.insert(bit);
+            }
+        }
+        let end = self.run(block, state);
+        handlers.iter().fold(end, |end, handler| union([end, self.run(*handler, thrown.clone())]))
     }
 
     fn run_switch(&mut self, id: NodeId, test: NodeId, body: NodeId, state: State) -> State {

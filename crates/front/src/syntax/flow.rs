@@ -54,7 +54,10 @@ impl Tree {
         let acts = |node: &Node| match node.form {
             Form::Empty | Form::Attributed => false,
             Form::Declaration => node.children.iter().any(|it| !self[*it].children.is_empty()),
-            _ => !matches!(node.kind, Kind::Block | Kind::Case | Kind::Default | Kind::Label),
+            _ => !matches!(
+                node.kind,
+                Kind::Block | Kind::Case | Kind::Default | Kind::Label | Kind::Initialisers
+            ),
         };
         self.nodes.indices().filter(move |id| self.is_statement(*id) && acts(&self[*id]))
     }

@@ -186,6 +186,7 @@ impl Form {
             (CXCursor_CallExpr, _) => match text.token_at(cursor.span().start) {
                 b"__builtin_expect" | b"__builtin_expect_with_probability" => Self::Expect,
                 name if name.starts_with(b"__builtin_") => Self::Other,
+                _ if text.is_cxx() && !super::cxx::is_written_call(cursor, text) => Self::Other,
                 _ => Self::Call,
             },
             (CXCursor_CStyleCastExpr, [operand])
@@ -201,7 +202,8 @@ impl Form {
                 CXUnaryOperator_Minus => Self::Negate,
                 _ => Self::Other,
             },
-            (CXCursor_BinaryOperator, [left, right]) => {
+            // Where C++ rewrites a comparison, its operands are not as they are written.
+            (CXCursor_BinaryOperator, [left, right]) if left.span().end <= right.span().start => {
                 let kind = cursor.binary_operator();
                 let number = Number::of(left.ty()).filter(|it| Some(*it) == Number::of(right.ty()));
                 let known = Operator::ALL.iter().find(|known| known.1 == kind);

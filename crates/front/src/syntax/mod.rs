@@ -1,6 +1,7 @@
 //! The syntax of a function body, as much of it as criteria need. It holds only what is evaluated
 //! at run time, and leaves out implicit conversions.
 
+mod cxx;
 mod decision;
 mod definitions;
 mod flow;
@@ -14,6 +15,7 @@ mod shape;
 use std::ops::{Index, Range};
 
 use chaski_model::{IndexVec, index_types};
+pub use cxx::block_of;
 pub use decision::{Decision, Junction, Logic, Step};
 pub use definitions::{Definitions, Origin};
 pub use flow::Jumps;
@@ -78,6 +80,8 @@ pub struct Node {
     pub is_signed: bool,
     /// A literal or a cast whose text means the same when it is written a second time.
     pub can_be_copied: bool,
+    /// A test that is no expression: a variable that is declared as one, or whether a range has more.
+    pub is_implicit: bool,
 }
 
 /// Arithmetic on two numbers or a comparison of them, which is not constant.
@@ -108,6 +112,13 @@ pub enum Kind {
     Not,
     /// Also `__extension__`, which means no more.
     Parentheses,
+    Try,
+    /// A `catch`, whose one child is its block.
+    Handler,
+    /// An `if` or `switch` that starts with a statement: that, and then the rest.
+    Scoped,
+    /// What a constructor gives to its bases and members.
+    Initialisers,
     /// A name, literal, call, member or element: what no operator can split.
     Operand,
     Other,

@@ -31,7 +31,7 @@ pub fn is_varying_truth(cursor: Cursor) -> bool {
         CXCursor_UnaryOperator => core.unary_operator() == CXUnaryOperator_LNot,
         _ => false,
     };
-    is_truth && core.ty().canonical().kind() == CXType_Int && !core.folds()
+    is_truth && matches!(core.ty().canonical().kind(), CXType_Int | CXType_Bool) && !core.folds()
 }
 
 /// Whether it is a `const` variable whose value clang knows. One may stand where only a constant can.
@@ -47,6 +47,7 @@ pub fn note_control(cursor: Cursor, id: NodeId, tree: &mut Tree) {
             tree.in_assembly.extend(named.map(|variable| variable.spot().offset()));
             true
         }),
+        CXCursor_CXXThrowExpr => tree.nodes[id].never_returns = true,
         CXCursor_CallExpr => {
             let callee = cursor.referenced().filter(|it| it.kind() == CXCursor_FunctionDecl);
             let Some((name, ty)) = callee.map(|it| (it.name(), it.ty().canonical())) else {

@@ -4,7 +4,7 @@ use chaski_model::IndexVec;
 use clang_sys::*;
 
 use super::properties::{self, is_constant};
-use super::{Form, Kind, Node, NodeId, Parameter, Shape, Span, Tree, form};
+use super::{Form, Kind, Node, NodeId, Parameter, Shape, Span, Tree, cxx, form};
 use crate::libclang::{Cursor, Type};
 use crate::preprocessed::Preprocessed;
 use crate::tokens;
@@ -51,22 +51,33 @@ struct Effects {
 struct Reader<'a, 'text> {
     text: &'text Preprocessed,
     body: Body<'a>,
+    is_templated: bool,
+    /// The lambdas and classes within, whose functions have trees of their own.
+    nested: Vec<Cursor<'a>>,
 }
 
 impl<'a> Body<'a> {
     pub fn read(text: &Preprocessed, function: Cursor<'a>, original: Option<Cursor<'a>>) -> Self {
-        let block = |function: Cursor<'a>| {
-            function.children().into_iter().rfind(|child| child.kind() == CXCursor_CompoundStmt)
-        };
-        let mut reader = Reader { text, body: Self::default() };
-        if let Some(cursor) = block(function) {
-            let original = original.and_then(block);
-            reader.add(&Twin { cursor, span: cursor.span(), original }, None);
+        let is_templated =
+            text.is_cxx() && (function.kind() == CXCursor_LambdaExpr || function.is_templated());
+        let mut reader = Reader { text, body: Self::default(), is_templated, nested: Vec::new() };
+        if let Some(cursor) = cxx::block_of(function) {
+            let originals = original.map(cxx::initialisers).unwrap_or_default();
+            let initialisers = cxx::initialisers(function).into_iter().enumerate();
+            let initialisers = Vec::from_iter(
+                initialisers.map(|(at, it)| Twin::new(it, originals.get(at).copied())),
+            );
+            reader.add_body(&Twin::new(cursor, original.and_then(cxx::block_of)), &initialisers);
         }
         let (tree, span) = (&mut reader.body.tree, function.span());
+        if text.is_cxx() {
+            cxx::forget_shared_variables(function, &reader.nested, tree);
+        }
         tree.parameters = function.parameters().into_iter().map(Parameter::read).collect();
-        tree.labels
-            .extend(text.labels.iter().filter(|it| span.contains(&it.place.offset())).cloned());
+        let is_own = |offset| {
+            span.contains(&offset) && reader.nested.iter().all(|it| !it.span().contains(&offset))
+        };
+        tree.labels.extend(text.labels.iter().filter(|it| is_own(it.place.offset())).cloned());
         tree.aim = text.aims.get(&span.start).cloned().unwrap_or_default();
         reader.body
     }
@@ -93,6 +104,10 @@ fn is_or_else(cursor: Cursor, children: &[Cursor]) -> bool {
 }
 
 impl<'a> Twin<'a> {
+    fn new(cursor: Cursor<'a>, original: Option<Cursor<'a>>) -> Self {
+        Self { cursor, span: cursor.span(), original }
+    }
+
     fn children(&self) -> Vec<Self> {
         let children = self.cursor.children();
         let originals = self.original.map(Cursor::children).unwrap_or_default();
@@ -102,7 +117,7 @@ impl<'a> Twin<'a> {
             let original = original.filter(|original| original.kind() == cursor.kind());
             let runs = cursor.is_expression()
                 || cursor.is_statement()
-                || cursor.kind() == CXCursor_VarDecl;
+                || matches!(cursor.kind(), CXCursor_VarDecl | CXCursor_UnexposedDecl);
             runs.then(|| Self { cursor, span: cursor.span(), original })
         });
         twins.filter(|twin| !twin.span.is_empty() || twin.cursor.is_statement()).collect()
@@ -120,12 +135,112 @@ impl<'a> Reader<'a, '_> {
             self.body.tree.nodes[id].is_read = !properties::is_folded_name(operand.cursor);
             return (id, effects);
         }
-        let kind = kind_of(twin.cursor, &children);
-        let children = self.evaluated(twin, kind, children);
-        let test = self.test_position(twin, kind, &children);
-        let step = self.step_position(twin, &children);
+        let kind = kind_of(twin.cursor, &children, self.text);
+        let mut children = self.evaluated(twin, kind, children);
+        if self.text.is_cxx() {
+            let start = self.fit_to_cxx(twin, kind, &mut children);
+            if !start.is_empty() {
+                let scoped = self.push(twin, Kind::Scoped, parent);
+                start.iter().for_each(|it| _ = self.add(it, Some(scoped)));
+                return (scoped, self.add_node(twin, kind, &children, Some(scoped)).1);
+            }
+        }
+        self.add_node(twin, kind, &children, parent)
+    }
+
+    fn add_body(&mut self, block: &Twin<'a>, initialisers: &[Twin<'a>]) {
+        let Some((first, last)) = initialisers.first().zip(initialisers.last()) else {
+            self.add(block, None);
+            return;
+        };
+        let body = self.push(block, Kind::Block, None);
+        let all = Twin { span: first.span.start..last.span.end, ..first.clone() };
+        let list = self.push(&all, Kind::Initialisers, Some(body));
+        initialisers.iter().for_each(|it| _ = self.add(it, Some(list)));
+        block.children().iter().for_each(|it| _ = self.add(it, Some(body)));
+    }
+
+    /// Leaves the children that C would have. Gives the statement that an `if` or `switch` starts with.
+    fn fit_to_cxx(
+        &mut self,
+        twin: &Twin<'a>,
+        kind: Kind,
+        children: &mut Vec<Twin<'a>>,
+    ) -> Vec<Twin<'a>> {
+        match twin.cursor.kind() {
+            CXCursor_LambdaExpr => self.nested.push(twin.cursor),
+            CXCursor_DeclStmt => {
+                self.nested.extend(twin.cursor.children().into_iter().filter(|it| it.is_class()))
+            }
+            // The range, and then the variable in the place of a test.
+            CXCursor_CXXForRangeStmt if children.len() == 3 => {
+                children[0] = Twin { cursor: children[0].cursor, ..children[1].clone() };
+                children.swap(0, 1);
+                return Vec::new();
+            }
+            _ => {}
+        }
+        cxx::keep_evaluated(twin.cursor, self.text, children, |it| it.span.clone());
+        if !matches!(kind, Kind::If | Kind::Switch | Kind::Loop) {
+            return Vec::new();
+        }
+        // A variable that is declared as the test comes with a use of it, which is not in the text.
+        if let Some(variable) = children
+            .iter()
+            .find(|it| it.cursor.kind() == CXCursor_VarDecl)
+            .map(|it| it.span.clone())
+        {
+            children.retain(|it| {
+                it.cursor.kind() == CXCursor_VarDecl || !variable.contains(&it.span.start)
+            });
+        }
+        children.sort_by_key(|it| it.span.start);
+        let start_end = (kind != Kind::Loop).then(|| self.separators(twin, b';').next()).flatten();
+        let count = children
+            .iter()
+            .take_while(|it| start_end.is_some_and(|end| it.span.start <= end))
+            .count();
+        children.drain(..count).collect()
+    }
+
+    /// A test that no probe may touch, or that none can be put around.
+    fn add_special_test(
+        &mut self,
+        statement: &Twin<'a>,
+        test: &Twin<'a>,
+        parent: NodeId,
+    ) -> Option<NodeId> {
+        let second_word = || tokens::tokens(self.text.text_of(statement.cursor)).nth(1);
+        if statement.cursor.kind() == CXCursor_IfStmt && second_word() == Some(b"constexpr") {
+            let id = self.push(test, Kind::Other, Some(parent));
+            self.fold(id, test.cursor);
+            self.body.tree.nodes[id].is_constant = true;
+            return Some(id);
+        }
+        let id = match (statement.cursor.kind(), test.cursor.kind()) {
+            (CXCursor_CXXForRangeStmt, _) => self.push(test, Kind::Other, Some(parent)),
+            (_, CXCursor_VarDecl) => self.add(test, Some(parent)).0,
+            _ => return None,
+        };
+        let tree = &mut self.body.tree;
+        // Nothing may come between a loop and its pragma.
+        let is_attributed = tree[parent].parent.is_some_and(|it| tree[it].form == Form::Attributed);
+        let node = &mut tree.nodes[id];
+        (node.form, node.is_implicit, node.is_constant) = (Form::Other, true, is_attributed);
+        Some(id)
+    }
+
+    fn add_node(
+        &mut self,
+        twin: &Twin<'a>,
+        kind: Kind,
+        children: &[Twin<'a>],
+        parent: Option<NodeId>,
+    ) -> (NodeId, Effects) {
+        let test = self.test_position(twin, kind, children);
+        let step = self.step_position(twin, children);
         let id = self.push(twin, kind, parent);
-        let form = self.classify(id, twin, &children);
+        let form = self.classify(id, twin, children);
         let is_binary = matches!(form, Form::Binary(..));
         let mut effects = Effects { any: self.acts(twin), hidden: false };
         for (position, child) in children.iter().enumerate() {
@@ -133,6 +248,13 @@ impl<'a> Reader<'a, '_> {
             if kind == Kind::Case && !is_last {
                 let value = self.push(child, Kind::Other, Some(id));
                 self.body.tree.nodes[value].case_value = child.cursor.integer_value();
+                continue;
+            }
+            if self.text.is_cxx()
+                && test == Some(position)
+                && let Some(special) = self.add_special_test(twin, child, id)
+            {
+                self.body.tree.nodes[id].test = Some(special);
                 continue;
             }
             let (child_id, inner) = self.add(child, Some(id));
@@ -182,6 +304,8 @@ impl<'a> Reader<'a, '_> {
         let is_exact = node.is_constant && cursor.ty().size().is_some_and(|bytes| bytes <= 8);
         node.value = is_exact.then(|| cursor.integer_value()).flatten();
         node.truth = node.is_constant.then(|| properties::truth(cursor)).flatten();
+        node.is_constant =
+            node.is_constant || self.is_templated && cxx::is_fixed_by_template(cursor);
     }
 
     fn push(&mut self, twin: &Twin<'a>, kind: Kind, parent: Option<NodeId>) -> NodeId {
@@ -204,6 +328,7 @@ impl<'a> Reader<'a, '_> {
             never_returns: false,
             is_signed: false,
             can_be_copied: false,
+            is_implicit: false,
         });
         if let Some(parent) = parent {
             nodes[parent].children.push(id);
@@ -280,7 +405,7 @@ impl<'a> Reader<'a, '_> {
 
     fn test_position(&self, twin: &Twin, kind: Kind, children: &[Twin]) -> Option<usize> {
         match twin.cursor.kind() {
-            CXCursor_DoStmt => Some(1),
+            CXCursor_DoStmt | CXCursor_CXXForRangeStmt => Some(1),
             // Absent parts leave no gap among the children, so only the semicolons tell.
             CXCursor_ForStmt => {
                 let mut semicolons = self.separators(twin, b';');
@@ -308,9 +433,16 @@ impl<'a> Reader<'a, '_> {
     /// Where `mark` stands directly within the parentheses after a keyword.
     fn separators(&self, twin: &Twin, mark: u8) -> impl Iterator<Item = usize> {
         let (text, start) = (&self.text.text, twin.span.start);
-        let inside = start + tokens::spans(&text[start..]).nth(1).map_or(0, |opening| opening.end);
-        let offsets = tokens::outermost(&text[inside..]).map(move |token| inside + token.start);
-        offsets.filter(move |offset| text[*offset] == mark)
+        let opening = tokens::spans(&text[start..]).find(|token| text[start + token.start] == b'(');
+        let inside = start + opening.map_or(0, |opening| opening.end);
+        let mut depth = 0;
+        let offsets = tokens::spans(&text[inside..])
+            .map(move |token| inside + token.start)
+            .map_while(move |offset| {
+                depth += tokens::nesting(text[offset]);
+                (depth >= 0).then_some((offset, depth))
+            });
+        offsets.filter(move |(offset, depth)| *depth == 0 && text[*offset] == mark).map(|it| it.0)
     }
 
     /// Whether the node itself may change anything.
@@ -338,13 +470,30 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
-fn kind_of(cursor: Cursor, children: &[Twin]) -> Kind {
+fn kind_of(cursor: Cursor, children: &[Twin], text: &Preprocessed) -> Kind {
     let is_vector =
         |cursor: Cursor| matches!(cursor.ty().canonical().kind(), CXType_Vector | CXType_ExtVector);
     match cursor.kind() {
         CXCursor_CompoundStmt => Kind::Block,
-        CXCursor_IfStmt => Kind::If,
-        CXCursor_WhileStmt | CXCursor_DoStmt | CXCursor_ForStmt => Kind::Loop,
+        // `if consteval` has no test.
+        CXCursor_IfStmt
+            if !matches!(
+                tokens::tokens(text.text_of(cursor)).nth(1),
+                Some(b"consteval" | b"!")
+            ) =>
+        {
+            Kind::If
+        }
+        CXCursor_WhileStmt | CXCursor_DoStmt | CXCursor_ForStmt | CXCursor_CXXForRangeStmt => {
+            Kind::Loop
+        }
+        CXCursor_CXXTryStmt => Kind::Try,
+        CXCursor_CXXCatchStmt => Kind::Handler,
+        CXCursor_BinaryOperator
+            if text.overloads_junctions && cursor.ty().canonical().kind() == CXType_Dependent =>
+        {
+            Kind::Other
+        }
         CXCursor_SwitchStmt => Kind::Switch,
         CXCursor_CaseStmt => Kind::Case,
         CXCursor_DefaultStmt => Kind::Default,

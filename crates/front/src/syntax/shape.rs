@@ -68,7 +68,7 @@ impl Shape {
         match (cursor.kind(), children) {
             (CXCursor_StringLiteral, _) => Self::Fixed,
             (CXCursor_DeclRefExpr, _) => match cursor.referenced().map(Cursor::kind) {
-                Some(CXCursor_FunctionDecl) => Self::Fixed,
+                Some(CXCursor_FunctionDecl | CXCursor_CXXMethod) => Self::Fixed,
                 Some(CXCursor_VarDecl) => place(Way::Named),
                 _ => Self::Place { way: Way::Named, is_array: false },
             },
@@ -80,6 +80,7 @@ impl Shape {
                 place(Way::Through)
             }
             (CXCursor_InitListExpr, _) => Self::List,
+            (CXCursor_CXXNewExpr | CXCursor_CXXDeleteExpr, _) => Self::Call,
             (CXCursor_BinaryOperator, _) => match cursor.binary_operator() {
                 CXBinaryOperator_LAnd | CXBinaryOperator_LOr | CXBinaryOperator_Comma => {
                     Self::Other

@@ -9,7 +9,7 @@ use crate::original::Original;
 use crate::preprocessed::Preprocessed;
 use crate::syntax::{Body, NodeId, Span, Tree};
 use crate::tokens;
-use crate::unit::measured_functions;
+use crate::unit::{Named, measured_functions};
 
 pub struct Lines<'a> {
     text: &'a Preprocessed,
@@ -27,13 +27,16 @@ pub struct Function<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a Preprocessed, parsed: &'a Parsed, original: &'a Original<'a>) -> Self {
-        let functions = measured_functions(parsed, text).into_iter().map(|definition| {
-            let (start, name) = (definition.span().start, definition.name());
-            let written = original.function(&name);
-            let location = written.and_then(|it| original.name_location(it));
-            let location = location.unwrap_or_else(|| original.line_only(text.line_number(start)));
-            Function { start, name, location, body: Body::read(text, definition, written) }
-        });
+        let functions = measured_functions(parsed, text).into_iter().map(
+            |Named { name, cursor: definition, .. }| {
+                let start = definition.span().start;
+                let written = original.function(&name);
+                let location = written.and_then(|it| original.name_location(it));
+                let location =
+                    location.unwrap_or_else(|| original.line_only(text.line_number(start)));
+                Function { start, name, location, body: Body::read(text, definition, written) }
+            },
+        );
         Self { text, original, functions: functions.collect() }
     }
 

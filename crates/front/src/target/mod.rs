@@ -72,7 +72,7 @@ pub(crate) fn aims(
 ) -> Result<FxHashMap<usize, Aim>, Error> {
     let written = Parsed::file(toolchain, &file.directory, &file.arguments())
         .ok_or_else(|| reading::unparsed(toolchain, file))?;
-    let original = Original::new(&written, &file.path);
+    let original = Original::new(&written, &file.path, text.is_cxx());
     let lines = Lines::new(text, parsed, &original);
     let refuse = |line, problem| Error::Target { path: file.path.clone(), line, problem };
     let statement = |line| lines.statement(line).map_err(|problem| refuse(line, problem));

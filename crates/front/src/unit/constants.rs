@@ -30,7 +30,12 @@ pub fn constants<'a>(
             return false;
         }
         let target = (cursor.kind() == CXCursor_DeclRefExpr).then(|| cursor.referenced()).flatten();
-        let enumerator = target.filter(|target| target.kind() == CXCursor_EnumConstantDecl);
+        // In C++ a name alone finds only those of a plain enum at file scope.
+        let is_found = |it: &Cursor| {
+            !macros.is_defined("__cplusplus")
+                || it.scope().is_some_and(|it| it.scope().is_none() && !it.is_scoped_enum())
+        };
+        let enumerator = target.filter(|it| it.kind() == CXCursor_EnumConstantDecl && is_found(it));
         uses.extend(enumerator.map(|enumerator| (enumerator.name(), value(cursor))));
         true
     });

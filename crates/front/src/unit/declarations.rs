@@ -139,18 +139,6 @@ impl<'a> Declarations<'a> {
     }
 }
 
-/// The definitions that get probes, in their order. A naked function can hold only assembly.
-pub fn measured_functions<'a>(parsed: &'a Parsed, text: &Preprocessed) -> Vec<Cursor<'a>> {
-    let mut all = parsed.top_level();
-    all.retain(|cursor| {
-        cursor.kind() == CXCursor_FunctionDecl
-            && cursor.is_definition()
-            && text.home(*cursor) == Home::Source
-            && !has_attribute(text, *cursor, "naked")
-    });
-    all
-}
-
 pub fn is_entity(cursor: Cursor) -> bool {
     matches!(cursor.kind(), CXCursor_FunctionDecl | CXCursor_VarDecl)
         && cursor.linkage() != CXLinkage_NoLinkage
@@ -159,14 +147,17 @@ pub fn is_entity(cursor: Cursor) -> bool {
 /// Tags and enumerators are at file scope even if they are declared within a struct.
 pub fn add_names(declaration: Cursor, names: &mut BTreeSet<String>) {
     walk(declaration, |cursor| {
-        let is_tag =
-            matches!(cursor.kind(), CXCursor_StructDecl | CXCursor_UnionDecl | CXCursor_EnumDecl);
+        let is_tag = cursor.is_class() || cursor.kind() == CXCursor_EnumDecl;
         let is_ordinary = matches!(
             cursor.kind(),
             CXCursor_FunctionDecl
                 | CXCursor_VarDecl
                 | CXCursor_TypedefDecl
                 | CXCursor_EnumConstantDecl
+                | CXCursor_TypeAliasDecl
+                | CXCursor_TypeAliasTemplateDecl
+                | CXCursor_FunctionTemplate
+                | CXCursor_Namespace
         );
         if is_tag || is_ordinary {
             names.extend(Some(cursor.name()).filter(|name| is_identifier(name.as_bytes())));

@@ -97,7 +97,7 @@ fn is_inline_only(entity: &Entity, definition: Cursor, text: &Preprocessed) -> b
 }
 
 /// A header may give the name, length or `nonnull` that the definition leaves out.
-fn parameters<'a>(
+pub fn parameters<'a>(
     entity: &Entity<'a>,
     main: Cursor<'a>,
     text: &Preprocessed,

@@ -1,11 +1,14 @@
 //! Copies types and their layouts from clang into the model's table, each when it is first needed.
 
 use chaski_model::types::{
-    Field, NamedConstant, PointerSize, Record, RecordId, Signature, Type, TypeId, TypeKind, Types,
+    Field, Home, NamedConstant, PointerSize, Record, RecordId, Signature, Type, TypeId, TypeKind,
+    Types,
 };
 use clang_sys::*;
 use rustc_hash::FxHashMap;
 
+use super::{qualified_name, spelling};
+use crate::cxx::kinds;
 use crate::libclang::{self, Cursor};
 use crate::preprocessed::Preprocessed;
 use crate::tokens::is_identifier;
@@ -21,6 +24,8 @@ pub struct TypeTable<'a> {
     records: FxHashMap<usize, RecordId>,
     /// Records whose fields are yet to be read. Putting that off ends the recursion of linked types.
     pending: Vec<(RecordId, libclang::Type<'a>)>,
+    /// The records of C++ that are not as C has them. They count as incomplete.
+    pub classes: Vec<RecordId>,
 }
 
 /// Sees through the outermost typedefs, and keeps those further in. Qualifiers may be lost.
@@ -48,6 +53,7 @@ impl<'a> TypeTable<'a> {
             by_identity: FxHashMap::default(),
             records: FxHashMap::default(),
             pending: Vec::new(),
+            classes: Vec::new(),
         }
     }
 
@@ -91,7 +97,8 @@ impl<'a> TypeTable<'a> {
             // C puts an array's qualifiers on its elements, and clang the other way round.
             *element = self.add(Type { is_const, is_volatile, ..self.types[*element].clone() });
         }
-        let (size, align) = (ty.size().unwrap_or(0), ty.align().unwrap_or(1));
+        let is_class = matches!(kind, TypeKind::Record(id) if self.classes.contains(&id));
+        let (size, align) = (ty.size().filter(|_| !is_class).unwrap_or(0), ty.align().unwrap_or(1));
         let name = aliases(ty).find_map(|alias| self.name(alias));
         let id = self.add(Type { kind, size, align, name, is_const, is_volatile });
         self.by_identity.insert(ty.identity(), id);
@@ -114,10 +121,85 @@ impl<'a> TypeTable<'a> {
             TypeKind::Function(_) => written,
             _ => return written,
         };
+        self.pointer_to(target)
+    }
+
+    pub fn pointer_to(&mut self, target: TypeId) -> TypeId {
         self.add_plain(TypeKind::Pointer(target), self.types.pointer_size.bytes(), None)
     }
 
-    fn add_plain(&mut self, kind: TypeKind, size: u64, name: Option<&str>) -> TypeId {
+    pub fn with_const(&mut self, ty: TypeId, is_const: bool) -> TypeId {
+        self.add(Type { is_const, ..self.types[ty].clone() })
+    }
+
+    pub fn void(&mut self) -> TypeId {
+        self.add(Type {
+            kind: TypeKind::Void,
+            size: 0,
+            align: 1,
+            name: Some("void".into()),
+            is_const: false,
+            is_volatile: false,
+        })
+    }
+
+    pub fn function_type(&mut self, result: TypeId, parameters: Vec<TypeId>) -> TypeId {
+        let kind =
+            TypeKind::Function(Signature { result, parameters, variadic: false, prototyped: true });
+        self.add(Type { kind, size: 0, align: 1, name: None, is_const: false, is_volatile: false })
+    }
+
+    /// A struct that the unit does not have, laid out as C would. Without fields it is incomplete.
+    pub fn invent_record(
+        &mut self,
+        name: String,
+        members: Vec<(String, TypeId)>,
+    ) -> (RecordId, TypeId) {
+        let (mut size, mut align, mut fields) = (0u64, 1, Vec::new());
+        for (name, ty) in members {
+            let offset = size.next_multiple_of(self.types[ty].align.into());
+            (size, align) = (offset + self.types[ty].size, align.max(self.types[ty].align));
+            fields.push(Field { name, ty, bit_offset: 8 * offset, bit_width: None });
+        }
+        let record = self.types.records.push(Record {
+            is_complete: !fields.is_empty(),
+            home: Home::Header,
+            fields,
+            ..Record::default()
+        });
+        let (kind, size) = (TypeKind::Record(record), size.next_multiple_of(align.into()));
+        (
+            record,
+            self.add(Type {
+                kind,
+                size,
+                align,
+                name: Some(name),
+                is_const: false,
+                is_volatile: false,
+            }),
+        )
+    }
+
+    pub fn array_of(&mut self, element: TypeId, length: u64) -> TypeId {
+        let Type { size, align, .. } = self.types[element];
+        let kind = TypeKind::Array { element, length: Some(length) };
+        self.add(Type {
+            kind,
+            size: size * length,
+            align,
+            name: None,
+            is_const: false,
+            is_volatile: false,
+        })
+    }
+
+    /// Records may still lack their fields.
+    pub fn so_far(&self) -> &Types {
+        &self.types
+    }
+
+    pub fn add_plain(&mut self, kind: TypeKind, size: u64, name: Option<&str>) -> TypeId {
         let (align, name) = (size as u32, name.map(str::to_owned));
         self.add(Type { kind, size, align, name, is_const: false, is_volatile: false })
     }
@@ -148,7 +230,10 @@ impl<'a> TypeTable<'a> {
                 element: self.intern(ty.element()),
                 lanes: ty.length().unwrap_or(0),
             },
-            CXType_Enum => enumeration(ty.declaration()),
+            CXType_Enum => enumeration(ty.declaration(), self.text.is_cxx()),
+            CXType_FunctionProto if self.text.is_cxx() && !kinds::is_plain(ty, self.text) => {
+                TypeKind::Unsupported
+            }
             CXType_Record => TypeKind::Record(self.record(ty.bare())),
             CXType_FunctionProto | CXType_FunctionNoProto => TypeKind::Function(self.signature(ty)),
             CXType_Atomic => self.kind(without_aliases(ty.atomic_value())),
@@ -171,15 +256,20 @@ impl<'a> TypeTable<'a> {
         }
         let definition = ty.declaration().definition();
         let declaration = definition.unwrap_or(ty.declaration());
+        let is_class = self.text.is_cxx() && kinds::is_class(ty, self.text);
         let id = self.types.records.push(Record {
             tag: self.tag(declaration),
             is_union: declaration.kind() == CXCursor_UnionDecl,
-            is_complete: definition.is_some(),
+            is_complete: definition.is_some() && !is_class,
             home: self.text.home(declaration),
             fields: Vec::new(),
         });
         self.records.insert(ty.identity(), id);
-        self.pending.push((id, ty));
+        if is_class {
+            self.classes.push(id)
+        } else {
+            self.pending.push((id, ty))
+        }
         id
     }
 
@@ -206,6 +296,7 @@ impl<'a> TypeTable<'a> {
         let declaration = ty.declaration();
         match ty.kind() {
             CXType_Typedef | CXType_Record | CXType_Enum if !declaration.is_at_file_scope() => None,
+            CXType_Typedef | CXType_Record | CXType_Enum if self.text.is_cxx() => name_in_cxx(ty),
             CXType_Typedef => Some(declaration.name()),
             CXType_Record | CXType_Enum => {
                 let keyword = match declaration.kind() {
@@ -232,17 +323,38 @@ impl<'a> TypeTable<'a> {
     }
 }
 
+/// The typedefs of a class are left out, since it may be a template or keep them private.
+fn name_in_cxx(ty: libclang::Type) -> Option<String> {
+    let declaration = ty.declaration();
+    if ty.kind() == CXType_Typedef {
+        let is_member = declaration.scope().is_some_and(Cursor::is_class);
+        return (!is_member && !declaration.is_templated()).then(|| qualified_name(declaration));
+    }
+    let name = spelling(ty.bare());
+    // A function of the C library may hide the struct of its name, as `stat` does.
+    let is_of_c = declaration.is_in_system_header()
+        && declaration.kind() == CXCursor_StructDecl
+        && !name.contains(':');
+    let keyword = if is_of_c && !name.ends_with("_t") { "struct " } else { "" };
+    (!name.contains("(unnamed") && !name.contains("(anonymous") && !name.contains("(lambda"))
+        .then(|| format!("{keyword}{name}"))
+}
+
 fn is_signed(integer: libclang::Type) -> bool {
     (CXType_Char_S..=CXType_Int128).contains(&integer.canonical().kind())
 }
 
-fn enumeration(declaration: Cursor) -> TypeKind {
+fn enumeration(declaration: Cursor, is_cxx: bool) -> TypeKind {
     let declaration = declaration.definition().unwrap_or(declaration);
     let signed = is_signed(declaration.enum_integer_type());
     let members = declaration.children().into_iter();
     let enumerators = members.filter(|member| member.kind() == CXCursor_EnumConstantDecl);
+    let scope = if declaration.is_scoped_enum() { Some(declaration) } else { declaration.scope() };
+    let scope = scope.filter(|_| is_cxx).map(qualified_name).filter(|it| !it.is_empty());
     let enumerators = enumerators.map(|member| NamedConstant {
-        name: member.name(),
+        name: scope
+            .as_ref()
+            .map_or_else(|| member.name(), |scope| format!("{scope}::{}", member.name())),
         value: member.enumerator_value(signed),
     });
     TypeKind::Enum { signed, enumerators: enumerators.collect() }

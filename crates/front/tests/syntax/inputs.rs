@@ -113,7 +113,6 @@ fn bad_input_is_named() {
     };
     let missing = message(analyse(&source(Path::new("/"), "no such.c", "")));
     assert!(missing.starts_with("cannot read no such.c: No such file"), "{missing}");
-    assert!(message(analyse_text("a.cpp", "", "")).contains("C++, which is not supported"));
     assert!(message(analyse_text("a.txt", "", "")).contains("not a C source"));
     assert!(message(analyse_text("a.c", "", "-fno-such-thing")).contains("-fno-such-thing"));
     assert!(message(analyse_text("a.c", "#include \"b.h\"", "")).contains("'b.h' file not found"));

@@ -76,7 +76,12 @@ pub(super) fn compile_object(
     object: &Path,
 ) -> Result<(), Error> {
     let mut command = command(compiler, source, build_flags(source));
-    command.args(options).args(["-c", "-x", "c"]).arg(locate(source)?).arg("-o").arg(object);
+    command
+        .args(options)
+        .args(["-c", "-x", source.language()])
+        .arg(locate(source)?)
+        .arg("-o")
+        .arg(object);
     output_of(command, source).map(drop)
 }
 
@@ -97,7 +102,10 @@ pub(super) struct Survey {
 impl Survey {
     pub fn take(clang: &Path, source: &Source) -> Result<Self, Error> {
         let mut preprocess = command(clang, source, build_flags(source));
-        preprocess.args(CLANG_QUIET).args(["-O0", "-E", "-dD", "-x", "c"]).arg(locate(source)?);
+        preprocess
+            .args(CLANG_QUIET)
+            .args(["-O0", "-E", "-dD", "-x", source.language()])
+            .arg(locate(source)?);
         let macros = Macros::read(&output_of(preprocess, source)?);
         let is_narrow = !macros.is_defined("__LP64__");
         let architecture = if is_narrow { "i386" } else { std::env::consts::ARCH };

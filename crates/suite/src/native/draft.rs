@@ -250,7 +250,8 @@ impl<'a> Draft<'a> {
             .args(SANITIZED)
             .args(CLANG_QUIET)
             .args(["-ferror-limit=0", "-fno-caret-diagnostics"])
-            .arg(&text);
+            .arg(&text)
+            .args(["-x", "none"]);
         // What an uninitialised variable then holds differs from what it will when it is confirmed.
         if matches!(self.paces[..], [Pace::Unmeasured(_)]) {
             command.arg("-ftrivial-auto-var-init=pattern");
@@ -284,6 +285,10 @@ impl<'a> Draft<'a> {
             .args(&self.kit.link_flags)
             .args(["-lm", "-o"])
             .arg(program);
+        if native.plan.has_cxx() {
+            let is_clang = command.get_program() == native.plan.toolchain.clang();
+            command.arg("-lstdc++").args(is_clang.then_some("-fsanitize-link-c++-runtime"));
+        }
         Ok(())
     }
 

@@ -187,7 +187,9 @@ impl Earlier {
             traps.push(name.clone());
         }
         let globals = plan.undefined_globals.iter().map(|id| &plan.unit.globals[*id].name);
-        for name in globals.filter(|name| !declared.contains(name.as_str())) {
+        for name in
+            globals.filter(|name| !name.rsplit("::").take(1).any(|own| declared.contains(own)))
+        {
             text.extend(format!("\n__typeof__({name}) {name};\n").bytes());
         }
         let parts = self.parts.iter().map(|Part { lines, .. }| {

@@ -83,7 +83,12 @@ pub(super) fn symptoms(kind: FaultKind) -> Vec<&'static str> {
         FaultKind::UninitialisedRead => Vec::new(),
         FaultKind::InvalidCall => or_bad_access(&["incorrect function type", "ILL"]),
         FaultKind::UnreachableReached => {
-            vec!["unreachable program point", "ILL", "killed by signal 4"]
+            vec![
+                "unreachable program point",
+                "without returning a value",
+                "ILL",
+                "killed by signal 4",
+            ]
         }
         FaultKind::AssertionFailure => {
             vec!["Assertion", "killed by signal 6", "killed by signal 4", OUT_OF_TIME]

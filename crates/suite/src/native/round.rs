@@ -250,7 +250,13 @@ impl<'a> Rounds<'a> {
                 Err(unprintable) => {
                     let is_bare =
                         kind == Kind::Tests && self.native.plan.framework == Framework::Bare;
-                    let language = if is_bare { "for a bare target" } else { "in C" };
+                    let language = if is_bare {
+                        "for a bare target"
+                    } else if self.native.layout.is_cxx {
+                        "in C++"
+                    } else {
+                        "in C"
+                    };
                     for (at, reason) in unprintable {
                         self.reject(
                             positions[at],

@@ -31,7 +31,7 @@ pub(super) struct Body<'a> {
     pub variables: HashMap<ObjectId, Variable>,
     /// For each call so far, the variable that holds its result or, if only one check needs that,
     /// the call itself.
-    results: BTreeMap<u32, String>,
+    pub results: BTreeMap<u32, String>,
     /// Each of these lacks its semicolon.
     pub declarations: Vec<String>,
     pub pending: Vec<Pending>,
@@ -137,20 +137,33 @@ impl Body<'_> {
         self.constants.own = &function.constants;
         let signature = self.scope.types.signature(function.ty);
         let is_prototyped = signature.is_none_or(|signature| signature.prototyped);
-        let mut arguments = Vec::new();
+        let (mut arguments, callable) = (Vec::new(), self.scope.unit.callable(call.function));
         for (at, &argument) in call.arguments.iter().enumerate() {
             let parameter = function.parameters.get(at).filter(|_| is_prototyped);
-            arguments.push(self.argument(argument, parameter.map(|parameter| parameter.ty))?);
+            arguments.push(match callable {
+                Some(_) => self.argument_in_cxx(call, at)?,
+                None => self.argument(argument, parameter.map(|parameter| parameter.ty))?,
+            });
         }
-        let expression = text::call(&self.scope.callee(&function.name), &arguments);
+        let expression = match callable {
+            Some(callable) => callable.syntax.spell(&arguments),
+            None => text::call(&self.scope.callee(&function.name), &arguments),
+        };
         let is_last = position as usize + 1 == self.test.case.calls.len();
         if self.is_unmeasured() {
             self.notes_before(position)?;
         }
         match self.ending(&expression)?.filter(|_| is_last) {
-            Some(statement) => self.statements.push(statement),
+            Some(statement) => {
+                self.statements.push(statement);
+                if matches!(self.test.ending, Ending::Throws(_)) {
+                    self.checks_after(position)?;
+                }
+            }
             None => {
-                self.keep_result(position, function.result, expression);
+                if !self.keep_object(position, &arguments, &expression) {
+                    self.keep_result(position, function.result, expression);
+                }
                 self.checks_after(position)?;
             }
         }
@@ -164,6 +177,7 @@ impl Body<'_> {
             Ending::Returns | Ending::Faults { .. } => return Ok(None),
             Ending::Exits(status) => scope.helper("CHECK_EXITS", &[call, &status.to_string()]),
             Ending::Aborts => scope.helper("CHECK_ABORTS", &[call]),
+            Ending::Throws(ref thrown) => scope.check_of_throw(call, thrown),
             Ending::CutOff { script, call: index } => {
                 let nth = (u64::from(index) + 1).to_string();
                 scope.helper("CHECK_CUT_OFF", &[call, &self.stub(script)?.state, &nth])
@@ -177,8 +191,12 @@ impl Body<'_> {
         let passed_as = self.reach.results.get(&position);
         match (&checks[..], passed_as) {
             ([], None) if self.scope.types[ty].kind == TypeKind::Void => self.statements.push(call),
-            ([], None) => self.statements.push(format!("(void){call}")),
-            ([only], None) if only.place.path.is_empty() && only.after_call == position => {
+            ([], None) => self.statements.push(format!("(void){}", self.scope.as_operand(&call))),
+            ([only], None)
+                if only.place.path.is_empty()
+                    && self.scope.is_checked_at_once(only)
+                    && only.after_call == position =>
+            {
                 self.results.insert(position, call);
             }
             _ => {

@@ -33,8 +33,13 @@ impl<'a> Body<'a> {
         let mut checks: Vec<_> = self.checks().filter(|check| check.after_call == call).collect();
         checks.sort_by_key(|check| check.place.root != Root::Result(call));
         for check in checks {
-            let statement = self.check(check)?;
-            self.statements.push(statement);
+            let statements = match &check.expected {
+                Expected::Literal(literal) => {
+                    self.scope.checks_of_literal(&self.checked_place(check)?, check.ty, literal)
+                }
+                _ => vec![self.check(check)?],
+            };
+            self.statements.extend(statements);
         }
         Ok(())
     }
@@ -101,6 +106,7 @@ impl<'a> Body<'a> {
             Expected::Int(value) => {
                 let helper = match scope.types.signedness(check.ty) {
                     None => return Err(Unprintable::new("it expects an integer of another type")),
+                    _ if scope.is_cxx() && matches!(ty.kind, TypeKind::Enum { .. }) => "CHECK_EQ",
                     _ if ty.size > 8 => "CHECK_INT128",
                     Some(false) if ty.size >= 4 && matches!(ty.kind, TypeKind::Int { .. }) => {
                         "CHECK_UINT"
@@ -128,7 +134,7 @@ impl<'a> Body<'a> {
             }
             Expected::Text(bytes) => ("CHECK_TEXT", Some(text::string(bytes))),
             Expected::Bytes(bytes) => ("CHECK_BYTES", Some(text::string(bytes))),
-            Expected::Effects(_) => return Err(misfit()),
+            Expected::Effects(_) | Expected::Literal(_) => return Err(misfit()),
         })
     }
 
@@ -159,6 +165,7 @@ impl<'a> Body<'a> {
                 steps = rest;
                 Cursor { lvalue: variable.element((*index).into()), ty: variable.element, name }
             }
+            Root::Observed { call, observer } => direct(&self.observation(call, observer)?, ty, ""),
             Root::Register(_) | Root::Stream(_) | Root::Process => return Err(misfit()),
         };
         for (at, step) in steps.iter().enumerate() {

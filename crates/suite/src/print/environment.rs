@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chaski_model::case::{ScriptId, Source, is_hosted};
+use chaski_model::cxx::Fake;
 use chaski_model::test::{Ending, Root, Test};
-use chaski_model::types::{Signature, TypeId, TypeKind};
+use chaski_model::types::{RecordId, Signature, TypeId, TypeKind};
 use chaski_model::unit::{FunctionId, GlobalId};
 
 use super::Scope;
@@ -75,6 +76,8 @@ pub(super) struct Environment {
     pub names: Names,
     pub stubs: BTreeMap<Identity, Stub>,
     pub storage: BTreeMap<GlobalId, Storage>,
+    /// Those that tests make.
+    pub fakes: BTreeMap<RecordId, Fake>,
     pub fails_allocations: bool,
     pub catches_exit: bool,
     /// Some test runs `main` as a program.
@@ -101,9 +104,20 @@ impl Environment {
             has_only_programs: programs > 0 && programs == tests.len(),
             ..Self::default()
         };
+        let made = tests
+            .iter()
+            .flat_map(|(test, _)| &test.case.calls)
+            .filter_map(|call| scope.unit.class_behind(scope.unit.functions[call.function].result));
+        environment.fakes = made
+            .filter_map(|class| {
+                Some((class, scope.unit.cxx.as_ref()?.classes[&class].fake.clone()?))
+            })
+            .collect();
         for &id in scope.plan.stubbed {
             let function = &scope.unit.functions[id];
-            if environment.leaves_real(scope, &function.symbol) {
+            let is_idle = scope.is_of_fake(id)
+                && !environment.fakes.values().any(|fake| fake.stubs.contains(&id));
+            if is_idle || environment.leaves_real(scope, &function.symbol) {
                 continue;
             }
             let wishes = function.parameters.iter().map(|parameter| parameter.name.as_str());

@@ -8,13 +8,18 @@ const BRIDGE: &str = include_str!("../../runtime/frameworks/gtest.cpp");
 pub(crate) fn file(layout: &Layout, names: &[&str]) -> String {
     let source = text::commentable(&layout.source_name);
     let tests = text::commentable(&layout.file_name(Kind::Tests).to_string_lossy());
+    let reason = if layout.is_cxx {
+        "Each runs in a process of its own, so"
+    } else {
+        "The code under test stays C, so"
+    };
     let suite = suite_name(&layout.source_name);
     let cases = names
         .iter()
         .map(|name| format!("\nTEST({suite}, {name})\n{{\n    RunInC(\"{name}\");\n}}\n"));
     format!(
         "/* GoogleTest's side of the tests of {source}, {SIGNATURE}.\n \
-         * The code under test stays C, so the bodies of the tests are in {tests}.\n \
+         * {reason} the bodies of the tests are in {tests}.\n \
          */\n\n{BRIDGE}{}",
         String::from_iter(cases)
     )

@@ -50,8 +50,8 @@ impl Body<'_> {
             Value::Pointer(pointer, ty) if self.is_ready(pointer, only_constants) => {
                 return self.pointer(pointer, Some(ty)).map(Some);
             }
-            Value::Parts(parts) if !self.scope.is_c89() || is_dense_row(&parts) => {
-                return self.list(parts, target, only_constants || self.scope.is_c89());
+            Value::Parts(parts) if !self.scope.lacks_designators() || is_dense_row(&parts) => {
+                return self.list(parts, target, only_constants || self.scope.lacks_designators());
             }
             value => self.assign(value, target),
         }
@@ -92,6 +92,14 @@ impl Body<'_> {
     /// What fills a gap among elements like this one, unless that would take braces.
     fn zero_of(&self, part: &Part) -> Option<&'static str> {
         match part.value {
+            Value::Constant(_)
+                if self.scope.is_cxx()
+                    && part.ty.is_none_or(|ty| {
+                        matches!(self.scope.types[ty].kind, TypeKind::Enum { .. })
+                    }) =>
+            {
+                Some("{}")
+            }
             Value::Constant(_) | Value::Address(_) => Some("0"),
             Value::Pointer(..) => Some(self.scope.null()),
             Value::Text(_) | Value::Parts(_) => None,

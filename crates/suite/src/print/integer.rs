@@ -14,11 +14,24 @@ impl Scope<'_> {
     pub(super) fn integer(&self, value: u128, ty: TypeId, slot: Slot) -> String {
         let signed = self.types.signedness(ty) == Some(true);
         let name = match &self.types[ty].kind {
-            TypeKind::Bool if self.has_standard("true") || self.unit.dialect == Dialect::C23 => {
+            TypeKind::Bool if self.has_standard("true") || self.unit.dialect >= Dialect::C23 => {
                 Some((value != 0).to_string())
             }
             TypeKind::Bool => None,
             TypeKind::Char { .. } => Some(text::character(value as u8)),
+            TypeKind::Enum { enumerators, .. } if self.is_cxx() => {
+                let exact = enumerators
+                    .iter()
+                    .find(|it| it.value == value as i128)
+                    .map(|it| it.name.clone());
+                exact.or_else(|| {
+                    Some(format!(
+                        "static_cast<{}>({})",
+                        self.declare_mutable(ty, ""),
+                        self.number(value, signed, slot)
+                    ))
+                })
+            }
             TypeKind::Enum { enumerators, .. } => enumerator(enumerators, value as i128),
             _ if !signed && value > i128::MAX as u128 => None,
             _ => self.constant(value as i128, ty, slot),

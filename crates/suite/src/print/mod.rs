@@ -1,6 +1,7 @@
 //! Prints tests as a C file that needs nothing but the unit. It builds and runs nothing.
 
 mod body;
+mod calls_in_cxx;
 mod checks;
 mod comment;
 mod constants;
@@ -10,6 +11,7 @@ pub(crate) mod gtest;
 mod harness;
 mod initialiser;
 mod integer;
+mod literals;
 mod naming;
 pub(crate) mod notes;
 mod objects;
@@ -113,8 +115,11 @@ pub(crate) fn file(
     let (mut functions, mut unprintable) = (Vec::new(), Vec::new());
     for (position, ((name, test), reach)) in tests.iter().zip(&reaches).enumerate() {
         match body::print(scope, &environment, test, reach).and_then(|it| without(&hosted, it)) {
-            Ok(body) => functions
-                .push(format!("{}static void {name}(void)\n{{\n{body}}}\n\n", scope.comment(test))),
+            Ok(body) => functions.push(format!(
+                "{}static void {name}({})\n{{\n{body}}}\n\n",
+                scope.comment(test),
+                if scope.is_cxx() { "" } else { "void" }
+            )),
             Err(reason) => unprintable.push((position, reason)),
         }
     }
@@ -130,9 +135,14 @@ pub(crate) fn file(
     let stubs = stubs::definitions(scope, &environment);
     let user = [shared.as_str(), &stubs, &functions.concat(), &seams.at_end].concat();
     let runtime = runtime::select(scope, &seams, &user);
-    let mut text = [heading(scope, layout, kind), pragmas(silenced, kind), seams.before_unit]
-        .concat()
-        .into_bytes();
+    let mut text = [
+        heading(scope, layout, kind),
+        pragmas(silenced, kind),
+        checked_library(scope, kind),
+        seams.before_unit,
+    ]
+    .concat()
+    .into_bytes();
     text.extend(&layout.include);
     let includes = includes(scope, &user) + &scope.framework_includes();
     text.extend(
@@ -217,6 +227,11 @@ fn seams_note(copies: &Copies) -> String {
     format!(" * They run a marked copy of the code, in which:\n{}", String::from_iter(lines))
 }
 
+fn checked_library(scope: &Scope, kind: Kind) -> String {
+    const LINES: &str = "#ifndef _GLIBCXX_ASSERTIONS\n#define _GLIBCXX_ASSERTIONS 1\n#endif\n";
+    (if scope.is_cxx() && kind == Kind::Faults { LINES } else { "" }).to_owned()
+}
+
 fn pragmas(silenced: &Silenced, kind: Kind) -> String {
     let mut silenced = silenced.clone();
     if kind == Kind::Faults {
@@ -248,6 +263,9 @@ fn includes(scope: &Scope, user: &str) -> String {
     let needed = HEADERS.iter().filter(|(_, names)| {
         names.split_whitespace().any(|name| is_missing(name) && !scope.macros.is_defined(name))
     });
-    let lines: String = needed.map(|(header, _)| format!("#include <{header}>\n")).collect();
+    let headers = needed
+        .map(|(header, _)| *header)
+        .chain((scope.is_cxx() && user.contains("std::move(")).then_some("utility"));
+    let lines: String = headers.map(|header| format!("#include <{header}>\n")).collect();
     if lines.is_empty() { lines } else { lines + "\n" }
 }

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use chaski_model::case::Source;
+use chaski_model::cxx::{Literal, identifier};
 use chaski_model::objective::Objective;
 use chaski_model::scalar::float_to_f64;
 use chaski_model::test::{Check, Ending, Expected, Root, Test};
@@ -84,13 +85,23 @@ impl Scope<'_> {
     }
 
     fn wished_name(&self, test: &Test) -> String {
-        let function = self.subject_of(test).map_or("", |function| function.name.trim_matches('_'));
+        let function = self.subject_of(test).map_or("", |function| &function.name);
+        let function = if self.is_cxx() {
+            identifier(&function.replace(" [new]", "").replace(" [unique]", ""))
+        } else {
+            function.to_owned()
+        };
+        let function = function.trim_matches('_');
         let outcome = match &test.ending {
             Ending::Faults { fault, .. } => {
                 return format!("fault_{function}_{}", slug(&fault.kind.describe().to_lowercase()));
             }
             Ending::Exits(status) => Some(format!("exits with {status}")),
             Ending::Aborts => Some("aborts".to_owned()),
+            Ending::Throws(thrown) => {
+                let name = self.exception_of(thrown).and_then(|it| it.spelling.rsplit("::").next());
+                Some(format!("throws {}", name.unwrap_or_default()))
+            }
             Ending::CutOff { script, .. } => {
                 Some(format!("reaches {}", self.source_name(&test.case.scripts[*script].source)))
             }
@@ -138,7 +149,14 @@ impl Scope<'_> {
         let name = match (&check.expected, &self.types[check.ty].kind) {
             (Expected::Int(value), TypeKind::Bool) => (*value != 0).to_string(),
             (Expected::Int(value), TypeKind::Char { .. }) => (*value as i128).to_string(),
-            (Expected::Int(value), _) => self.integer(*value, check.ty, slot),
+            (Expected::Int(value), _) => {
+                self.integer(*value, check.ty, slot).rsplit("::").next()?.to_owned()
+            }
+            (Expected::Literal(Literal::Text(text)), _) if text.is_empty() => "empty".to_owned(),
+            (Expected::Literal(Literal::Parts(parts)), _) if parts.is_empty() => {
+                "nothing".to_owned()
+            }
+            (Expected::Literal(_), _) => return None,
             (Expected::Float { bits, .. }, TypeKind::Float { bits: width }) => {
                 let value = float_to_f64(*bits, *width);
                 Some(value.to_string()).filter(|digits| digits.len() <= 6)?.replace('.', " point ")

@@ -71,7 +71,12 @@ impl<'a> Body<'a> {
 
         let mut variable = Variable { name, shape, element: object.element, is_const: false };
         let is_output = uses.pointers.is_empty();
-        if variable.is_literal() {
+        if self.scope.unit.mirror(object.element).is_some() {
+            let literal = self.scope.literal(object.element, &self.literal_in(id)?);
+            let declaration =
+                format!("{}auto {}", if element.is_const { "const " } else { "" }, variable.name);
+            self.declarations.push(text::initialised(&declaration, &literal));
+        } else if variable.is_literal() {
             variable.shape = Shape::Row;
         } else if uses.is_stream {
             self.declare_stream(object, &variable.name);
@@ -81,6 +86,7 @@ impl<'a> Body<'a> {
         } else if is_byte && !is_output && is_unterminated_text(&object.bytes) {
             (variable.shape, variable.is_const) = (Shape::Row, element.is_const);
             let text = self.scope.helper("UNTERMINATED", &[text::string(&object.bytes)]);
+            let text = self.scope.typed(&self.scope.declare_pointer(object.element, ""), text);
             let declarator = format!("*{}", variable.name);
             self.declarations
                 .push(format!("{} = {text}", self.scope.declare(object.element, &declarator)));
@@ -107,7 +113,9 @@ impl<'a> Body<'a> {
 
     fn declare_stream(&mut self, content: &Object, name: &str) {
         let has_file = self.scope.types.types.iter().any(|ty| ty.name.as_deref() == Some("FILE"));
-        let stream = self.scope.helper("STREAM", &[text::string(&content.bytes)]);
+        let stream = self
+            .scope
+            .typed("FILE *", self.scope.helper("STREAM", &[text::string(&content.bytes)]));
         self.declarations
             .push(format!("{} *{name} = {stream}", if has_file { "FILE" } else { "void" }));
     }
@@ -131,6 +139,7 @@ impl<'a> Body<'a> {
             }
             _ => scope.helper("ALLOCATE", &[self.size_of(id, name)]),
         };
+        let allocation = scope.typed(&scope.declare_pointer(object.element, ""), allocation);
         self.declarations
             .push(format!("{} = {allocation}", scope.declare_pointer(object.element, name)));
         if let Some(value) = value {
@@ -156,7 +165,7 @@ impl<'a> Body<'a> {
     fn declare_in_place(&mut self, id: ObjectId, variable: &Variable) -> Printed<bool> {
         let (scope, object, name) = (self.scope, self.object(id), &variable.name);
         let is_static = object.bytes.len() > LARGEST_AUTOMATIC || self.needs_static(object.element);
-        let (value, rest) = self.read(id, variable.shape, scope.is_c89());
+        let (value, rest) = self.read(id, variable.shape, scope.lacks_designators());
         let is_array = variable.shape == Shape::Array;
         let is_whole_text = match &value {
             Some(Value::Text(bytes)) => is_array && bytes.len() + 1 == object.bytes.len(),
@@ -182,7 +191,8 @@ impl<'a> Body<'a> {
             true => scope.declare(object.element, &declarator),
             false => scope.declare_mutable(object.element, &declarator),
         };
-        let zero = || if is_array { "{0}".to_owned() } else { self.zero(object.element, name) };
+        let zero =
+            || if is_array { scope.zeros().to_owned() } else { self.zero(object.element, name) };
         self.declarations.push(match initialiser {
             Some(initialiser) if is_static => {
                 text::initialised(&format!("static {declaration}"), &initialiser)
@@ -247,7 +257,7 @@ impl<'a> Body<'a> {
             TypeKind::Pointer(_) => self.scope.null().to_owned(),
             TypeKind::Float { bits } => self.scope.float(0, bits).unwrap_or_default(),
             TypeKind::Complex(_) => "0".to_owned(),
-            _ if !self.is_scalar(ty) => "{0}".to_owned(),
+            _ if !self.is_scalar(ty) => self.scope.zeros().to_owned(),
             _ => self.scope.integer(0, ty, Slot { name, constants: self.constants }),
         }
     }

@@ -10,11 +10,12 @@ macro_rules! runtime {
     ($($name:literal),*) => { [$(include_str!(concat!("../../runtime/", $name))),*] };
 }
 
-const MACROS: &[&str] = &runtime!["macros.h", "programs.h"];
+const MACROS: &[&str] = &runtime!["macros.h", "programs.h", "cxx.hpp"];
 pub(super) const LIBC: &str = include_str!("../../runtime/libc.h");
 const BARE_LIBC: &str = include_str!("../../runtime/frameworks/bare_libc.h");
 const FUNCTIONS: &[&str] = &runtime![
     "checks.c",
+    "cxx_checks.c",
     "memory.c",
     "allocators.c",
     "environment.c",

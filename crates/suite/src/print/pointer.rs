@@ -121,7 +121,10 @@ impl Body<'_> {
             }
             Pointer::Result { call } => {
                 let (name, result) = self.result(call)?;
-                (name.to_owned(), scope.types.pointee(result))
+                (
+                    self.address_of_object(call).unwrap_or_else(|_| name.to_owned()),
+                    scope.types.pointee(result),
+                )
             }
             Pointer::Function(function) => {
                 let function = &scope.unit.functions[function];
@@ -149,6 +152,7 @@ impl Body<'_> {
         match target_type.kind {
             // The step between is what tells compilers that the types differ on purpose.
             TypeKind::Function(_) => scope.cast(ty, &format!("(void (*)(void)){operand}")),
+            _ if scope.is_cxx() => scope.cast(ty, operand),
             TypeKind::Array { .. } => format!("(void *){operand}"),
             TypeKind::Record(_) | TypeKind::Enum { .. } if target_type.name.is_none() => {
                 format!("(void *){operand}")

@@ -39,6 +39,7 @@ impl Body<'_> {
             Ending::CutOff { .. } | Ending::Faults { .. } => {
                 scope.helper("CHECK_NO_CRASH", &[""; 0])
             }
+            Ending::Throws(_) => return Err(Unprintable::new("an exception leaves `main`")),
             Ending::Returns => return Err(Unprintable::new("its run is too long to interpret")),
         });
         if test.fault().is_some() {
@@ -136,7 +137,12 @@ pub(super) fn glue(scope: &Scope, environment: &Environment, main: &Function) ->
     let mut names = environment.names.clone();
     let [count, words, variables, used, is_saving] =
         ["count", "words", "variables", "used", "is_saving"].map(|wish| names.local(scope, wish));
-    let all = [count.clone(), format!("(void *){words}"), format!("(void *){variables}")];
+    let converted = |at: usize, name: &str| match main.parameters.get(at).filter(|_| scope.is_cxx())
+    {
+        Some(parameter) => scope.cast(parameter.ty, name),
+        None => format!("(void *){name}"),
+    };
+    let all = [count.clone(), converted(1, &words), converted(2, &variables)];
     let call = text::call("main", &all[..main.parameters.len()]);
     let call = match scope.types[main.result].kind {
         TypeKind::Void => format!("{call};\n    return 0"),

@@ -49,7 +49,13 @@ impl Reach {
             let parameters = &scope.unit.functions[call.function].parameters;
             for (position, &argument) in call.arguments.iter().enumerate() {
                 let name = parameters.get(position).map(|parameter| parameter.name.as_str());
-                reach.walk(scope, test, argument, name.filter(|n| !n.is_empty()).unwrap_or("arg"));
+                let of_type = parameters.get(position).and_then(|it| scope.name_for_object(it.ty));
+                reach.walk(
+                    scope,
+                    test,
+                    argument,
+                    name.filter(|n| !n.is_empty()).or(of_type.as_deref()).unwrap_or("arg"),
+                );
             }
         }
         let scripts = case.scripts.iter_enumerated();
@@ -128,7 +134,10 @@ impl Reach {
 
     fn follow(&mut self, scope: &Scope, object: &Object, owner: &str) -> std::vec::IntoIter<Task> {
         let mut targets = Vec::new();
-        for &(offset, pointer) in &object.pointers {
+        // What a mirror points to is a part of its literal.
+        for &(offset, pointer) in
+            object.pointers.iter().filter(|_| scope.unit.mirror(object.element).is_none())
+        {
             let (field, ty) = pointer_slot(scope, object.element, offset.into(), "");
             let name = if field.is_empty() { owner } else { field }.to_owned();
             match pointer {

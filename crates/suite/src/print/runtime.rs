@@ -30,6 +30,10 @@ const CONDITIONS: [(&str, &[&str]); 2] = [
     (" /* if standard streams */", &["CHECK_PRINTED", "STANDARD_INPUT"]),
 ];
 
+const IF_CXX: &str = " /* if C++ */";
+/// How the lines start that declare what others find by its symbol.
+const EXPORTED: [&str; 2] = ["const char *__", "const char *chaski_gtest_"];
+
 pub(super) struct Runtime {
     /// Goes before the stubs and tests.
     pub macros: String,
@@ -67,6 +71,7 @@ pub(super) fn select(scope: &Scope, seams: &Seams, user: &str) -> Runtime {
     let words: BTreeSet<_> = text::identifiers(user).map(|at| &user[at]).collect();
     let uses = |name: &str| words.contains(scope.own(name).as_str());
     let conditions = CONDITIONS.map(|(mark, names)| (mark, names.iter().any(|name| uses(name))));
+    let conditions = [&conditions[..], &[(IF_CXX, scope.is_cxx())]].concat();
     let texts: Vec<_> = all.iter().map(|paragraph| adapt(paragraph, seams, &conditions)).collect();
     let used = all.iter().map(|paragraph| paragraph.name).filter(|name| uses(name));
     let entries =
@@ -112,11 +117,23 @@ fn adapt(paragraph: &Paragraph, seams: &Seams, conditions: &[(&str, bool)]) -> S
         let head = "int chaski_main(int, char **) __asm__(\"main\");\nint chaski_main(";
         return text.replace("int main(", head);
     }
+    chosen_lines(text, conditions)
+}
+
+fn chosen_lines(text: &str, conditions: &[(&str, bool)]) -> String {
+    let is_cxx = conditions.contains(&(IF_CXX, true));
     let lines = text.lines().filter_map(|line| {
         let mut marked =
             conditions.iter().filter_map(|(mark, holds)| Some((line.strip_suffix(mark)?, holds)));
         marked.next().map_or(Some(line), |(line, holds)| holds.then_some(line))
     });
+    let is_exported = |line: &str| {
+        is_cxx && line.ends_with(';') && EXPORTED.iter().any(|it| line.starts_with(it))
+    };
+    let lines =
+        lines.map(
+            |line| if is_exported(line) { format!("extern \"C\" {line}") } else { line.to_owned() },
+        );
     lines.collect::<Vec<_>>().join("\n")
 }
 
@@ -171,7 +188,10 @@ pub(crate) fn probes(scope: &Scope, row_size: usize, file_size: usize) -> String
         "enum {{ chaski_probe_row_size = {row_size} }};\n\
          static const unsigned long chaski_probe_file_size = {file_size};"
     );
-    format!("\n# 1 \"probes.c\"\n{}", rename(scope, &format!("{sizes}\n{PROBES}")))
+    format!(
+        "\n# 1 \"probes.c\"\n{}",
+        rename(scope, &format!("{sizes}\n{}\n", chosen_lines(PROBES, &[(IF_CXX, scope.is_cxx())])))
+    )
 }
 
 /// As [`probes`], for a target that can only print what they record.

@@ -41,6 +41,12 @@ impl<'a> Scope<'a> {
                 mentionable.extend(enumerators.iter().map(|enumerator| enumerator.name.as_str()));
             }
         }
+        if unit.cxx.is_some() {
+            mentionable = mentionable
+                .into_iter()
+                .flat_map(|name| text::identifiers(name).take(1).map(|at| &name[at]))
+                .collect();
+        }
         let has_limits = !unit.names.iter().any(|name| may_be_in_limits(name));
         let record_names = spelling::record_names(unit);
         let (types, vocabulary) = (&unit.types, Vocabulary::of(unit));
@@ -66,8 +72,29 @@ impl<'a> Scope<'a> {
         self.unit.dialect == Dialect::C89
     }
 
+    pub(super) fn is_cxx(&self) -> bool {
+        self.unit.dialect == Dialect::Cxx
+    }
+
+    pub(super) fn lacks_designators(&self) -> bool {
+        self.is_c89() || self.is_cxx()
+    }
+
+    /// The initialiser that sets all of an array or a struct to zero.
+    pub(super) fn zeros(&self) -> &'static str {
+        if self.is_cxx() { "{}" } else { "{0}" }
+    }
+
+    /// C++ converts no `void *` by itself.
+    pub(super) fn typed(&self, pointer_type: &str, untyped: String) -> String {
+        if self.is_cxx() { format!("({pointer_type}){untyped}") } else { untyped }
+    }
+
     fn is_reserved(&self, name: &str) -> bool {
-        self.mentionable.contains(name) || self.macros.is_defined(name) || text::is_keyword(name)
+        self.mentionable.contains(name)
+            || self.macros.is_defined(name)
+            || text::is_keyword(name)
+            || self.is_cxx() && text::is_keyword_of_cxx(name)
     }
 
     /// `name`, changed if need be so that it can be declared at file scope.
@@ -81,7 +108,10 @@ impl<'a> Scope<'a> {
 
     /// A use of one of the runtime's macros or functions.
     pub(super) fn helper<S: AsRef<str>>(&self, name: &str, arguments: &[S]) -> String {
-        text::call(&self.own(name), arguments)
+        let guarded = |it: &S| {
+            if self.is_cxx() { text::as_one_argument(it.as_ref()) } else { it.as_ref().to_owned() }
+        };
+        text::call(&self.own(name), &Vec::from_iter(arguments.iter().map(guarded)))
     }
 
     /// Whether a macro is there with the meaning that the C library gives it.
@@ -92,7 +122,13 @@ impl<'a> Scope<'a> {
     pub(super) fn null(&self) -> &'static str {
         let stddef = ["NULL", "size_t", "ptrdiff_t", "wchar_t", "max_align_t", "offsetof"];
         let may_include = || !stddef.iter().any(|name| self.unit.names.contains(*name));
-        if self.macros.is_defined("NULL") || may_include() { "NULL" } else { "0" }
+        if self.is_cxx() {
+            "nullptr"
+        } else if self.macros.is_defined("NULL") || may_include() {
+            "NULL"
+        } else {
+            "0"
+        }
     }
 
     /// Whether a constant that a function names still means the same after the unit.
@@ -129,6 +165,10 @@ pub(super) struct Names(HashSet<String>);
 impl Names {
     /// `wish`, or else `wish2`, `wish3` and so on.
     pub fn local(&mut self, scope: &Scope, wish: &str) -> String {
+        let wish = &wish.replace("::", "_").replace(
+            |it: char| it.is_ascii() && !it.is_ascii_alphanumeric() && !"_$".contains(it),
+            "",
+        );
         let stem = wish.trim_start_matches(|first: char| first == '_' || first.is_ascii_digit());
         let stem = if stem.is_empty() { "value" } else { stem };
         let joint = if stem.ends_with(|last: char| last.is_ascii_digit()) { "_" } else { "" };

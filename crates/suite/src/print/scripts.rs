@@ -100,7 +100,7 @@ impl<'a> Body<'a> {
                 text::initialised(&format!("{storage}{declaration}"), &initialiser)
             }
             None if is_static => format!("static {declaration}"),
-            None => format!("{declaration} = {{0}}"),
+            None => format!("{declaration} = {}", self.scope.zeros()),
         });
         Ok(Some(name))
     }
@@ -109,7 +109,7 @@ impl<'a> Body<'a> {
         let member = stub.answer.as_ref().map(|answer| answer.result.as_str());
         let result = answer.result.filter(|_| stub.result.is_some()).and_then(|id| {
             let object = self.object(id);
-            let (value, rest) = self.read(id, Shape::Single, self.scope.is_c89());
+            let (value, rest) = self.read(id, Shape::Single, self.scope.lacks_designators());
             self.assign_rest(row.field(member.unwrap_or_default()).address(), rest, &object.bytes);
             let is_scalar = self.is_scalar(object.element);
             match (value, stub.result) {

@@ -47,7 +47,11 @@ impl Scope<'_> {
     /// Whether a stub takes over a symbol under another C name. The name in a system header may
     /// have an assembler label, attributes or an inline body, none of which fit a stub.
     pub(super) fn is_diverted(&self, function: &Function) -> bool {
-        let is_library = function.home == Home::SystemHeader
+        let is_of_fake =
+            || self.unit.function_named(&function.name).is_some_and(|id| self.is_of_fake(id));
+        // In C++, a definition would have to repeat the namespace, linkage and `noexcept` too.
+        let is_library = self.is_cxx() && !is_of_fake()
+            || function.home == Home::SystemHeader
             || function.symbol != function.name
             || system::is_library_function(&function.symbol);
         is_library && !function.is_static && !self.is_renamed(function)
@@ -61,6 +65,7 @@ impl Scope<'_> {
         let is_stubbed =
             || self.plan.stubbed.iter().any(|id| self.unit.functions[*id].name == function.name);
         !function.is_static
+            && !self.is_cxx()
             && match INDISPENSABLE.contains(&function.symbol.as_str()) {
                 true => is_own || is_stubbed(),
                 false if !self.plan.linked.is_empty() => false,

@@ -141,7 +141,8 @@ impl Scope<'_> {
         let keeps_qualifiers =
             (target.is_const || !source.is_const) && (target.is_volatile || !source.is_volatile);
         let is_function = |kind: &TypeKind| matches!(kind, TypeKind::Function(_));
-        let through_void = (source.kind == TypeKind::Void || target.kind == TypeKind::Void)
+        let through_void = (source.kind == TypeKind::Void && !self.is_cxx()
+            || target.kind == TypeKind::Void)
             && !is_function(&source.kind)
             && !is_function(&target.kind);
         keeps_qualifiers && (through_void || self.is_compatible(from, to))

@@ -66,8 +66,9 @@ pub(super) fn declarations(scope: &Scope, environment: &Environment) -> String {
             .map(|definition| format!("static {};\n", definition.head()));
         callback.unwrap_or_default() + &state(scope, stub)
     });
-    let paragraphs = [globals.collect::<String>(), stubs.collect()];
-    paragraphs.into_iter().filter(|lines| !lines.is_empty()).map(|lines| lines + "\n").collect()
+    let fakes = environment.fakes.values().map(|fake| fake.definition.clone());
+    let paragraphs = [globals.collect::<String>(), stubs.collect()].into_iter().chain(fakes);
+    paragraphs.filter(|lines| !lines.is_empty()).map(|lines| lines + "\n").collect()
 }
 
 /// The functions, which go after the tests so as not to bury them.
@@ -297,20 +298,24 @@ impl<'a> Definition<'a> {
             block.declarations.extend(declare(none).map(|none| format!("static {none};")));
         }
         if !stub.is_scripted {
-            let zero = if is_record { none } else { "0" };
+            let zero = if is_record {
+                none
+            } else if scope.is_cxx() {
+                "{}"
+            } else {
+                "0"
+            };
             return block.statements.extend(stub.result.map(|_| format!("return {zero};")));
         }
+        let next =
+            || scope.typed(&declare("*").unwrap_or_default(), self.count_call(&format!("&{none}")));
         match declare(&format!("*{answer}")) {
             Some(pointer) if block.statements.is_empty() => {
-                block
-                    .declarations
-                    .push(format!("{pointer} = {};", self.count_call(&format!("&{none}"))));
+                block.declarations.push(format!("{pointer} = {};", next()));
             }
             Some(pointer) => {
                 block.declarations.push(format!("{pointer};"));
-                block
-                    .statements
-                    .push(format!("{answer} = {};", self.count_call(&format!("&{none}"))));
+                block.statements.push(format!("{answer} = {};", next()));
             }
             None => block.statements.push(self.count_call("0") + ";"),
         }
@@ -368,6 +373,12 @@ fn foreign(scope: &Scope, environment: &Environment, position: usize, symbol: &s
     if system::is_library_variable(symbol) || symbol == "dlsym" {
         return String::new();
     }
+    if symbol.starts_with("_Z") {
+        // It may be data, and has a declaration that no other must contradict. No test gets to it.
+        return format!(
+            "__asm__(\".pushsection .text; .weak {symbol}; {symbol}: ud2; .popsection\");\n"
+        );
+    }
     let is_identifier = text::identifiers(symbol).next() == Some(0..symbol.len());
     let stem = if is_identifier { symbol.to_owned() } else { position.to_string() };
     let (name, label) = (scope.own(&format!("missing_{stem}")), label(symbol));
@@ -379,8 +390,9 @@ fn foreign(scope: &Scope, environment: &Environment, position: usize, symbol: &s
             if system::is_library_function(symbol) { "" } else { " __attribute__((__weak__))" };
         // This result is zero both where integers and where floats are returned.
         let zeros = format!("struct {name}");
+        let head = if scope.is_cxx() { format!(";\n{zeros}") } else { String::new() };
         return format!(
-            "{zeros} {{ long integer; double real; }} {name}(void){label}{weak};\n\
+            "{zeros} {{ long integer; double real; }}{head} {name}(void){label}{weak};\n\
              {zeros} {name}(void)\n{{\n    static {zeros} zeros;\n\n    return zeros;\n}}\n"
         );
     };

@@ -14,6 +14,33 @@ pub(super) fn is_keyword(word: &str) -> bool {
     KEYWORDS.split_whitespace().any(|keyword| keyword == word)
 }
 
+pub(super) fn is_keyword_of_cxx(word: &str) -> bool {
+    const MORE: &str = "and and_eq bitand bitor catch char8_t char16_t char32_t class co_await co_return co_yield \
+        compl concept const_cast consteval constinit decltype delete dynamic_cast explicit export friend \
+        mutable namespace new noexcept not not_eq operator or or_eq private protected public \
+        reinterpret_cast requires static_cast std template this throw try typeid typename using virtual \
+        wchar_t xor xor_eq";
+    MORE.split_whitespace().any(|keyword| keyword == word)
+}
+
+/// In parentheses if a macro would take it for several arguments.
+pub(super) fn as_one_argument(expression: &str) -> String {
+    let (mut depth, mut quote, mut is_escaped) = (0, None, false);
+    let has_comma = expression.bytes().any(|byte| {
+        match (quote, byte) {
+            (Some(_), _) if std::mem::take(&mut is_escaped) => {}
+            (Some(_), b'\\') => is_escaped = true,
+            (Some(open), _) => quote = (open != byte).then_some(open),
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (None, b'(') => depth += 1,
+            (None, b')') => depth -= 1,
+            _ => return byte == b',' && depth == 0,
+        }
+        false
+    });
+    if has_comma { format!("({expression})") } else { expression.to_owned() }
+}
+
 /// Whether a byte reads well in a literal.
 pub(super) fn is_legible(byte: u8) -> bool {
     matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t')

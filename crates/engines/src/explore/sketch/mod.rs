@@ -259,6 +259,14 @@ fn ending(run: &mut Shadowed, log: &Log) -> Ending {
         }
         (_, Outcome::Exited(status)) => Ending::Exits { status: *status },
         (_, Outcome::Aborted) => Ending::Aborts,
+        (_, Outcome::Threw(exception)) => {
+            let known = exception.zip(run.program.unit().cxx.as_ref());
+            Ending::Throws {
+                exception: known
+                    .map(|(id, cxx)| cxx.exceptions[id].spelling.clone())
+                    .unwrap_or_default(),
+            }
+        }
         (_, Outcome::Fault(kind, site)) => {
             let location = run.program.location(*site);
             Ending::Fault {

@@ -20,9 +20,11 @@ use std::collections::BTreeMap;
 
 use chaski_ir::{FuncId, Kind, Position};
 use chaski_model::IndexVec;
+use chaski_model::cxx::plain_name;
 use chaski_model::diagnosis::{Blocker, Remedy};
 use chaski_model::objective::{Cause, LabelId, Location, Objective, ObjectiveId, Status};
 use chaski_model::types::Home;
+use chaski_model::unit::FunctionId;
 
 use crate::board::Spoiler;
 use evidence::figure;
@@ -74,7 +76,7 @@ pub(super) fn diagnose<'a>(
     let mut loners = Vec::new();
     let mut statuses = IndexVec::from_iter(statuses.into_iter_enumerated().map(|(id, status)| {
         let missing = || missing_labels(scene, &objectives[id], &has_fired);
-        let status = status.unwrap_or_else(|| {
+        let status = status.or_else(|| beyond_tests(scene, &objectives[id])).unwrap_or_else(|| {
             let Some(gate) = missing().find_map(|label| frontier.gate_of(scene, label)) else {
                 return without_gate(&objectives[id]);
             };
@@ -134,6 +136,46 @@ fn missing_labels(
         .min_by_key(|set| (is_dead(set), set.len()))
         .into_iter()
         .flatten()
+}
+
+/// For a function of C++ that no run has entered, and that no test can call.
+fn beyond_tests(scene: &Scene, objective: &Objective) -> Option<Status> {
+    let unit = scene.program.unit();
+    let cxx = unit.cxx.as_ref()?;
+    let own = &unit.functions[objective.function];
+    let is_its = |id: FunctionId| plain_name(&unit.functions[id].name) == plain_name(&own.name);
+    let is_template = cxx.templated.contains(&objective.function);
+    let of_instance =
+        || cxx.uncallable.iter().find(|it| is_template && is_its(*it.0)).map(|it| it.1.clone());
+    let unused = || {
+        (is_template && !cxx.instances.contains_key(&objective.function)).then(|| {
+            "the unit has no instance of this template; instantiate it in the source".to_owned()
+        })
+    };
+    let unmade = || {
+        let shapes = scene.program.shapes();
+        let mut needed =
+            shapes.object_parameters(objective.function).filter(|it| own.parameters[it.1].nonnull);
+        let (_, position) =
+            needed.find(|it| own.thunk.is_some() && shapes.makers(*it).is_empty())?;
+        let name = unit.types[unit.types.pointee(own.parameters[position].ty)?].name.as_ref()?;
+        Some((
+            Cause::ObjectCreation,
+            format!(
+                "no public constructor or factory that is defined here gives a `{name}`; link the file that has one"
+            ),
+        ))
+    };
+    let unsupported =
+        cxx.uncallable.get(&objective.function).cloned().or_else(of_instance).or_else(unused);
+    let (cause, reason) = unsupported.map(|it| (Cause::Unsupported, it)).or_else(unmade)?;
+    let mut labels = unit.labels.iter_enumerated().filter(|it| it.1.function == objective.function);
+    labels
+        .all(|(label, _)| {
+            scene.board.standings.is_open(label)
+                || scene.board.standings.proofs.contains_key(&label)
+        })
+        .then_some(Status::Unknown { cause, reason })
 }
 
 fn without_gate(objective: &Objective) -> Status {

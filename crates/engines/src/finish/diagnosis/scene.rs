@@ -99,7 +99,16 @@ impl<'a> Scene<'a> {
     }
 
     pub fn name(&self, id: FuncId) -> &'a str {
-        self.declared(id).map_or(&self.function(id).name, |it| &it.name)
+        let (unit, symbol) = (self.program.unit(), &self.function(id).name);
+        let template = || {
+            unit.cxx
+                .as_ref()?
+                .instances
+                .iter()
+                .find(|it| it.1.contains(symbol))
+                .map(|it| &unit.functions[*it.0])
+        };
+        self.declared(id).or_else(template).map_or(symbol, |it| &it.name)
     }
 
     pub fn body(&self, id: FuncId) -> &Body<'a> {

@@ -51,6 +51,10 @@ impl Finisher<'_> {
         suite: &mut Vec<Candidate>,
         confirm: &mut C,
     ) -> Result<(), C::Error> {
+        // A native run cannot tell what was thrown, nor read a value of the library.
+        if self.program.unit().cxx.is_some() {
+            return Ok(());
+        }
         let board = &self.search.board;
         for case in &board.earlier_long_runs {
             // It must not be lost because the machine is slower today.

@@ -1,12 +1,11 @@
 //! Makes arguments what a careful caller would pass: real, distinct, and made in the plainest way.
 
-use chaski_exec::input::{Copier, PointerSlot, Usage};
+use chaski_exec::input::{Copier, PointerSlot, Usage, insert_calls};
 use chaski_model::case::{Call, ObjectId, Pointer};
 use chaski_model::types::TypeId;
 use chaski_model::unit::FunctionId;
 
 use super::Shrinker;
-use crate::fuzz::insert_calls;
 
 const MAX_CALLS: usize = 12;
 

@@ -5,7 +5,7 @@ mod process;
 mod split;
 mod values;
 
-use chaski_exec::input::compact;
+use chaski_exec::input::{compact, remove_call};
 use chaski_exec::{Outcome, Program, Runner, Variation};
 use chaski_model::case::{Form, ObjectId, Pointer, Source, TestCase};
 use chaski_model::fault::FaultKind;
@@ -14,7 +14,7 @@ pub(super) use self::split::split;
 use super::select::Choice;
 use crate::board::Grade;
 use crate::catalogue::Catalogue;
-use crate::fuzz::remove_call;
+
 use crate::lab::QUICK_STEPS;
 
 /// What copying and setting up an input costs, in steps.

@@ -12,10 +12,12 @@ impl World<'_> {
     pub fn is_fault(&self, function: &Function, block: &Block) -> bool {
         let never_returns = |kind: &Kind| {
             let Kind::Call { callee, .. } = *kind else { return false };
-            direct_callee(function, callee).is_some_and(|id| {
-                let name = self.module.functions[id].name.as_str();
-                NEVER_RETURN.contains(&name) || self.non_returning.contains(name)
-            })
+            // In C++ it may be a throw, and not all that never returns is declared in the unit.
+            self.unit.cxx.is_some()
+                || direct_callee(function, callee).is_some_and(|id| {
+                    let name = self.module.functions[id].name.as_str();
+                    NEVER_RETURN.contains(&name) || self.non_returning.contains(name)
+                })
         };
         block.terminator == Terminator::Unreachable
             && !block.instructions.iter().any(|it| never_returns(&it.kind))

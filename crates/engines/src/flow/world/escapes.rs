@@ -2,6 +2,7 @@
 
 use chaski_ir::{
     Constant, Contents, DataId, FuncId, Instruction, Kind, Linkage, Origin, Symbol, Ty, Value,
+    mangling,
 };
 use chaski_model::unit::FunctionId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,7 +40,7 @@ impl World<'_> {
                 Storage::Private
             }
             Linkage::Internal => Storage::Shared,
-            Linkage::External => Storage::Arbitrary,
+            Linkage::External | Linkage::Repeated => Storage::Arbitrary,
         }
     }
 
@@ -47,7 +48,7 @@ impl World<'_> {
         self.escaped.contains(&symbol)
     }
 
-    /// A static variable of the function `f` is called `f.name`.
+    /// A static variable of the C function `f` is called `f.name`.
     fn is_exposed(&self, name: &str) -> bool {
         let exposed = &self.unit.caveats.exposed;
         exposed.contains(name) || name.split_once('.').is_some_and(|it| exposed.contains(it.0))
@@ -76,7 +77,10 @@ impl World<'_> {
         let mut locals = FxHashSet::default();
         for (id, function) in module.functions.iter_enumerated() {
             let Some(body) = &self.bodies[id] else {
-                if function.origin == Origin::Unit && !self.is_scaffolding(id) {
+                // The templates of the C++ library call the unit's lambdas and local classes by name.
+                let is_template =
+                    function.origin == Origin::Library && mangling::is_mangled(&function.name);
+                if (function.origin == Origin::Unit || is_template) && !self.is_scaffolding(id) {
                     escaped.extend(function.values.iter().filter_map(|it| it.constant?.symbol()));
                 }
                 continue;

@@ -112,7 +112,14 @@ impl<'m> World<'m> {
                 })
                 .collect(),
             declarations: declarations
-                .filter_map(|(id, it)| Some((*by_symbol.get(&*it.symbol)?, id)))
+                .map(|(id, it)| (id, &it.symbol))
+                .chain(
+                    unit.cxx
+                        .iter()
+                        .flat_map(|it| &it.instances)
+                        .flat_map(|(id, all)| all.iter().map(|it| (*id, it))),
+                )
+                .filter_map(|(id, symbol)| Some((*by_symbol.get(&**symbol)?, id)))
                 .collect(),
             callers: callees.iter().map(|_| BTreeSet::new()).collect(),
             effects: callees.iter().map(|_| Arc::default()).collect(),

@@ -30,7 +30,12 @@ impl<'a> Lowering<'a, '_> {
             return Ok(results);
         }
         self.calls_setjmp |= self.returns_twice(call);
-        let callee = self.operand(Types::POINTER, callee)?[0];
+        self.check_references(call)?;
+        let (mut callee, landing_pad) =
+            (self.operand(Types::POINTER, callee)?[0], self.landing_pad_of(call));
+        if landing_pad.is_some() {
+            callee = self.attempt(callee)?;
+        }
         let results = self.new_values(call.returns)?;
         if call.named.is_some() && !self.is_unprototyped(call) {
             let extras = self.extras(extras)?;
@@ -38,6 +43,9 @@ impl<'a> Lowering<'a, '_> {
         } else {
             let variadic = call.named.map(|_| self.address(Constant::Bits(0)));
             self.builder.push(Kind::Call { callee, arguments, variadic }, results.clone());
+        }
+        if let Some(landing_pad) = landing_pad {
+            self.unwinding = Some((self.has_thrown()?, landing_pad));
         }
         Ok(results)
     }

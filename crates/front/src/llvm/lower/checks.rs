@@ -14,6 +14,7 @@ fn fault_of_trap(handler: u128) -> Attempt<FaultKind> {
         0 | 3 | 12 | 13 | 21 => FaultKind::SignedOverflow,
         5 => FaultKind::FloatCastOverflow,
         8 | 10 => FaultKind::InvalidValue,
+        11 => FaultKind::UnreachableReached,
         18 => FaultKind::OutOfBounds,
         20 => FaultKind::InvalidShift,
         24 => FaultKind::InvalidArrayLength,
@@ -67,7 +68,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn check(&mut self, holds: Value, fault: FaultKind) {
+    pub fn check(&mut self, holds: Value, fault: FaultKind) {
         if self.builder.function.bits(holds) != Some(1) {
             self.builder.effect(Kind::Check { holds, fault });
         }

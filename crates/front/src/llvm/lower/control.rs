@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use chaski_ir::{
-    Block, BlockId, Builder, Constant, Edge, Function, Hints, Instruction, Kind, Terminator, Ty,
-    Value,
+    Block, BlockId, Builder, Constant, Edge, Function, Hints, Instruction, Kind, Origin,
+    Terminator, Ty, Value,
 };
 use chaski_model::scalar::mask;
 use rustc_hash::FxHashMap;
@@ -30,6 +30,8 @@ pub struct Lowering<'a, 'g> {
     pub frame: Vec<Instruction>,
     pub hints: Hints,
     pub calls_setjmp: bool,
+    /// After an `invoke`: whether it has thrown, and where that leads.
+    pub unwinding: Option<(Value, &'a str)>,
     /// The place in `source` of the block that is being lowered.
     pub current: usize,
     places: FxHashMap<&'a str, usize>,
@@ -54,6 +56,7 @@ pub(super) fn lower_function<'a>(
         frame: Vec::new(),
         hints: Hints::default(),
         calls_setjmp: false,
+        unwinding: None,
         current: 0,
         places: source.blocks.iter().zip(0..).map(|(block, at)| (&*block.label, at)).collect(),
         blocks: vec![None; source.blocks.len()],
@@ -87,6 +90,8 @@ impl<'a> Lowering<'a, '_> {
             };
             self.define(name, parts);
         }
+        let announced = self.announce_destruction().map(|()| Vec::new());
+        self.define(None, announced);
     }
 
     /// Names a result, or says why there is none.
@@ -112,8 +117,12 @@ impl<'a> Lowering<'a, '_> {
         (block.terminator, block.position) = (terminator, self.builder.position);
     }
 
-    /// An instruction with no position of its own keeps that of the one before.
+    /// An instruction with no position of its own keeps that of the one before. The library has
+    /// none, so that what happens in it is put down to its caller.
     fn move_to(&mut self, instruction: &syntax::Instruction) {
+        if self.builder.function.origin == Origin::Library {
+            return;
+        }
         let debug_info = &self.globals.source.debug_info;
         let position = instruction.location.and_then(|node| debug_info.position(node));
         self.builder.position = position.or(self.builder.position);
@@ -161,6 +170,7 @@ impl<'a> Lowering<'a, '_> {
                 self.compare_exchange(operands, *access)
             }
             Operation::Modify(change, operands, access) => self.modify(change, operands, *access),
+            Operation::LandingPad(ty, clauses) => self.landing_pad(*ty, clauses),
             Operation::Nothing => Ok(Vec::new()),
             Operation::Unknown { what, .. } => Err(what.clone()),
             _ => Err("an LLVM instruction that is out of place".into()),
@@ -169,7 +179,14 @@ impl<'a> Lowering<'a, '_> {
 
     fn terminator(&mut self, last: &syntax::Instruction<'a>) -> Attempt<Terminator> {
         Ok(match &last.operation {
-            Operation::Jump(label) => Terminator::Jump(self.edge(label)?),
+            Operation::Jump(label) => match self.unwinding.take() {
+                None => Terminator::Jump(self.edge(label)?),
+                Some((condition, landing_pad)) => {
+                    let (if_true, if_false) = (self.edge(landing_pad)?, self.edge(label)?);
+                    Terminator::Branch { condition, if_true, if_false }
+                }
+            },
+            Operation::Resume(pair) => self.resume(pair).map(|()| Terminator::Unreachable)?,
             Operation::Branch { condition, if_true, if_false } => {
                 let condition = self.scalar(condition)?;
                 if last.is_check && self.fold_check(condition, if_false)? {

@@ -1,6 +1,6 @@
 //! Lowers variables with their initialisers, aliases, constructors and destructors.
 
-use chaski_ir::{Constant, Contents, Data, FuncId, Linkage, Symbol, Ty};
+use chaski_ir::{Constant, Contents, Data, FuncId, Linkage, Symbol, Ty, mangling};
 use chaski_model::scalar::{Operator, mask, signed};
 use chaski_model::types::PointerSize;
 
@@ -58,7 +58,11 @@ impl Globals<'_> {
     }
 
     fn declaration(&self, variable: &Variable) -> Data {
+        // Zeros are no stand-in for a virtual table, a type's description or `std::cout`.
+        let is_elaborate =
+            variable.name.starts_with("_ZT") || mangling::is_of_standard_library(variable.name);
         let layout = self.types.layout(variable.ty).ok();
+        let layout = layout.filter(|_| variable.initialiser.is_some() || !is_elaborate);
         Data {
             name: symbol_name(variable.name),
             linkage: variable.linkage,

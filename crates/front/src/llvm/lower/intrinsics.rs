@@ -98,6 +98,9 @@ impl<'a> Lowering<'a, '_> {
                 let one = self.builder.bits(Ty::Int(32), 1);
                 self.call_library("longjmp", vec![buffer, one], Vec::new())?
             }
+            (["eh", "typeid", "for", ..], &[description], _) => {
+                vec![self.number_of_type(description)]
+            }
             (["ptrmask", ..], &[base, kept], [_]) => vec![self.mask_pointer(base, kept)],
             _ => return Ok(None),
         }))

@@ -7,14 +7,16 @@ mod calls;
 mod checks;
 mod control;
 mod data;
+mod exceptions;
 mod extras;
 mod floats;
 mod intrinsics;
 mod memory;
+mod objects;
 mod operands;
 
 use chaski_ir::{Constant, FuncId, Function, Hints, Linkage, Module, Origin, Symbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::types::Types;
 use super::{Attempt, syntax};
@@ -47,6 +49,9 @@ struct Globals<'a> {
     addresses: FxHashMap<String, Constant>,
     functions: FxHashMap<&'a str, &'a syntax::Function<'a>>,
     variables: FxHashMap<&'a str, &'a syntax::Variable<'a>>,
+    never_throwing: FxHashSet<&'a str>,
+    /// The number that landing pads give for each description of a type.
+    caught_types: FxHashMap<Constant, u128>,
 }
 
 impl<'a> Globals<'a> {
@@ -63,11 +68,20 @@ impl<'a> Globals<'a> {
             addresses: FxHashMap::default(),
             functions: source.functions.iter().map(|each| (each.name, each)).collect(),
             variables: source.variables.iter().map(|each| (each.name, each)).collect(),
+            never_throwing: match source.functions.iter().any(|it| it.handles_exceptions) {
+                true => exceptions::never_throwing(source),
+                false => FxHashSet::default(),
+            },
+            caught_types: FxHashMap::default(),
         }
     }
 
     fn declare_function(&mut self, function: &syntax::Function) -> FuncId {
-        self.add_function(function.name, function.linkage, function.variadic)
+        let id = self.add_function(function.name, function.linkage, function.variadic);
+        if !function.blocks.is_empty() && objects::is_library(function) {
+            self.module.functions[id].origin = Origin::Library;
+        }
+        id
     }
 
     fn add_function(&mut self, name: &str, linkage: Linkage, variadic: bool) -> FuncId {

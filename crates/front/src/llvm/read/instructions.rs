@@ -5,7 +5,7 @@ use chaski_model::scalar::{Operator, Relations};
 use super::lexer::Token;
 use super::parser::{Parser, unexpected};
 use crate::llvm::Attempt;
-use crate::llvm::syntax::{Access, Call, Callee, Instruction, Operand, Operation, Typed};
+use crate::llvm::syntax::{Access, Call, Callee, Clause, Instruction, Operand, Operation, Typed};
 use crate::llvm::types::Types;
 
 /// A constant expression puts its operands in parentheses, and gives each one a type.
@@ -32,7 +32,7 @@ impl<'a> Parser<'a, '_> {
             .unwrap_or_else(|what| Operation::Unknown { what, targets: labels(statement) });
         let is_call = matches!(operation, Operation::Call(_));
         instructions.push(Instruction { result, operation, location, is_check });
-        // Nothing unwinds in C, so an `invoke` is a call and a jump.
+
         if is_call && let Some(normal) = labels(statement).first() {
             let operation = Operation::Jump(normal);
             instructions.push(Instruction { result: None, operation, location, is_check });
@@ -50,6 +50,8 @@ impl<'a> Parser<'a, '_> {
             "switch" => self.switch()?,
             "indirectbr" => Operation::IndirectJump(self.typed()?, labels(self.rest)),
             "unreachable" => Operation::Unreachable,
+            "landingpad" => self.landing_pad()?,
+            "resume" => Operation::Resume(self.typed()?),
             "fneg" => Operation::FloatNegate(self.flagged()?),
             "extractelement" => Operation::ExtractElement(self.operands()?),
             "insertelement" => Operation::InsertElement(self.operands()?),
@@ -112,7 +114,10 @@ impl<'a> Parser<'a, '_> {
         let mut last = None;
         if form == Form::Constant {
             while !self.eat_sign('(') {
-                last = Some(self.word()?);
+                match self.peek() {
+                    Some(Token::Word("inrange")) => self.skip_attribute()?,
+                    _ => last = Some(self.word()?),
+                }
             }
         } else if let [.., Token::Word(word)] = self.flags()? {
             last = Some(word);
@@ -220,7 +225,36 @@ impl<'a> Parser<'a, '_> {
     fn element_pointer(&mut self) -> Attempt<Operation<'a>> {
         let ty = self.ty()?;
         self.sign(',')?;
-        Ok(Operation::ElementPointer { ty, base: self.typed()?, indices: self.more(Self::typed)? })
+        Ok(Operation::ElementPointer { ty, base: self.typed()?, indices: self.more(Self::index)? })
+    }
+
+    /// Before version 19, `inrange` stood here.
+    fn index(&mut self) -> Attempt<Typed<'a>> {
+        self.eat(Token::Word("inrange"));
+        self.typed()
+    }
+
+    fn landing_pad(&mut self) -> Attempt<Operation<'a>> {
+        let (ty, mut clauses) = (self.ty()?, Vec::new());
+        while let Some(Token::Word(kind)) = self.peek() {
+            self.next()?;
+            if kind == "cleanup" {
+                continue;
+            }
+            clauses.push(match (kind, self.typed()?.operand) {
+                ("catch", description) => Clause::Catch(description),
+                (_, Operand::Zero) => Clause::Forbid,
+                _ => return Err("a list of the exceptions that a function may throw".into()),
+            });
+        }
+        Ok(Operation::LandingPad(ty, clauses))
+    }
+
+    pub fn attribute_group(&self) -> Option<&'a str> {
+        self.rest.iter().find_map(|token| match token {
+            Token::Hash(group) => Some(*group),
+            _ => None,
+        })
     }
 
     fn phi(&mut self) -> Attempt<Operation<'a>> {
@@ -250,11 +284,16 @@ impl<'a> Parser<'a, '_> {
         }
         self.sign('(')?;
         let arguments = self.list(')', Self::argument)?;
-        let attribute_group = self.rest.iter().find_map(|token| match token {
-            Token::Hash(group) => Some(*group),
-            _ => None,
-        });
-        Ok(Operation::Call(Call { returns, callee, arguments, named, attribute_group }))
+        let (attribute_group, landing_pad) =
+            (self.attribute_group(), labels(self.rest).get(1).copied());
+        Ok(Operation::Call(Call {
+            returns,
+            callee,
+            arguments,
+            named,
+            attribute_group,
+            landing_pad,
+        }))
     }
 
     fn callee(&mut self) -> Attempt<Callee<'a>> {

@@ -35,8 +35,8 @@ pub enum Token<'a> {
     Stray,
 }
 
-/// Yields one statement at a time. That is a line, except that the cases of a `switch` and the
-/// targets of an `invoke` continue it.
+/// Yields one statement at a time. That is a line, except that the cases of a `switch`, the
+/// targets of an `invoke` and the clauses of a `landingpad` continue it.
 pub struct Statements<'a> {
     lexer: std::iter::Peekable<logos::Lexer<'a, Token<'a>>>,
     lines_read: usize,
@@ -62,7 +62,12 @@ impl<'a> Statements<'a> {
             }
             self.lines_read += 1;
             let in_switch = tokens.first() == Some(&Token::Word("switch")) && !closed;
-            if !in_switch && self.lexer.peek() != Some(&Ok(Token::Word("to"))) {
+            let in_landing_pad = tokens.get(2) == Some(&Token::Word("landingpad"))
+                && matches!(
+                    self.lexer.peek(),
+                    Some(Ok(Token::Word("cleanup" | "catch" | "filter")))
+                );
+            if !in_switch && !in_landing_pad && self.lexer.peek() != Some(&Ok(Token::Word("to"))) {
                 break;
             }
         }

@@ -65,10 +65,10 @@ fn top_level<'a>(
             function.blocks = body(&function, statements, module)?;
             module.functions.push(function);
         }
-        [Token::Word("attributes"), Token::Hash(group), attributes @ ..]
-            if attributes.contains(&Token::Word("returns_twice")) =>
-        {
-            module.returning_twice.insert(group);
+        [Token::Word("attributes"), Token::Hash(group), attributes @ ..] => {
+            let with = |name| attributes.contains(&Token::Word(name)).then_some(*group);
+            module.returning_twice.extend(with("returns_twice"));
+            module.never_throwing.extend(with("nounwind"));
         }
         [Token::Metadata(node), Token::Sign('='), fields @ ..] => {
             metadata(node, fields, &mut module.debug_info);
@@ -81,15 +81,10 @@ fn top_level<'a>(
 fn linkage(flags: &[Token]) -> Linkage {
     let named = flags.iter().find_map(|flag| match flag {
         Token::Word("private" | "internal") => Some(Linkage::Internal),
-        Token::Word(
-            "weak"
-            | "weak_odr"
-            | "linkonce"
-            | "linkonce_odr"
-            | "common"
-            | "extern_weak"
-            | "available_externally",
-        ) => Some(Linkage::Weak),
+        Token::Word("weak" | "linkonce" | "common" | "extern_weak" | "available_externally") => {
+            Some(Linkage::Weak)
+        }
+        Token::Word("weak_odr" | "linkonce_odr") => Some(Linkage::Repeated),
         _ => None,
     });
     named.unwrap_or(Linkage::External)
@@ -128,7 +123,18 @@ impl<'a> Parser<'a, '_> {
         let name = self.global()?;
         self.sign('(')?;
         let (parameters, variadic) = self.parameters()?;
-        Ok(Function { name, linkage, parameters, variadic, blocks: Vec::new() })
+        let attribute_group = self.attribute_group();
+        let handles_exceptions = self.rest.contains(&Token::Global("__gxx_personality_v0"));
+        let blocks = Vec::new();
+        Ok(Function {
+            name,
+            linkage,
+            parameters,
+            variadic,
+            attribute_group,
+            handles_exceptions,
+            blocks,
+        })
     }
 }
 

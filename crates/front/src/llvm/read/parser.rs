@@ -103,7 +103,7 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// Skips a token, and what follows it in parentheses.
-    fn skip_attribute(&mut self) -> Attempt<()> {
+    pub fn skip_attribute(&mut self) -> Attempt<()> {
         self.next()?;
         let mut depth = u32::from(self.eat_sign('('));
         while depth > 0 {
@@ -204,6 +204,7 @@ impl<'a, 'p> Parser<'a, 'p> {
                 attributes.element = self.list(')', Self::ty)?.pop();
             } else {
                 attributes.noundef |= word == "noundef";
+                attributes.nonnull |= word == "nonnull";
                 self.skip_attribute()?;
             }
         }

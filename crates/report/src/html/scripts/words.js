@@ -23,7 +23,7 @@ export const CAUSES = {
 
 /** The kinds of leaf. `tone` is a class that gives a colour. */
 export const ENDINGS = [
-  { glyph: "✓", word: "Passes", tone: "covered", outcomes: ["returns", "exits"] },
+  { glyph: "✓", word: "Passes", tone: "covered", outcomes: ["returns", "exits", "throws"] },
   { glyph: "✕", word: "Fails", tone: "fault", outcomes: ["fault", "aborts"] },
   { glyph: "⊘", word: "Infeasible", tone: "uncoverable", outcomes: ["infeasible", "rejected"] },
   { glyph: "…", word: "Cut off", tone: "unknown", outcomes: ["cut-off", "unsupported"] },
