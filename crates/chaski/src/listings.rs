@@ -21,7 +21,8 @@ fn in_file(text: &str) -> Vec<(String, Listing)> {
     let assertions = Vec::from_iter(own.chain(chaski_suite::framework_assertions()));
     let tests = BTreeSet::from_iter(lines.iter().filter_map(|line| registered(line)));
     let listing = |(head, line): (usize, &&str)| {
-        let name = line.strip_prefix("static void ")?.strip_suffix("(void)")?;
+        let rest = line.strip_prefix("static void ")?;
+        let name = rest.strip_suffix("(void)").or(rest.strip_suffix("()"))?;
         tests.get(name)?;
         let end = head + lines[head..].iter().position(|line| *line == "}")?;
         let has_comment = lines[..head].last().is_some_and(|line| line.ends_with("*/"));

@@ -173,6 +173,6 @@ fn witness(
 
 /// The function of this name in a file of tests.
 fn definition(file: &str, name: &str) -> Option<String> {
-    let from_start = &file[file.find(&format!("static void {name}(void)\n"))?..];
+    let from_start = &file[file.find(&format!("static void {name}("))?..];
     Some(format!("{}\n}}", from_start.split_once("\n}")?.0))
 }

@@ -194,7 +194,7 @@ fn is_own(function: &Function) -> bool {
 fn selects(pattern: &Pattern, function: &Function) -> bool {
     let name = &function.name;
     function.is_defined
-        && (pattern.as_str() == name
+        && ([name, &plain_name(name)].iter().any(|it| *it == pattern.as_str())
             || function.home == Home::Source && matches_name(pattern, name))
 }
 

@@ -256,13 +256,22 @@ impl Program {
             }
             _ => None,
         };
-        self.used_symbols()
-            .into_iter()
-            .filter_map(foreign)
-            .filter(|name| {
-                !name.starts_with(SCAFFOLDING_PREFIX) && !library::cxx::is_of_runtime(name)
-            })
-            .collect()
+        let mut names = Vec::from_iter(self.used_symbols().into_iter().filter_map(foreign));
+        names.retain(|name| {
+            !name.starts_with(SCAFFOLDING_PREFIX) && !library::cxx::is_of_runtime(name)
+        });
+        let descriptions = self
+            .unit
+            .cxx
+            .iter()
+            .flat_map(|it| it.classes.values())
+            .flat_map(|it| &it.foreign_description);
+        let is_lacking = |name: &&String| {
+            !names.contains(name)
+                && !self.module.data.iter().any(|it| it.name == **name && it.is_defined())
+        };
+        names.extend(Vec::from_iter(descriptions.filter(is_lacking).cloned()));
+        names
     }
 
     /// Whether a test file may take over the allocator's symbols, to reach linked code's calls.
@@ -283,8 +292,12 @@ impl Program {
             let body = &self.module.functions[body];
             body.is_defined() && !body.is_seam() && body.origin != Origin::Library
         };
-        self.thunks[function].is_some()
-            && self.bodies[function].is_some_and(is_real)
+        // A constructor has several symbols, and the thunk tells which it needs.
+        let is_missing = |symbol: &Symbol| matches!(*symbol, Symbol::Function(id) if matches!(self.callees[id], Callee::Missing) && chaski_ir::mangling::is_mangled(&self.module.functions[id].name));
+        self.thunks[function].is_some_and(|thunk| {
+            self.unit.cxx.is_none()
+                || !self.references.functions[thunk].symbols.iter().any(is_missing)
+        }) && self.bodies[function].is_some_and(is_real)
             && self.shapes.can_call(function)
             && self
                 .unit

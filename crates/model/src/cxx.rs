@@ -102,6 +102,8 @@ pub struct Class {
     /// Its own public fields, and its const methods without parameters, that give a number, text or mirror.
     pub observers: Vec<FunctionId>,
     pub fake: Option<Fake>,
+    /// The symbol of its type's description, if that is for another file to define. Sanitizers refer to it.
+    pub foreign_description: Option<String>,
 }
 
 /// A class that tests define, to stand for an abstract one.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chaski_front::{Direction, Owner, Source};
+use chaski_model::cxx::identifier;
 use chaski_model::objective::Location;
 use chaski_model::unit::Function;
 
@@ -136,13 +137,24 @@ impl Wrapped {
         source.flags.splice(0..0, ["-iquote".into(), home.unwrap_or(".".as_ref()).into()]);
 
         let mut this = Self { source, postconditions: Vec::new(), original };
-        for function in job.entries.iter().map(|entry| &unit.functions[*entry]) {
+        for (id, function) in job.entries.iter().map(|entry| (*entry, &unit.functions[*entry])) {
             for (condition, number) in conditions.iter().cloned().zip(1..) {
-                let mut name = format!("{}_ensures_{number}", function.name);
-                while unit.names.contains(&name) {
+                let stem = if unit.cxx.is_some() {
+                    identifier(&function.name)
+                } else {
+                    function.name.clone()
+                };
+                let mut name = format!("{stem}_ensures_{number}");
+                while unit.names.contains(&name)
+                    || this.postconditions.iter().any(|it| it.name == name)
+                {
                     name.push('_');
                 }
-                match wrapper::definition(&unit.types, function, &name, &condition) {
+                let definition = match unit.cxx {
+                    Some(_) => wrapper::definition_in_cxx(unit, id, &name, &condition),
+                    None => wrapper::definition(&unit.types, function, &name, &condition),
+                };
+                match definition {
                     Ok(code) => this.postconditions.push(Postcondition {
                         function: function.clone(),
                         condition,

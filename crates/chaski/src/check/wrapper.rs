@@ -1,7 +1,8 @@
-//! The C of a function that calls another with its own arguments, and asserts a postcondition.
+//! The code of a function that calls another with its own arguments, and asserts a postcondition.
 
+use chaski_model::cxx::Passing;
 use chaski_model::types::{TypeId, TypeKind, Types};
-use chaski_model::unit::{Extent, Function, Parameter};
+use chaski_model::unit::{Extent, Function, FunctionId, Parameter, Unit};
 
 const RESULT: &str = "result";
 
@@ -40,6 +41,59 @@ pub(super) fn definition(
     Ok(format!(
         "__attribute__((__unused__{nonnull})) {storage}{returned} {name}({list}) {{ {call} \
          {{ int chaski_ensured = ({condition}) ? 1 : 0; assert(chaski_ensured); }}{ending} }}"
+    ))
+}
+
+/// As [`definition`]. A method's object is called `self`.
+pub(super) fn definition_in_cxx(
+    unit: &Unit,
+    id: FunctionId,
+    name: &str,
+    condition: &str,
+) -> Result<String, &'static str> {
+    let (types, function, nameless) =
+        (&unit.types, &unit.functions[id], "it has a type with no name");
+    let callable = unit.callable(id).ok_or("no test can call it")?;
+    let (mut declared, mut arguments) = (Vec::new(), Vec::new());
+    for (position, (parameter, passing)) in
+        function.parameters.iter().zip(&callable.passing).enumerate()
+    {
+        let own = match &*parameter.name {
+            "" if position == 0 => "self".to_owned(),
+            "" => format!("chaski_{position}"),
+            given => given.to_owned(),
+        };
+        let target = || spelling(types, types.pointee(parameter.ty)?);
+        let ty = match passing {
+            Passing::Direct if unit.mirror(parameter.ty).is_some() => {
+                constant(types, parameter.ty).map(|it| it + " &")
+            }
+            Passing::Direct => constant(types, parameter.ty),
+            Passing::Reference | Passing::Value => target().map(|it| it + " &"),
+            Passing::Moved => target().map(|it| it + " &&"),
+            Passing::Unique => target().map(|it| format!("std::unique_ptr<{it}>")),
+        };
+        let ty = ty.ok_or(nameless)?;
+        arguments.push(match passing {
+            Passing::Moved | Passing::Unique => format!("static_cast<decltype({own}) &&>({own})"),
+            _ => own.clone(),
+        });
+        declared.push(format!("{ty} {own}"));
+    }
+    let call = callable.syntax.spell(&arguments);
+    let result = if function.parameters.iter().any(|it| it.name == RESULT) {
+        "chaski_result"
+    } else {
+        RESULT
+    };
+    let call = match types[function.result].kind {
+        TypeKind::Void => format!("(void)({call});"),
+        _ => format!("const auto &{result} = {call}; (void){result};"),
+    };
+    let storage = if function.is_static { "static " } else { "" };
+    Ok(format!(
+        "__attribute__((__unused__)) {storage}void {name}({}) {{ {call} {{ int chaski_ensured = ({condition}) ? 1 : 0; assert(chaski_ensured); }} }}",
+        declared.join(", ")
     ))
 }
 

@@ -5,6 +5,7 @@ use chaski_model::IndexVec;
 use chaski_model::case::{
     Answer, Call, Form, Object, ObjectId, Pointer, Script, Source, TestCase, read_bits,
 };
+use chaski_model::cxx::{Passing, Syntax};
 use chaski_model::scalar::mask;
 use chaski_model::types::{Home, RecordId, TypeId, TypeKind, Types};
 use chaski_model::unit::{FunctionId, Unit};
@@ -136,9 +137,26 @@ impl Shapes {
             && (case.process.is_some()
                 || case.objects.iter_enumerated().all(is_plain)
                     && !has_aliases(case)
+                    && !self.reuses_what_may_be_owned(case)
                     && case.calls.iter().all(|call| self.passes_what_is_declared(case, call))
                     && self.is_well_formed(case)
                     && self.pairs(case).into_iter().all(has_stated_size))
+    }
+
+    /// An object from `new` is there for the code to take over, and a second use of it may be wrong.
+    fn reuses_what_may_be_owned(&self, case: &TestCase) -> bool {
+        let is_new = |call: &Call| {
+            self.unit.callable(call.function).is_some_and(|it| {
+                matches!(it.syntax, Syntax::Constructor(_)) && it.result == Passing::Direct
+            })
+        };
+        (0..).zip(&case.calls).filter(|(_, call)| is_new(call)).any(|(call, _)| {
+            let arguments = case.calls.iter().flat_map(|it| &it.arguments);
+            arguments
+                .filter(|it| case.objects[**it].pointer_at(0) == Some(Pointer::Result { call }))
+                .count()
+                > 1
+        })
     }
 
     /// Whether each pointer argument points to what its own parameter describes, rather than to a

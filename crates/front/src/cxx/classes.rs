@@ -150,6 +150,27 @@ impl<'a> Builder<'a, '_> {
         self.add_class_thunks(record, &name, can_destroy(class), bases);
     }
 
+    /// The file that defines a class's first virtual function which is not inline has its description.
+    pub(super) fn note_foreign_description(&mut self, class: Type<'a>) {
+        let key = kinds::written_members(class)
+            .into_iter()
+            .find(|it| it.is_virtual() && !it.is_pure() && !it.is_inline());
+        let name = spelling(class);
+        let parts = Vec::from_iter(name.split("::"));
+        if key.is_some_and(|it| it.definition().is_none())
+            && parts.iter().all(|it| crate::tokens::is_identifier(it.as_bytes()))
+        {
+            let mangled = String::from_iter(parts.iter().map(|it| format!("{}{it}", it.len())));
+            let symbol = if parts.len() == 1 {
+                format!("_ZTI{mangled}")
+            } else {
+                format!("_ZTIN{mangled}E")
+            };
+            let record = self.record_of(class);
+            self.facade.cxx.classes.entry(record).or_default().foreign_description = Some(symbol);
+        }
+    }
+
     pub(super) fn add_class_thunks(
         &mut self,
         record: RecordId,

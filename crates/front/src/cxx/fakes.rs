@@ -176,7 +176,11 @@ impl<'a> Builder<'a, '_> {
         };
         Some(Override {
             stub: id,
-            declaration: format!("{} {stub}({})", answer_name, passed.join(", ")),
+            declaration: format!(
+                "{answer_name}{}{stub}({})",
+                if answer_name.ends_with('*') { "" } else { " " },
+                passed.join(", ")
+            ),
             definition: format!("{head} {qualifiers} {{ {body} }}"),
         })
     }

@@ -169,6 +169,7 @@ pub fn describe<'a>(
     let variables =
         declarations.iter().filter(|it| it.kind() == CXCursor_VarDecl && it.is_definition());
     builder.add_globals(variables.chain(&mentioned.variables).copied());
+    builder.classes.clone().into_iter().for_each(|class| builder.note_foreign_description(class));
     builder.finish_classes();
 
     (builder.inventory, builder.facade)

@@ -207,9 +207,13 @@ fn write(tree: &Tree, node: NodeId, additions: Additions, rewrite: &mut Rewrite)
 
 fn wrap_test(tree: &Tree, test: NodeId, after: [Vec<String>; 2], rewrite: &mut Rewrite) {
     let [no, yes] = after.map(|probes| String::from_iter(probes.into_iter().map(|it| it + ",")));
-    let [truth, falsehood] = if rewrite.is_cxx { ["true", "false"] } else { ["1", "0"] };
-    let (choice, span) = (format!("?({yes}{truth}):({no}{falsehood})"), tree[test].span.clone());
-    let parent = tree[test].parent.filter(|_| tree.is_tested(test));
+    // In C++ clang would find both arms of a `?:` constant, and evaluate both.
+    let (opening, choice) = match rewrite.is_cxx {
+        true => ("(static_cast<bool>(", format!("&&({yes}true)||({no}false)")),
+        false => ("((", format!("?({yes}1):({no}0)")),
+    };
+    let (span, parent) =
+        (tree[test].span.clone(), tree[test].parent.filter(|_| tree.is_tested(test)));
     if let Some(Kind::OrElse { of_pointer }) = parent.map(|parent| tree[parent].kind) {
         // The plus promotes a bit-field, whose type `__auto_type` would not take.
         let (kept, plus) =
@@ -217,7 +221,7 @@ fn wrap_test(tree: &Tree, test: NodeId, after: [Vec<String>; 2], rewrite: &mut R
         let after = format!(");{kept}{choice};{kept};}})");
         rewrite.wrap(span, format!("({{__auto_type {kept}={plus}("), after);
     } else {
-        rewrite.wrap(span, "((", format!("){choice})"));
+        rewrite.wrap(span, opening, format!("){choice})"));
     }
 }
 

@@ -9,6 +9,7 @@ use super::naming::Names;
 use crate::libclang::{Cursor, Parsed};
 use crate::preprocessed::Preprocessed;
 use crate::syntax::{block_of, walk};
+use crate::tokens::tokens;
 
 /// A function or a lambda, with a name that no other in the unit has.
 #[derive(Clone)]
@@ -93,7 +94,13 @@ pub fn measured_functions<'a>(parsed: &'a Parsed, text: &Preprocessed) -> Vec<Na
     let is_own = |cursor: Cursor| text.home(cursor) == Home::Source;
     let mut all = if text.is_cxx() {
         let mut all = named_functions(parsed, is_own);
-        all.retain(|it| has_written_body(it.cursor, text));
+        // What runs only in the compiler has nothing to cover.
+        let is_immediate = |it: Cursor| {
+            tokens(text.text_of(it))
+                .take_while(|word| *word != b"(")
+                .any(|word| word == b"consteval")
+        };
+        all.retain(|it| has_written_body(it.cursor, text) && !is_immediate(it.cursor));
         all
     } else {
         let is_wanted =

@@ -1,7 +1,7 @@
 //! The unique names of C++ functions: qualified, and with their parameters if they are overloaded.
 
 use clang_sys::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definitions::project_declarations;
 use crate::libclang::{Cursor, Parsed, Type};
@@ -11,6 +11,8 @@ use crate::tokens::is_identifier;
 pub struct Names {
     /// By [`Cursor::identity`], what follows the qualified name of each function of the project.
     suffixes: FxHashMap<usize, String>,
+    /// Those that another of their name may be chosen for, given as many arguments.
+    rivalled: FxHashSet<usize>,
 }
 
 impl Names {
@@ -22,7 +24,7 @@ impl Names {
                 known.push(function);
             }
         }
-        let mut suffixes = FxHashMap::default();
+        let (mut suffixes, mut rivalled) = (FxHashMap::default(), FxHashSet::default());
         for functions in overloads.values() {
             let mut counts: FxHashMap<String, u32> = FxHashMap::default();
             for &function in functions {
@@ -33,14 +35,17 @@ impl Names {
                     suffix += &format!(" #{count}");
                 }
                 suffixes.insert(function.identity(), suffix);
+                let mut others = functions.iter().filter(|it| it.identity() != function.identity());
+                rivalled
+                    .extend(others.any(|it| is_rival(*it, function)).then(|| function.identity()));
             }
         }
-        Self { suffixes }
+        Self { suffixes, rivalled }
     }
 
     pub fn is_overloaded(&self, function: Cursor) -> bool {
-        let suffix = self.suffixes.get(&function.pattern().unwrap_or(function).identity());
-        suffix.is_none_or(|it| !it.is_empty())
+        let identity = function.pattern().unwrap_or(function).identity();
+        self.rivalled.contains(&identity) || !self.suffixes.contains_key(&identity)
     }
 
     /// That of any declaration of a function, a variable or a field.
@@ -60,6 +65,16 @@ impl Names {
             None => name + &signature(declaration),
         }
     }
+}
+
+fn is_rival(other: Cursor, function: Cursor) -> bool {
+    let (theirs, ours) = (other.first_declaration().parameters(), function.parameters());
+    if other.is_copy_constructor() || other.is_move_constructor() {
+        return matches!(&ours[..], [only] if only.ty().target().is_record());
+    }
+    let has_default = |parameter: &Cursor| parameter.children().iter().any(|it| it.is_expression());
+    let is_open = other.kind() == CXCursor_FunctionTemplate || other.ty().canonical().is_variadic();
+    is_open || theirs.len() == ours.len() || theirs.get(ours.len()).is_some_and(has_default)
 }
 
 /// Unnamed namespaces are left out. A template goes without parameters, an instance with arguments.

@@ -134,7 +134,10 @@ impl Scope<'_> {
             let is_array = self.types[inner].name.as_ref().is_some_and(|it| it.ends_with(']'));
             // One pair of strings in braces could be taken for a range of characters.
             let is_clear = self.unit.mirror(inner) == Some(Mirror::Aggregate)
-                || self.unit.mirror(inner) == Some(Mirror::Pair) && parts.len() > 1;
+                || self.unit.mirror(inner) == Some(Mirror::Pair)
+                    && (parts.len() > 1
+                        || self.unit.mirror(self.part_type(inner, 0)).is_none()
+                        || self.unit.mirror(self.part_type(inner, 1)).is_none());
             match part {
                 Literal::Parts(parts) if is_array || is_clear => self.braces(inner, parts),
                 _ => self.short_literal(inner, part),

@@ -1,10 +1,10 @@
 // expect: all covered
-// test-contains: CHECK_THROWS_WITH(
-// test-contains: TooLarge, "too large")
+// test-contains: CHECK_THROWS(attempt(13), int)
+// test-contains: TooLarge, "no room")
 #include <stdexcept>
 
 struct TooLarge : std::runtime_error {
-    TooLarge() : std::runtime_error("too large") {}
+    TooLarge() : std::runtime_error("no room") {}
 };
 
 int checked(int n)
@@ -44,4 +44,10 @@ int attempt(int n)
     } catch (...) {
     }
     return stage == 5 ? 1 : 0; // live: the call may throw before `stage = 2`
+}
+
+void reserve(unsigned count)
+{
+    if (count == 4096)
+        throw TooLarge();
 }

@@ -1,5 +1,6 @@
 // expect: all covered
 // expect: no white-box
+// test-contains: CHECK_INT(across(&hub), 1)
 #include <typeinfo>
 
 struct Part {

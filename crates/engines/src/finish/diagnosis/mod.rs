@@ -148,9 +148,12 @@ fn beyond_tests(scene: &Scene, objective: &Objective) -> Option<Status> {
     let of_instance =
         || cxx.uncallable.iter().find(|it| is_template && is_its(*it.0)).map(|it| it.1.clone());
     let unused = || {
-        (is_template && !cxx.instances.contains_key(&objective.function)).then(|| {
-            "the unit has no instance of this template; instantiate it in the source".to_owned()
-        })
+        let reason = match is_template {
+            true => "the unit has no instance of this template; instantiate it in the source",
+            false => "no test can call it, and nothing in the unit does",
+        };
+        (own.thunk.is_none() && !cxx.instances.contains_key(&objective.function))
+            .then(|| reason.to_owned())
     };
     let unmade = || {
         let shapes = scene.program.shapes();

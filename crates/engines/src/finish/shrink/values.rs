@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use chaski_exec::input::{Leaf, LeafKind, PointerSlot};
-use chaski_model::case::{Form, ObjectId, Pointer, TestCase, read_bits, write_bits};
+use chaski_model::case::{Form, Object, ObjectId, Pointer, TestCase, read_bits, write_bits};
 use chaski_model::scalar::{float_from_f64, float_to_f64, mask, signed};
 use chaski_model::types::TypeKind;
 
@@ -29,7 +29,22 @@ impl Shrinker<'_, '_> {
 
     /// The byte that says least: a letter in text, and otherwise zero.
     fn blank(&self, id: ObjectId) -> u8 {
-        if self.case.objects[id].form == Form::Text { b'a' } else { 0 }
+        let is_its_string = |holder: &Object| {
+            self.program.unit().cxx.is_some()
+                && holder
+                    .pointers
+                    .iter()
+                    .any(|it| it.1 == Pointer::Object { object: id, offset: 0 })
+                && self.program.unit().mirror(holder.element).is_some()
+        };
+        let object = &self.case.objects[id];
+        let is_char =
+            matches!(self.program.unit().types[object.element].kind, TypeKind::Char { .. });
+        if object.form == Form::Text || is_char && self.case.objects.iter().any(is_its_string) {
+            b'a'
+        } else {
+            0
+        }
     }
 
     /// A test cannot spell the bits between fields.
