@@ -104,7 +104,7 @@ fn paths(
     }
     if paths.is_empty() {
         return Err(Error::input(
-            "there is no source: name C files, give -p with a compile_commands.json, or list \
+            "there is no source: name C or C++ files, give -p with a compile_commands.json, or list \
              `sources` in chaski.toml",
         ));
     }

@@ -200,18 +200,20 @@ pub fn operand(expression: &str) -> String {
 /// Whether it is a name or a literal with only members, calls and brackets after it.
 fn is_postfix(expression: &str) -> bool {
     let (mut depth, mut quote, mut is_escaped) = (0, None, false);
-    expression.replace("->", ".").bytes().all(|byte| {
-        match (quote, byte) {
-            (Some(_), _) if std::mem::take(&mut is_escaped) => {}
-            (Some(_), b'\\') => is_escaped = true,
-            (Some(open), _) => quote = (open != byte).then_some(open),
-            (None, b'"' | b'\'') => quote = Some(byte),
-            (None, b'(' | b'[' | b'{' | b'<') => depth += 1,
-            (None, b')' | b']' | b'}' | b'>') => depth -= 1,
-            _ => return depth > 0 || byte.is_ascii_alphanumeric() || b"_:.".contains(&byte),
-        }
-        true
-    })
+    // What starts with a parenthesis may be a cast.
+    !expression.starts_with('(')
+        && expression.replace("->", ".").bytes().all(|byte| {
+            match (quote, byte) {
+                (Some(_), _) if std::mem::take(&mut is_escaped) => {}
+                (Some(_), b'\\') => is_escaped = true,
+                (Some(open), _) => quote = (open != byte).then_some(open),
+                (None, b'"' | b'\'') => quote = Some(byte),
+                (None, b'(' | b'[' | b'{' | b'<') => depth += 1,
+                (None, b')' | b']' | b'}' | b'>') => depth -= 1,
+                _ => return depth > 0 || byte.is_ascii_alphanumeric() || b"_:.".contains(&byte),
+            }
+            true
+        })
 }
 
 impl Cxx {
@@ -347,6 +349,7 @@ mod tests {
         let spelled =
             |syntax: Syntax, arguments: [&str; 2]| syntax.spell(&arguments.map(Into::into));
         assert_eq!(spelled(Syntax::Method("f".into()), ["*p", "1"]), "p->f(1)");
+        assert_eq!(spelled(Syntax::Method("f".into()), ["*(T *)p", "1"]), "(*(T *)p).f(1)");
         assert_eq!(spelled(Syntax::Subscript, ["*p", "1"]), "(*p)[1]");
         assert_eq!(spelled(Syntax::Infix("*".into()), ["*p", "INT_MAX - 1"]), "*p * (INT_MAX - 1)");
         assert_eq!(spelled(Syntax::Infix("+".into()), ["a", "s(\") \")"]), "a + s(\") \")");

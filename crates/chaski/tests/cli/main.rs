@@ -21,6 +21,7 @@ mod checking;
 mod compile_commands;
 mod configuration;
 mod csmith;
+mod cxx;
 mod encodings;
 mod exchange;
 mod explaining;
@@ -64,6 +65,7 @@ fn main() -> std::process::ExitCode {
         compile_commands::trials(),
         configuration::trials(),
         csmith::trials(),
+        cxx::trials(),
         encodings::trials(),
         hard_goals::trials(),
         isolation::trials(),

@@ -59,6 +59,12 @@ impl State<'_> {
         Ok(address)
     }
 
+    pub(super) fn is_in_delete(&self) -> bool {
+        self.program
+            .function_at(self.site)
+            .is_some_and(|id| self.program.module.functions[id].name.starts_with("_Zd"))
+    }
+
     /// A destructor starts. What the test owns outlasts a member at the same address.
     pub(super) fn note_destroyed(&mut self, address: u64, case: &TestCase) {
         let unit = self.program.unit();

@@ -246,6 +246,8 @@ impl State<'_> {
             _ if self.objects.is_variable(slot.base) => stop(Stop::Invalid),
             _ if slot.base != address => fault(FaultKind::InvalidFree),
             Region::Heap => Ok(slot.size.into()),
+            // A test takes its buffers from `calloc`, which `delete` must not be given.
+            Region::Input(_) if self.is_in_delete() => stop(Stop::Invalid),
             Region::Input(object) => match &case.objects[object] {
                 input if input.on_heap => Ok(slot.size.into()),
                 input if input.form == Form::Value => fault(FaultKind::InvalidFree),

@@ -120,11 +120,13 @@ impl<'a> Builder<'a, '_> {
             return;
         }
         let (record, name) = (self.record_of(class), spelling(class));
-        if !is_abstract
-            && kinds::written_members(class)
-                .iter()
-                .all(|it| it.instance_kind() != CXCursor_Constructor)
-        {
+        let mut constructors = kinds::written_members(class);
+        constructors.retain(|it| it.instance_kind() == CXCursor_Constructor);
+        // Nothing names the default constructor of an instance.
+        let is_unlisted = |it: &Cursor| {
+            it.is_templated() && it.is_public() && !it.is_deleted() && it.parameters().is_empty()
+        };
+        if !is_abstract && (constructors.is_empty() || constructors.iter().any(is_unlisted)) {
             let id = self.add_implied(class, &format!("{name}::{}", class.declaration().name()));
             let (syntax, result) =
                 (Syntax::Constructor(name.clone()), Outcome::Made(class, Passing::Value));

@@ -90,7 +90,8 @@ impl<'a> Builder<'a, '_> {
         let character = self.types.character();
         let members = self.row_of(character);
         self.add_mirror(name, Mirror::String, members, |own, offsets| Conversion {
-            load: format!("{} v = n ? {own}(d, n) : {own}();", read_row(offsets, MAX_CHARACTERS)),
+            // A view would not read its data, which the test case must have all the same.
+load: format!("{} if (n) {{ char first = *(const volatile char *)d; }} v = n ? {own}(d, n) : {own}();", read_row(offsets, MAX_CHARACTERS)),
             save: format!("{} if (n) __builtin_memcpy(d, v.data(), n);", write_row(offsets, 1)),
         })
     }

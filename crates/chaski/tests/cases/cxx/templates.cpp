@@ -37,3 +37,13 @@ private:
 };
 
 using Tiny = Stack<long, 2>;
+
+template <typename T> class Range {
+public:
+    Range() : low_(), high_() {}
+    Range(T low, T high) : low_(low < high ? low : high), high_(high) {}
+    bool is_empty() const { return low_ == high_ ? true : false; }
+
+private:
+    T low_, high_;
+};

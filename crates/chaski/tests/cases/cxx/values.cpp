@@ -70,3 +70,9 @@ Entry promote(Entry entry)
         entry.rank++;
     return entry;
 }
+
+struct Settings {
+    int retries = 3;
+    std::vector<int> ports;
+    bool is_valid() const { return retries > 0 && !ports.empty(); }
+};
