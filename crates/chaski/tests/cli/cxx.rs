@@ -51,7 +51,7 @@ fn having<'a>(result: &'a Value, status: &str) -> Vec<&'a Value> {
 
 fn the_guide_works() {
     let project = Project::new(&[("turnstile.cpp", TURNSTILE)]);
-    project.follow_guide("cxx.md");
+    project.follow_guide(include_str!("../../../../docs/cxx.md"));
     assert_all_covered(&project.report());
     let tests = project.read("chaski-out/test_turnstile.cpp");
     assert_contains(&tests, "std::invalid_argument, \"the fare must be positive\")");
@@ -93,7 +93,7 @@ fn an_existing_suite_is_measured_and_topped_up() {
     assert_eq!(missed, ["scale == 3 is false"]);
     let topped = project.generate("gauge.cpp");
     assert_all_covered(&topped);
-    assert_eq!(rows(&topped, "tests").len(), 1);
+    assert_eq!(project.read("chaski-out/test_gauge.cpp").matches("static void test_").count(), 1);
 }
 
 fn methods_take_postconditions_and_goals() {

@@ -3,7 +3,7 @@
 #include <sstream>
 #include <vector>
 
-int apply(std::function<int(int)> step)
+int apply(std::function<int(int)> step) // unknown: unsupported
 {
     return step(1) > 2 ? 1 : 0; // unknown: unsupported
 }
