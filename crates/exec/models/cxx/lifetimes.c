@@ -3,13 +3,17 @@
 extern _Noreturn void __chaski_reject(void);
 
 /* Under the sanitizers a `new` that fails ends the program, so no test may ask for that much. */
-static void *allocate(size_t size, size_t align)
+static void *allocate_as(size_t size, size_t align, int zeroed)
 {
-    void *block = __chaski_allocate(size, align, 0);
+    void *block = __chaski_allocate(size, align, zeroed);
     if (!block)
         __chaski_reject();
     return block;
 }
+
+static void *allocate(size_t size, size_t align) { return allocate_as(size, align, 0); }
+
+void *__chaski_new_words(size_t size) { return allocate_as(size, 16, 1); }
 
 #define NEW(name)                                                                                \
     void *name(size_t size) { return allocate(size, 16); }                                       \

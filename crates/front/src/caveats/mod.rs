@@ -3,6 +3,7 @@
 mod cxx;
 mod dead;
 mod mentions;
+mod on_demand;
 mod order;
 mod switched_off;
 
@@ -13,6 +14,7 @@ use chaski_model::objective::LabelId;
 use chaski_model::proof::Caveats;
 use chaski_model::unit::{Function, Unit};
 use mentions::Mentions;
+use on_demand::OnDemand;
 use order::Order;
 use rustc_hash::{FxHashMap, FxHashSet};
 use switched_off::Evidence;
@@ -41,6 +43,7 @@ pub struct Survey {
     has_loose_floats: bool,
     /// The symbols of `constexpr` functions, which have callers that the IR does not show.
     evaluated_early: Vec<String>,
+    on_demand: Option<OnDemand>,
 }
 
 impl Survey {
@@ -58,6 +61,7 @@ impl Survey {
             never_returning: never_returning.map(|it| it.name.clone().into_bytes()).collect(),
             examined: FxHashSet::default(),
             evaluated_early: Vec::new(),
+            on_demand: text.is_cxx().then(|| OnDemand::read(parsed, text)),
             has_loose_floats: ["__FAST_MATH__", "__FMA__", "__FMA4__"]
                 .iter()
                 .any(|it| macros.is_defined(it))
@@ -154,6 +158,7 @@ impl Survey {
         caveats.exposed =
             exposed.map(str::to_owned).chain(caveats.interrupt_handlers.clone()).collect();
         caveats.exposed.extend(self.evaluated_early);
+        caveats.exposed.extend(self.on_demand.into_iter().flat_map(|it| it.symbols(unit, module)));
         caveats.preconditions = std::mem::take(&mut unit.caveats.preconditions);
         unit.caveats = caveats;
     }

@@ -23,7 +23,7 @@ pub(super) enum Binding {
     Value,
     Lvalue,
     Rvalue,
-    /// As the object of a method, which a test always has in a variable.
+    /// What a test always has in a variable: the object of a method, and what may be borrowed.
     Object,
 }
 
@@ -70,7 +70,20 @@ impl<'a> Builder<'a, '_> {
     pub(super) fn make_callable(&mut self, id: FunctionId, request: Request<'a>) {
         let Request { syntax, parameters, result, is_overloaded, is_object_ambiguous } = request;
         let (mut arguments, mut described, mut readable) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, (slot, parameter)) in parameters.into_iter().enumerate() {
+        let object =
+            parameters.first().filter(|it| it.0.binding == Binding::Object).map(|it| it.0.ty);
+        let given = match result {
+            Outcome::Nothing => None,
+            Outcome::Of(Slot { ty, .. }) | Outcome::Made(ty, _) => Some(ty),
+        };
+        let is_kept = object
+            .into_iter()
+            .chain(given)
+            .any(|it| self.is_own_object(it) && kinds::may_borrow(it, 0));
+        for (position, (mut slot, parameter)) in parameters.into_iter().enumerate() {
+            if is_kept && slot.binding == Binding::Lvalue {
+                slot.binding = Binding::Object;
+            }
             let Some(argument) = self.argument(slot, position) else {
                 let reason =
                     format!("no test can make the `{}` that it takes", spelling(slot.ty.bare()));

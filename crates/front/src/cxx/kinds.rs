@@ -132,6 +132,26 @@ pub fn is_class(ty: Type, text: &Preprocessed) -> bool {
     ty.is_record() && !is_declared_only() && !is_plain(ty, text)
 }
 
+/// Whether a value of it may refer to an argument of an earlier call, which a temporary would not outlive.
+pub fn may_borrow(ty: Type, depth: u8) -> bool {
+    let ty = ty.canonical();
+    match (ty.kind(), standard_name(ty)) {
+        (CXType_Pointer | CXType_LValueReference | CXType_RValueReference, _) => true,
+        (CXType_Record, Some(_)) => {
+            let name = ty.spelling();
+            ["*", "_view<", "span<", "iterator", "reference_wrapper<", "function<"]
+                .iter()
+                .any(|it| name.contains(it))
+        }
+        (CXType_Record, None) => {
+            let bases =
+                written_members(ty).into_iter().filter(|it| it.kind() == CXCursor_CXXBaseSpecifier);
+            depth < MAX_DEPTH && bases.chain(ty.fields()).any(|it| may_borrow(it.ty(), depth + 1))
+        }
+        _ => false,
+    }
+}
+
 /// Whether C has such a type. Its pointers may be to classes.
 pub fn is_plain(ty: Type, text: &Preprocessed) -> bool {
     let ty = ty.canonical();

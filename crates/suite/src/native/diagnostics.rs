@@ -5,7 +5,7 @@ use crate::print::Listing;
 /// Warnings about what a test must do to reach the code, and not about a mistake in it.
 const EXPECTED: &str = "format deprecated unused-result nonnull stringop-over sentinel \
     overlength-strings long-long array-bounds attribute-warning user-defined-warnings main \
-    address-of-packed-member";
+    address-of-packed-member self-assign self-move";
 
 /// Flags that turn on warnings of other names, each with parts of those names.
 const GROUPS: [(&str, &str); 5] = [

@@ -159,9 +159,33 @@ impl Scope<'_> {
         }
     }
 
+    /// Whether `==` holds between this value and its copy, as it does not with a NaN.
+    fn equals_itself(&self, ty: TypeId, literal: &Literal) -> bool {
+        self.has_equality(ty) && (self.unit.mirror(ty).is_none() || !self.holds_nan(ty, literal))
+    }
+
+    fn holds_nan(&self, ty: TypeId, literal: &Literal) -> bool {
+        match (literal, &self.types[ty].kind) {
+            (Literal::Parts(parts), _) => parts
+                .iter()
+                .enumerate()
+                .any(|(position, part)| self.holds_nan(self.part_type(ty, position), part)),
+            (Literal::Scalar(bits), TypeKind::Float { bits: 32 }) => {
+                f32::from_bits(*bits as u32).is_nan()
+            }
+            (Literal::Scalar(bits), TypeKind::Float { .. }) => {
+                f64::from_bits(*bits as u64).is_nan()
+            }
+            _ => false,
+        }
+    }
+
     /// Whether one statement makes the check.
     pub(super) fn is_checked_at_once(&self, check: &Check) -> bool {
-        !matches!(check.expected, Expected::Literal(_)) || self.has_equality(check.ty)
+        match &check.expected {
+            Expected::Literal(literal) => self.equals_itself(check.ty, literal),
+            _ => true,
+        }
     }
 
     /// What has no `==` is checked part by part.
@@ -174,7 +198,7 @@ impl Scope<'_> {
         let Some((mirror, parts)) = self
             .unit
             .mirror(ty)
-            .filter(|_| !self.has_equality(ty))
+            .filter(|_| !self.equals_itself(ty, literal))
             .zip(if let Literal::Parts(parts) = literal { Some(parts) } else { None })
         else {
             let helper = match self.types[ty].kind {

@@ -31,7 +31,7 @@ impl Scene<'_> {
 
     /// The IR names a function's own variable `function.name`.
     pub(super) fn spell_static(&self, data: DataId) -> String {
-        let name = &self.program.module().data[data].name;
+        let name = &chaski_ir::mangling::readable(&self.program.module().data[data].name);
         format!(
             "the variable `{}`",
             name.split('.').nth(1).filter(|it| it.parse::<u32>().is_err()).unwrap_or(name)

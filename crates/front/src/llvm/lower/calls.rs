@@ -29,6 +29,10 @@ impl<'a> Lowering<'a, '_> {
         if let Some(results) = self.built_in(call, &arguments)? {
             return Ok(results);
         }
+        if self.allocates_words(call) {
+            let results = self.new_values(call.returns)?;
+            return self.call_library("__chaski_new_words", arguments, results);
+        }
         self.calls_setjmp |= self.returns_twice(call);
         self.check_references(call)?;
         let (mut callee, landing_pad) =

@@ -40,6 +40,12 @@ impl<'a> Lowering<'a, '_> {
         Ok(())
     }
 
+    /// `std::vector<bool>` sets single bits of words that it has not initialised, so they start as zero.
+    pub fn allocates_words(&self, call: &Call<'a>) -> bool {
+        call.name() == Some("_Znwm")
+            && self.builder.function.name.contains("new_allocatorImE8allocate")
+    }
+
     /// Tells the interpreter of an object's end, which its memory may outlast.
     pub fn announce_destruction(&mut self) -> Attempt<()> {
         let function = &self.builder.function;
