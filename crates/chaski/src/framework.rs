@@ -22,14 +22,17 @@ pub enum Framework {
     Cmocka,
     /// GoogleTest.
     Gtest,
+    /// The XML files of Test-Comp, for a whole program, beside tests as for [`Framework::Plain`].
+    TestComp,
 }
 
-const NAMES: [(&str, Framework); 5] = [
+const NAMES: [(&str, Framework); 6] = [
     ("plain", Framework::Plain),
     ("bare", Framework::Bare),
     ("unity", Framework::Unity),
     ("cmocka", Framework::Cmocka),
     ("gtest", Framework::Gtest),
+    ("test-comp", Framework::TestComp),
 ];
 
 impl FromStr for Framework {
@@ -45,9 +48,13 @@ impl FromStr for Framework {
 }
 
 impl Framework {
+    pub(crate) fn name(self) -> &'static str {
+        NAMES.iter().find(|it| it.1 == self).map_or("", |it| it.0)
+    }
+
     fn for_suite(self) -> chaski_suite::Framework {
         match self {
-            Self::Plain => chaski_suite::Framework::Plain,
+            Self::Plain | Self::TestComp => chaski_suite::Framework::Plain,
             Self::Bare => chaski_suite::Framework::Bare,
             Self::Unity => chaski_suite::Framework::Unity,
             Self::Cmocka => chaski_suite::Framework::Cmocka,

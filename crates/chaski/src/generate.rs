@@ -13,10 +13,11 @@ use crate::ledger::HeadStart;
 use crate::progress::Progress;
 use crate::regeneration::{Earlier, Manifest, Orphans};
 use crate::search::{Job, Remarks, Searcher};
+use crate::shards::{Order, Shards};
 use crate::since::Since;
 use crate::solver::Found;
 use crate::units::{Failures, Units};
-use crate::{Error, Options, Report, budget, build_files, interpreted, layout};
+use crate::{Error, Options, Report, budget, build_files, interpreted, layout, test_comp};
 
 /// Writes confirmed tests for each source, and records the results in the output folder.
 ///
@@ -38,23 +39,48 @@ pub fn generate(options: &Options) -> Result<Report, Error> {
 pub(crate) fn generate_in_spite_of_defects(
     options: &Options,
 ) -> Result<(Report, Option<Error>), Error> {
-    if !options.searches() {
-        return Ok((crate::prove(options)?, None));
+    match options.shard {
+        None if options.searches() => generate_from(options, None),
+        None => Ok((crate::prove(options)?, None)),
+        Some(_) if !options.searches() => {
+            Err(Error::input("a shard needs an engine that searches"))
+        }
+        Some(shard) => {
+            // The merge holds the user's tests against the code.
+            let outcome =
+                generate_from(&Options { tests: None, accept: true, ..options.clone() }, None)?;
+            Order::of(options).write(&options.out, shard)?;
+            Ok(outcome)
+        }
     }
+}
+
+/// With `shards`, what they have found takes the place of a search.
+pub(crate) fn generate_from(
+    options: &Options,
+    shards: Option<&Shards>,
+) -> Result<(Report, Option<Error>), Error> {
+    let adapted = test_comp::adapt(options)?;
+    let options = adapted.as_ref().unwrap_or(options);
     let justifications = Justifications::read(options.justifications.as_deref())?;
-    let (mut report, defect) = options.on_cores(|| run(options))?;
+    let (mut report, defect) = options.on_cores(|| run(options, shards))?;
     justifications.apply(&mut report.results, &options.out);
     Ok((report, defect))
 }
 
-fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
+fn run(options: &Options, shards: Option<&Shards>) -> Result<(Report, Option<Error>), Error> {
     let since = options.since.as_deref().map(Since::read).transpose()?;
     let progress = Progress::new(options);
     let (compiler, solver, Units { mut jobs, mut failures, mut notes }) =
         Units::with_tools(options, &progress, Found::for_search)?;
 
+    for job in &mut jobs {
+        options.test_comp.iter().for_each(|property| property.narrow(&mut job.analysed.unit));
+        shards.map_or(Ok(()), |shards| shards.check(job))?;
+    }
     // No folder is made for input that is all bad, and none is found unwritable after a search.
     let mut store = Store::open(&options.out).map_err(Error::input)?;
+    Order::withdraw(&options.out)?;
     let searcher = Searcher {
         options,
         compiler: &compiler,
@@ -68,13 +94,20 @@ fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
         Orphans::find(options, &Vec::from_iter(jobs.iter().map(|it| (it.path(), &*it.subfolder))));
     if let Some((since, revision)) = since.zip(options.since.as_ref()) {
         jobs = jobs.into_iter().filter_map(|job| since.narrow(job, &compiler, options)).collect();
-        if jobs.is_empty() {
-            notes.push(format!("nothing that has changed since {revision} affects these sources"));
-            let skipped = failures.skipped(&options.out);
-            return Ok((Report::new(Results { units: Vec::new(), skipped }, notes), None));
-        }
+        notes.extend(
+            jobs.is_empty().then(|| {
+                format!("nothing that has changed since {revision} affects these sources")
+            }),
+        );
     }
-
+    if let Some(shard) = options.shard {
+        jobs = shard.narrow(jobs);
+        notes.extend(jobs.is_empty().then(|| format!("no work is left for shard {shard}")));
+    }
+    if jobs.is_empty() {
+        let skipped = failures.skipped(&options.out);
+        return Ok((Report::new(Results { units: Vec::new(), skipped }, notes), None));
+    }
     // All are tried before any is written, so that a run which fails leaves every file alone.
     let check =
         |job: Job| (job.path().to_owned(), Earlier::check(&searcher, &job).map(|it| (job, it)));
@@ -88,7 +121,8 @@ fn run(options: &Options) -> Result<(Report, Option<Error>), Error> {
     }
 
     orphans.remove()?;
-    let searched = failures.survivors(work_through(&searcher, jobs, &earlier, &mut store))?;
+    let searched =
+        failures.survivors(work_through(&searcher, jobs, (&earlier, shards), &mut store))?;
     let (units, remarks): (_, Vec<_>) = searched.into_iter().unzip();
     let mut told = HashSet::new();
     notes.extend(remarks.iter().flat_map(|it| &it.notes).filter(|it| told.insert(*it)).cloned());
@@ -139,7 +173,7 @@ type Outcome = (PathBuf, Result<(UnitRecord, Remarks), Error>);
 fn work_through(
     searcher: &Searcher,
     jobs: Vec<(Job, Earlier)>,
-    earlier: &[UnitRecord],
+    (earlier, shards): (&[UnitRecord], Option<&Shards>),
     store: &mut Store,
 ) -> Vec<Outcome> {
     let options = searcher.options;
@@ -155,7 +189,12 @@ fn work_through(
             true => Ok(HeadStart::default()),
             false => HeadStart::read(lock().1, earlier, &key, &job.analysed.unit),
         };
-        let searched = start.and_then(|start| searcher.search(job, start, written, share));
+        // If the database cannot be written, the end of the search says so.
+        let save = |unit: &_, progress: &_| _ = lock().1.save_progress(&key, unit, progress);
+        let searched = start.and_then(|start| {
+            let harvest = shards.map(|it| it.harvest(&job)).transpose()?;
+            searcher.search(job, HeadStart { harvest, ..start }, written, share, &save)
+        });
         let time = searched.as_ref().map(|searched| searched.time).unwrap_or_default();
         let (_, store, outcomes) = &mut *lock();
         outcomes.push((

@@ -14,6 +14,7 @@ use chaski_store::Store;
 
 use crate::Error;
 use crate::compiler::source_line;
+use crate::shards::Harvest;
 
 /// What a search of a unit starts from.
 #[derive(Default)]
@@ -27,6 +28,8 @@ pub(crate) struct HeadStart {
     pub outcomes: BTreeMap<String, Outcome>,
     pub proofs: StoredProofs,
     pub last_search: LastSearch,
+    /// What shards have found, which takes the place of a search.
+    pub harvest: Option<Harvest>,
 }
 
 /// What only a search can tell. A run that need not search passes it on.
@@ -97,6 +100,7 @@ impl HeadStart {
             outcomes,
             proofs,
             last_search,
+            harvest: None,
         })
     }
 

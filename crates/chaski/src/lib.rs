@@ -18,10 +18,12 @@ mod budget;
 mod build_files;
 mod cc;
 mod check;
+mod checkpoints;
 mod cli;
 mod compiler;
 mod config;
 mod error;
+mod files;
 mod framework;
 mod generate;
 mod inputs;
@@ -44,9 +46,11 @@ mod report;
 mod scope;
 mod seams;
 mod search;
+mod shards;
 mod since;
 mod solver;
 mod symbols;
+mod test_comp;
 mod units;
 mod user_files;
 
@@ -59,6 +63,7 @@ pub use options::{Engine, Options};
 pub use prove::prove;
 pub use regeneration::{Change, ChangeKind};
 pub use report::{Counts, Report};
+pub use shards::{Shard, merge};
 pub use solver::Solver;
 
 /// Syntax trees are walked by recursion, and generated C nests deeply. Only what is used is paid for.

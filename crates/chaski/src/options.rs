@@ -14,7 +14,8 @@ use chaski_model::unit::FunctionId;
 use crate::budget::Share;
 use crate::config::Config;
 use crate::solver::Found;
-use crate::{Budget, Error, Framework, STACK_SIZE, Solver};
+use crate::test_comp::Property;
+use crate::{Budget, Error, Framework, STACK_SIZE, Shard, Solver};
 
 pub(crate) const DEFAULT_OUT: &str = "chaski-out";
 
@@ -77,6 +78,11 @@ pub struct Options {
     pub accept: bool,
     /// A git revision: only what has changed since, or can be affected by that, is searched.
     pub since: Option<String>,
+    /// Only this part of the work is done, for [`merge`](crate::merge) to join with the others. Its
+    /// tests stay in `out`, and are replaced whatever has changed.
+    pub shard: Option<Shard>,
+    /// A property file of Test-Comp. It brings [`Framework::TestComp`] with it.
+    pub property: Option<PathBuf>,
     /// The file that says why some objectives need no test.
     pub justifications: Option<PathBuf>,
     /// Draws a progress bar on standard error, if that is a terminal.
@@ -86,6 +92,8 @@ pub struct Options {
     pub(crate) config: Option<Arc<Config>>,
     /// The goal of `chaski reach`, which replaces the criteria.
     pub(crate) goal: Option<Target>,
+    /// What a run for Test-Comp is to cover, once its file has been read.
+    pub(crate) test_comp: Option<Arc<Property>>,
 }
 
 impl Default for Options {
@@ -128,6 +136,9 @@ impl Options {
             runner_timeout: None,
             accept: false,
             since: None,
+            shard: None,
+            property: None,
+            test_comp: None,
             justifications: None,
         }
     }
@@ -190,6 +201,7 @@ impl Options {
             entries: entries.into(),
             replayed: Default::default(),
             earlier: Default::default(),
+            proved: Vec::new(),
             written: Default::default(),
             budget: share.budget.for_engines(),
             seed: self.seed,

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use chaski_model::case::TestCase;
 use chaski_model::findings::{Observer, Phase};
 use chaski_report::printable;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -68,7 +69,23 @@ impl UnitProgress {
     }
 }
 
-impl Observer for UnitProgress {
+/// Shows a search, and hands on what it finds.
+pub(crate) struct Watcher<'a> {
+    pub progress: &'a UnitProgress,
+    pub on_find: &'a (dyn Fn(&[&TestCase]) + Sync),
+}
+
+impl Observer for Watcher<'_> {
+    fn progress(&self, phase: Phase, reached: usize, total: usize) {
+        self.progress.progress(phase, reached, total);
+    }
+
+    fn found(&self, cases: &[&TestCase]) {
+        (self.on_find)(cases);
+    }
+}
+
+impl UnitProgress {
     fn progress(&self, phase: Phase, reached: usize, total: usize) {
         if phase == Phase::Confirming {
             self.search_end.get_or_init(Instant::now);

@@ -12,17 +12,18 @@ use chaski_model::findings::{self, Findings};
 use chaski_model::objective::{Location, Objective};
 use chaski_model::record::{Outcome, Runnable, Suite, UnitRecord};
 use chaski_model::test::{Confirm, Test, Verdict};
-use chaski_model::unit::FunctionId;
+use chaski_model::unit::{FunctionId, Unit};
 use chaski_store::Recipe;
 use chaski_suite::{Native, ObjectCache, Plan, Published};
 
 use crate::budget::Share;
+use crate::checkpoints::Checkpoints;
 use crate::compiler::{Compiler, Files, source_line};
 use crate::ledger::HeadStart;
-use crate::progress::{Progress, UnitProgress};
-use crate::regeneration::{Earlier, Keepsakes, Succession};
+use crate::progress::{Progress, UnitProgress, Watcher};
+use crate::regeneration::{Earlier, Keepsakes, Succession, Unfinished};
 use crate::solver::Found;
-use crate::{Error, Options, build_files, layout};
+use crate::{Error, Options, build_files, layout, test_comp};
 
 pub(crate) struct Searcher<'a> {
     pub options: &'a Options,
@@ -84,9 +85,10 @@ impl Searcher<'_> {
     pub fn search(
         &self,
         job: Job,
-        start: HeadStart,
+        mut start: HeadStart,
         earlier: Earlier,
         share: Share,
+        save: &(dyn Fn(&Unit, &findings::Progress) + Sync),
     ) -> Result<Searched, Error> {
         let (Self { options, compiler, .. }, progress) = (self, self.progress.unit(job.path()));
         let Analysed { mut unit, module, fingerprint, assertion_handlers, .. } = job.analysed;
@@ -111,17 +113,35 @@ impl Searcher<'_> {
             options,
             (program.unit(), &files),
             manifest,
-            &start.replays,
+            (&start.replays, start.harvest.as_ref()),
             &mut settings,
         )?;
+        let premises = || files.premises(&fingerprint, program.unit(), &job.entries);
+        if let Some(harvest) = &mut start.harvest {
+            harvest.prepare(program.unit(), &premises(), &mut settings);
+        }
         let keepsakes = Keepsakes::take(&earlier.edited, &options.out.join(&job.subfolder))?;
         let names = manifest.map(|_| std::mem::take(&mut succession.names));
         let place = Place { root: options.tests_folder(), subfolder: job.subfolder, names };
+        let save = |progress: &_| save(program.unit(), progress);
+        let checkpoints = Checkpoints::new(settings.earlier.clone(), &save);
+        let competition = test_comp::Suite::begin(options, &program)?;
+        let on_find = |cases: &[&TestCase]| {
+            checkpoints.add(cases);
+            // If a file cannot be written, the end of the suite says so.
+            competition.iter().for_each(|suite| cases.iter().for_each(|case| _ = suite.add(case)));
+        };
+        let (watcher, unfinished) = (
+            Watcher { progress: &progress, on_find: &on_find },
+            Unfinished::of(options, &program.unit().source),
+        );
+        unfinished.mark()?;
         let written =
-            self.write_suite(&program, &files, &assertion_handlers, place, settings, &progress);
+            self.write_suite(&program, &files, &assertion_handlers, place, settings, &watcher);
         let mut notes = [earlier.notes, keepsakes.notes()].concat();
         let (mut findings, suite, note) = written?;
         notes.extend(note);
+        notes.extend(competition.map(|it| it.end(&findings.tests)).transpose()?.flatten());
         findings.progress.leads.append(&mut succession.idle_leads);
 
         let (key, tests) = (layout::key(&options.out, &files.unit.path), options.tests_folder());
@@ -133,20 +153,25 @@ impl Searcher<'_> {
         crate::paths::respell(&mut findings.insight.trees, &mut findings.insight.blockers, &files);
         let mut record =
             UnitRecord::new(provenance, program.unit(), &findings, start.replays, source_line);
-        let premises = || files.premises(&fingerprint, program.unit(), &job.entries);
         start.proofs.add_to(&mut record, premises);
         record.faults.iter_mut().for_each(|fault| files.respell(&mut fault.location));
         if succession.is_final {
             start.last_search.add_to(&mut record, &start.outcomes);
         }
-        notes.extend(succession.explain(program.unit(), &mut record.objectives[..asked]));
+        record.insight.listings = crate::listings::of(&suite);
+        match start.harvest {
+            Some(harvest) => harvest.add_to(&mut record, premises()),
+            None => {
+                notes.extend(succession.explain(program.unit(), &mut record.objectives[..asked]))
+            }
+        }
         succession.end(
             options,
             (&program, &files),
             (&suite, &findings.tests),
             &record.objectives,
         )?;
-        record.insight.listings = crate::listings::of(&suite);
+        unfinished.clear();
         record.suite = Some(suite);
         for objective in &mut record.objectives[asked..] {
             if let (Outcome::Unknown { .. }, Some(earlier @ Outcome::Unknown { .. })) =
@@ -187,8 +212,9 @@ impl Searcher<'_> {
         progress: &UnitProgress,
     ) -> Result<(Findings, Suite), Error> {
         let place = Place { root: &self.options.out, subfolder, names: None };
+        let watcher = Watcher { progress, on_find: &|_| {} };
         let written =
-            self.write_suite(program, files, assertion_handlers, place, settings, progress);
+            self.write_suite(program, files, assertion_handlers, place, settings, &watcher);
         written.map(|(findings, suite, _)| (findings, suite))
     }
 
@@ -200,14 +226,14 @@ impl Searcher<'_> {
         assertion_handlers: &[FunctionId],
         Place { root, subfolder, names }: Place,
         settings: Settings,
-        progress: &UnitProgress,
+        watcher: &Watcher,
     ) -> Result<(Findings, Suite, Option<String>), Error> {
         let folder = PathBuf::from_iter(root.join(&subfolder).components());
         self.with_plan(program, files, assertion_handlers, (&folder, settings.jobs), |plan| {
             let mut native = Native::new(plan).map_err(Error::suite)?;
             names.into_iter().for_each(|names| native.follow_earlier(names));
             self.options.go_on()?;
-            let mut findings = self.find(program, settings, &mut native, progress)?;
+            let mut findings = self.find(program, settings, &mut native, watcher)?;
             let seams = self.compiler.seams.of(&files.unit);
             let all_seams = seams.iter().chain(files.linked_seams.iter().flatten());
             findings
@@ -265,14 +291,14 @@ impl Searcher<'_> {
         program: &Program,
         settings: Settings,
         native: &mut Native,
-        progress: &UnitProgress,
+        watcher: &Watcher,
     ) -> Result<Findings, Error> {
         if settings.entries.is_empty() {
             return Ok(Findings::default());
         }
-        progress.searching(program.unit().objectives.len());
+        watcher.progress.searching(program.unit().objectives.len());
         let mut confirm = Uninterrupted { inner: native, options: self.options };
-        chaski_engines::generate(program, &settings, &mut confirm, progress).map_err(Error::suite)
+        chaski_engines::generate(program, &settings, &mut confirm, watcher).map_err(Error::suite)
     }
 }
 

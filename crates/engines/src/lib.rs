@@ -27,6 +27,7 @@ use std::time::{Duration, Instant};
 use chaski_exec::Program;
 use chaski_model::findings::{Findings, Observer, Progress};
 use chaski_model::objective::LabelId;
+use chaski_model::proof::Proof;
 use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::FunctionId;
 use prove::Prover;
@@ -52,6 +53,8 @@ pub struct Settings {
     pub written: Written,
     /// The labels that the user's own tests fire, which need no test.
     pub replayed: BTreeSet<LabelId>,
+    /// What other searches of the same code have proved.
+    pub proved: Vec<(LabelId, Proof)>,
     /// Once set, the search stops, and what it has found is minimised and confirmed.
     pub cancel: Arc<AtomicBool>,
 }

@@ -4,6 +4,7 @@ use chaski_model::case::{ScriptId, Source, TestCase};
 use chaski_model::cxx::{ExceptionId, Thrown};
 use chaski_model::fault::FaultKind;
 use chaski_model::objective::LabelId;
+use chaski_model::unit::FunctionId;
 
 use crate::Program;
 use crate::code::Site;
@@ -89,6 +90,11 @@ impl<'p> Runner<'p> {
     /// How often each script was asked in the last run.
     pub fn script_calls(&self) -> &[u32] {
         &self.state.environment.calls.raw
+    }
+
+    /// Of the last run, which was a replay, in order.
+    pub fn stubs_called(&self) -> &[FunctionId] {
+        &self.state.environment.stubs_called
     }
 
     /// The stubs, callbacks and registers that the last run used, which was a replay of `case`.

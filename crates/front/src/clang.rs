@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
-use std::os::unix::process::CommandExt;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::thread;
@@ -126,12 +126,13 @@ fn run(
     input: &[u8],
 ) -> Result<Outcome, Error> {
     let cannot_run = |cause| Error::Run { program: toolchain.clang().to_owned(), cause };
-    let mut child = Command::new(toolchain.clang())
+    let mut command = Command::new(toolchain.clang());
+    // Ctrl-C only ends the search, whose results must still be compiled.
+    chaski_lifeline::tie(&mut command);
+    let mut child = command
         .arg("-fno-crash-diagnostics")
         .args(arguments)
         .current_dir(Path::new(".").join(directory))
-        // Ctrl-C only ends the search, whose results must still be compiled.
-        .process_group(0)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

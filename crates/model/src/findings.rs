@@ -96,4 +96,7 @@ pub enum Phase {
 pub trait Observer: Sync {
     /// `reached` of the unit's `total` objectives have a candidate test so far.
     fn progress(&self, phase: Phase, reached: usize, total: usize);
+
+    /// After each short task: the inputs, if any, that are now the best for a label.
+    fn found(&self, cases: &[&TestCase]);
 }

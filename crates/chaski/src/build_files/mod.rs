@@ -5,9 +5,7 @@ mod make;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use chaski_front::Source;
@@ -63,23 +61,13 @@ pub(crate) fn write(out: &Path, mut recipes: Vec<Recipe>) -> Result<Vec<String>,
                 path.display()
             ));
         } else {
-            replace(&path, &[SIGNATURE.as_bytes(), &text].concat()).map_err(|error| {
-                Error::input(format_args!("cannot write {}: {error}", path.display()))
-            })?;
+            let text = [SIGNATURE.as_bytes(), &text].concat();
+            if !chaski_suite::is_up_to_date(&path, &text) {
+                crate::files::replace(&path, &text)?;
+            }
         }
     }
     Ok(notes)
-}
-
-fn replace(path: &Path, text: &[u8]) -> std::io::Result<()> {
-    if chaski_suite::is_up_to_date(path, text) {
-        return Ok(());
-    }
-    let mut file = tempfile::Builder::new()
-        .permissions(std::fs::Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))?;
-    file.write_all(text)?;
-    Ok(file.persist(path).map(drop)?)
 }
 
 /// What there is to build. A file that several programs link with the same flags is one object.

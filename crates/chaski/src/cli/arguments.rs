@@ -11,9 +11,9 @@ use super::reach::Reach;
 use crate::config::{self, Config};
 use crate::justifications;
 use crate::options::DEFAULT_OUT;
-use crate::{Budget, Engine, Error, Framework, Options, Solver};
+use crate::{Budget, Engine, Error, Framework, Options, Shard, Solver};
 
-/// Writes tests for C code, with no harness, and finds faults on the way.
+/// Writes tests for C and C++, with no harness, and finds faults on the way.
 #[derive(Parser)]
 #[command(name = "chaski", version, after_help = "To start: chaski gen FILE.c -- -Iinclude")]
 pub(super) enum Command {
@@ -33,6 +33,8 @@ pub(super) enum Command {
     },
     /// Run a suite that was built with chaski-cc, and record what it covers
     Replay(Replay),
+    /// Join the results of shards, and confirm their tests together
+    Merge(super::merge::Arguments),
     /// Print the results that an output folder holds
     Report(super::report::Arguments),
     /// Say why objectives are unknown or uncoverable, and what to do about it
@@ -72,6 +74,16 @@ pub(super) enum Command {
     },
     /// Check clang, its sanitizers and z3, and say how to install what is missing
     Doctor,
+    /// Print the script that makes a shell complete chaski's commands
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    Manual {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -147,6 +159,9 @@ pub(super) struct Effort {
     /// Cores to use [default: all]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// The memory for chaski and the tools that it starts, such as 4G; the search stops in time
+    #[arg(long, value_name = "SIZE", value_parser = super::memory::size)]
+    max_memory: Option<u64>,
     /// The SMT solver: z3, cvc5, bitwuzla, or none; CHASKI_Z3, CHASKI_CVC5 and CHASKI_BITWUZLA name
     /// their programs [default: z3]
     #[arg(long, value_name = "NAME")]
@@ -171,7 +186,7 @@ pub(super) struct Gen {
     /// The folder for the tests [default: that of -o]
     #[arg(long, value_name = "DIR")]
     tests: Option<PathBuf>,
-    /// What to write the tests for: plain, bare, unity, cmocka, gtest [default: plain]
+    /// What to write the tests for: plain, bare, unity, cmocka, gtest, test-comp [default: plain]
     #[arg(long, value_name = "NAME")]
     framework: Option<Framework>,
     /// Take changed behaviour as the new expectation, and replace tests that were edited
@@ -180,6 +195,18 @@ pub(super) struct Gen {
     /// Search only what has changed since this git revision, or can be affected by that
     #[arg(long, value_name = "GIT-REF")]
     since: Option<String>,
+    /// Do only this part of the work, with I from 0, for `chaski merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Have Slurm run so many shards and their merge, and wait for it
+    #[arg(long, value_name = "N", conflicts_with = "shard", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    pub slurm: Option<u32>,
+    /// A property file of Test-Comp, which says what to cover
+    #[arg(long, value_name = "FILE")]
+    property: Option<PathBuf>,
+    /// The sizes of `long` and pointers, as Test-Comp names them [default: the target's]
+    #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
+    data_model: Option<DataModel>,
     #[command(flatten)]
     pub gates: Gates,
     #[command(flatten)]
@@ -258,6 +285,13 @@ pub(super) enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "UPPER")]
+enum DataModel {
+    Ilp32,
+    Lp64,
+}
+
 /// The command line's list replaces the configuration's.
 pub(super) fn or<T>(given: Vec<T>, configured: Vec<T>) -> Vec<T> {
     if given.is_empty() { configured } else { given }
@@ -328,6 +362,7 @@ impl Effort {
     /// `sources` puts what the command line says of them over the configuration.
     pub fn into_options(self, sources: impl FnOnce(Options) -> Options) -> Result<Options, Error> {
         let base = sources(self.config.options()?);
+        self.max_memory.map_or(Ok(()), |limit| super::memory::watch(limit, base.cancel.clone()))?;
         let steps = self.steps.map(|steps| Budget::Steps(steps.get()));
         Ok(Options {
             requires: self.requires,
@@ -344,13 +379,19 @@ impl Effort {
 
 impl Gen {
     pub fn into_options(self) -> Result<Options, Error> {
-        let base = self.search.over(self.work.into_options()?);
+        let mut base = self.search.over(self.work.into_options()?);
+        base.flags.extend(self.data_model.map(|model| match model {
+            DataModel::Ilp32 => "-m32".into(),
+            DataModel::Lp64 => "-m64".into(),
+        }));
         Ok(Options {
             fresh: self.fresh,
             tests: self.tests.or(base.tests),
             framework: self.framework.unwrap_or(base.framework),
             accept: self.accept,
             since: self.since,
+            shard: self.shard,
+            property: self.property,
             ..base
         })
     }

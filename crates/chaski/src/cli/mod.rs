@@ -7,11 +7,15 @@ mod explain;
 mod gates;
 mod init;
 mod justify;
+mod manual;
+mod memory;
+mod merge;
 mod paths;
 mod reach;
 mod replay;
 mod report;
 mod run;
+mod slurm;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -28,9 +32,11 @@ use crate::check::Outcome;
 use crate::generate::generate_in_spite_of_defects;
 use crate::options::DEFAULT_OUT;
 use crate::regeneration::listed;
+use crate::shards::merge_in_spite_of_defects;
 use crate::{Engine, Error, ErrorKind, Options, Report, STACK_SIZE};
-use arguments::{Command, Format};
+use arguments::{Command, Format, Gen};
 use gates::Gates;
+use slurm::Part;
 
 const DONE: u8 = 0;
 const GATE_FAILED: u8 = 1;
@@ -94,20 +100,15 @@ fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
 
 fn execute(command: Command) -> Result<u8, Error> {
     let text = match command {
-        Command::Gen(arguments) => {
-            return settle(
-                arguments.work.effort.format,
-                arguments.gates,
-                arguments.into_options()?,
-            );
-        }
+        Command::Gen(arguments) => return generate(arguments),
+        Command::Merge(arguments) => return merge::merge(arguments),
         Command::Prove(work) => {
-            return settle(
-                work.effort.format,
-                Gates::default(),
-                Options { engines: vec![Engine::Prove], ..work.into_options()? },
-            );
+            let format = work.effort.format;
+            let options = Options { engines: vec![Engine::Prove], ..work.into_options()? };
+            return settle(format, Gates::default(), &options, generate_in_spite_of_defects);
         }
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Manual { folder } => return manual::write_pages(&folder).map(|()| DONE),
         Command::Reach(arguments) => return reach::reach(arguments),
         Command::Check { work, ensures } => {
             return check(work.effort.format, &work.into_options()?, &ensures);
@@ -133,18 +134,42 @@ fn execute(command: Command) -> Result<u8, Error> {
     print(text).map(|()| DONE)
 }
 
-/// `gen`, or `prove` if that is the only engine.
-fn settle(format: Format, gates: Gates, options: Options) -> Result<u8, Error> {
-    stop_on_interrupt(&options)?;
-    let (report, defect) = match generate_in_spite_of_defects(&options) {
+fn generate(arguments: Gen) -> Result<u8, Error> {
+    let (format, gates, count) = (arguments.work.effort.format, arguments.gates, arguments.slurm);
+    let options = arguments.into_options()?;
+    let Some(count) = count else {
+        return settle(format, gates, &options, generate_in_spite_of_defects);
+    };
+    match slurm::part(&options, count)? {
+        Part::Submit => stop_on_interrupt(&options).and_then(|()| slurm::submit(&options, count)),
+        Part::Search(options) => {
+            settle(format, Gates::default(), &options, generate_in_spite_of_defects)
+        }
+        Part::Merge(folders) => {
+            settle(format, gates, &options, |it| merge_in_spite_of_defects(&folders, it))
+        }
+    }
+}
+
+/// Does the work of `gen`, `merge` or `prove`, and prints its results.
+fn settle(
+    format: Format,
+    gates: Gates,
+    options: &Options,
+    work: impl FnOnce(&Options) -> Result<(Report, Option<Error>), Error>,
+) -> Result<u8, Error> {
+    stop_on_interrupt(options)?;
+    let (report, defect) = match work(options) {
         Err(error) if error.kind() == ErrorKind::Changed => return refuse(format, &error),
         outcome => outcome?,
     };
     tell_notes(report.notes());
     tell_warnings(&report);
-    tell_if_interrupted(&options);
+    tell_if_interrupted(options);
     print(match format {
-        Format::Text if report.results.units.is_empty() && options.since.is_some() => String::new(),
+        Format::Text if report.results.units.is_empty() && report.results.skipped.is_empty() => {
+            String::new()
+        }
         Format::Text if options.searches() => {
             let accepted =
                 (!report.changes.is_empty()).then(|| listed("Accepted", &report.changes) + "\n");

@@ -10,7 +10,7 @@ use chaski_store::Porter;
 
 use super::effects::{self, MAX_STEPS};
 use super::manifest::{Manifest, digest};
-use super::{Change, ChangeKind};
+use super::{Change, ChangeKind, Unfinished};
 use crate::Error;
 use crate::search::{Job, Searcher};
 
@@ -42,6 +42,9 @@ impl Earlier {
         let file = chaski_suite::earlier_tests(&folder, source);
         if !has_moved {
             earlier.find_edits(&folder, source, file.as_deref());
+            if Unfinished::of(options, source).is_marked() {
+                earlier.changes.clear();
+            }
         }
         if let Some(file) = file {
             let line = searcher.progress.compiling(source.display());

@@ -5,8 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use chaski_store::PortableCase;
@@ -230,14 +229,6 @@ impl Manifest {
         if fs::read(path).is_ok_and(|old| digest(old) == digest(&text)) {
             return Ok(());
         }
-        let written = tempfile::Builder::new()
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(path.parent().unwrap_or(path))
-            .and_then(|mut file| {
-                file.write_all(text.as_bytes())?;
-                Ok(file.persist(path).map(drop)?)
-            });
-        written
-            .map_err(|error| Error::input(format_args!("cannot write {}: {error}", path.display())))
+        crate::files::replace(path, text.as_bytes())
     }
 }

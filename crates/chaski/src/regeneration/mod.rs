@@ -7,6 +7,7 @@ mod effort;
 mod keepsakes;
 mod manifest;
 mod orphans;
+mod unfinished;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
@@ -26,12 +27,14 @@ pub(crate) use self::change::listed;
 pub use self::change::{Change, ChangeKind};
 pub(crate) use self::check::Earlier;
 pub(crate) use self::keepsakes::Keepsakes;
-pub(crate) use self::manifest::Manifest;
-use self::manifest::{Function, Search, digest};
+use self::manifest::{Function, Search};
+pub(crate) use self::manifest::{Manifest, digest};
 pub(crate) use self::orphans::Orphans;
+pub(crate) use self::unfinished::Unfinished;
 use crate::compiler::Files;
 use crate::ledger::not_searched_again;
 use crate::scope::Selection;
+use crate::shards::Harvest;
 use crate::{Error, Options, layout};
 
 /// The way from the suite that the user has to the next.
@@ -80,7 +83,7 @@ impl Succession {
         options: &Options,
         (unit, files): (&Unit, &Files),
         earlier: Option<&Manifest>,
-        replays: &[Replay],
+        (replays, harvest): (&[Replay], Option<&Harvest>),
         settings: &mut Settings,
     ) -> Result<Self, Error> {
         let none = Manifest::default();
@@ -96,7 +99,7 @@ impl Succession {
         let names = take_up_tests(unit, old, &Selection::new(options)?, settings);
         let Options { seed, engines, solver, functions, .. } = options;
         let choices = digest(format!("{seed} {engines:?} {solver:?} {functions:?}"));
-        let search = Search::new(choices, options.budget);
+        let search = Search::new(harvest.map_or(choices, Harvest::digest), options.budget);
         let is_steady =
             next.context == old.context && old.searches.iter().any(|it| it.includes(&search));
         let links_the_same = BTreeSet::from_iter(linked(".".as_ref(), files).into_values())

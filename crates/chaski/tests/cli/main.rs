@@ -43,11 +43,14 @@ mod reaching;
 mod regenerating;
 mod replay;
 mod resuming;
+mod robustness;
 mod run;
 mod seams;
 mod selection;
+mod shards;
 mod solvers;
 mod targets;
+mod test_comp;
 mod units;
 
 fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
@@ -91,6 +94,9 @@ fn main() -> std::process::ExitCode {
         run::trials(),
         selection::trials(),
         solvers::trials(),
+        shards::trials(),
+        test_comp::trials(),
+        robustness::trials(),
         units::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), topics.into_iter().flatten().collect()).exit_code()

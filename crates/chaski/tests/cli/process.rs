@@ -14,7 +14,7 @@ trials![
 ];
 
 /// No search settles this, since it would have to invert a hash.
-const HARD: &str = "int hard(unsigned long x)
+pub const HARD: &str = "int hard(unsigned long x)
 {
     for (int i = 0; i < 64; i++)
         x = (x ^ x >> 29) * (x | 1) + 12345;
@@ -28,7 +28,7 @@ fn a_second_run_on_one_folder_is_turned_away() {
     project.run("gen sign.c").assert_refused(&["another chaski run is using chaski-out"]);
 }
 
-fn wait_for(project: &Project, child: &mut Child, file: &str) {
+pub fn wait_for(project: &Project, child: &mut Child, file: &str) {
     while !project.path(file).exists() {
         assert_eq!(child.try_wait().unwrap(), None, "it ended without writing {file}");
         std::thread::sleep(Duration::from_millis(10));

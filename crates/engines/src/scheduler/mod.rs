@@ -15,7 +15,7 @@ use chaski_exec::Program;
 use chaski_ir::FuncId;
 use chaski_model::IndexVec;
 use chaski_model::case::TestCase;
-use chaski_model::findings::Stats;
+use chaski_model::findings::{Observer, Stats};
 use chaski_model::insight::Moment;
 use chaski_model::unit::FunctionId;
 
@@ -129,7 +129,8 @@ impl<'a> Scheduler<'a> {
             sketches: BTreeMap::new(),
             timeline: Vec::new(),
         };
-        search.board.add_proofs(program, Vec::from_iter(proofs.unwrap_or_default()));
+        let proofs = proofs.unwrap_or_default().into_iter().chain(settings.proved.clone());
+        search.board.add_proofs(program, proofs.collect());
         let deadline = match settings.budget {
             Budget::Time(time) => start.checked_add(time.mul_f64(SHARE_FOR_SEARCH)),
             Budget::Steps(_) => None,
@@ -307,11 +308,16 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Tells whether any label is better off.
-    fn merge(&mut self, mut done: Done) -> bool {
+    fn merge(&mut self, mut done: Done, observer: &dyn Observer) -> bool {
         let function = self.stations[done.station].function;
         let shared = std::mem::take(&mut done.finds.shared);
         let found_edges = !done.finds.edges.is_empty();
         let improved = self.search.board.absorb(self.program, function, done.finds);
+        let best = improved.iter().filter_map(|it| self.search.board.witnesses[it.0].last());
+        let mut told = BTreeSet::new();
+        observer.found(&Vec::from_iter(
+            best.filter(|it| told.insert(Arc::as_ptr(it))).map(|it| &it.case),
+        ));
         let labels = &self.program.unit().labels;
         for owner in
             improved.iter().map(|(label, _)| labels[*label].function).collect::<BTreeSet<_>>()

@@ -96,7 +96,7 @@ pub fn search(
                 continue;
             }
             merged += 1;
-            if scheduler.merge(done) {
+            if scheduler.merge(done, observer) {
                 let reached = scheduler.search.mark_time(program, start);
                 observer.progress(Phase::Searching, reached, program.unit().objectives.len());
             }

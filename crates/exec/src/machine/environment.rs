@@ -29,6 +29,8 @@ pub(super) const MAX_STREAM_BYTES: u64 = 1 << 20;
 pub(crate) struct Environment {
     /// How often each script has been asked.
     pub calls: IndexVec<ScriptId, u32>,
+    /// The stubs that a settled run has called, in order.
+    pub stubs_called: Vec<FunctionId>,
     pub callbacks: IndexVec<ScriptId, u64>,
     /// The script, if any, and the function type of the adapter that is running.
     pending: Option<(Option<ScriptId>, TypeId)>,
@@ -77,6 +79,7 @@ pub(crate) struct Stream {
 impl Environment {
     pub fn reset(&mut self) {
         self.calls.clear();
+        self.stubs_called.clear();
         self.callbacks.clear();
         self.received.clear();
         self.stored.clear();
@@ -108,6 +111,7 @@ impl State<'_> {
     pub(super) fn prepare_stub(&mut self, function: FunctionId, case: &TestCase) -> Step<FuncId> {
         let declaration = &self.program.unit().functions[function];
         let script = self.script_for(Source::Stub(function), case)?;
+        self.environment.stubs_called.extend((self.mode == Mode::Settled).then_some(function));
         match script {
             Some(script) if declaration.never_returns => {
                 self.environment.calls[script] += 1;

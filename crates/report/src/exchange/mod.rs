@@ -7,6 +7,7 @@ mod lcov;
 mod merged;
 mod rules;
 mod sarif;
+pub mod test_comp;
 #[cfg(test)]
 mod tests;
 mod xml;

@@ -4,7 +4,6 @@ mod backend;
 mod baseline;
 mod dialect;
 mod floats;
-mod lifeline;
 mod process;
 mod reply;
 mod script;

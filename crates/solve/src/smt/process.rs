@@ -9,8 +9,6 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::lifeline;
-
 /// The solver echoes this after each request.
 const END_OF_REPLY: &str = "end-of-reply";
 const MAX_REPLY_BYTES: u64 = 8 << 20;
@@ -34,7 +32,7 @@ impl Process {
     pub fn start(program: &Path, arguments: &[&str]) -> io::Result<Self> {
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        lifeline::tie(&mut command);
+        chaski_lifeline::tie(&mut command);
         let (requests, unwritten) = mpsc::channel();
         let (report, started) = mpsc::channel();
         thread::Builder::new().spawn(move || spawn_and_write(command, &report, unwritten))?;
@@ -64,7 +62,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        lifeline::kill(&mut self.child);
+        chaski_lifeline::kill(&mut self.child);
     }
 }
 

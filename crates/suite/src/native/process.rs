@@ -1,7 +1,7 @@
 //! Runs children so that none hangs us or outlives us, and several at a time.
 
 use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -39,7 +39,8 @@ fn supervise(
 ) -> io::Result<(Finished, bool)> {
     let (mut reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    let mut child = command.env("LC_ALL", "C").process_group(0).spawn()?;
+    chaski_lifeline::tie(&mut command);
+    let mut child = command.env("LC_ALL", "C").spawn()?;
     // The command holds the pipe's writing end, which must close for reading to end.
     drop(command);
     let group = child.id();

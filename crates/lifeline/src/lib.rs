@@ -1,12 +1,12 @@
-//! The system calls that keep a solver from outliving us.
+//! The system calls that keep a child process from outliving us.
 #![allow(unsafe_code)]
 
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
 /// Gives the child a process group of its own, out of reach of the terminal's Ctrl-C. On Linux it
-/// is killed when the *thread* that spawns it ends. Elsewhere it ends once it finds its input closed.
-pub(super) fn tie(command: &mut Command) {
+/// is killed when the *thread* that spawns it ends. Elsewhere it is left to end by itself.
+pub fn tie(command: &mut Command) {
     command.process_group(0);
     #[cfg(target_os = "linux")]
     {
@@ -25,7 +25,7 @@ pub(super) fn tie(command: &mut Command) {
 }
 
 /// Kills a child that was [`tie`]d, with whatever it started, and waits for it.
-pub(super) fn kill(child: &mut Child) {
+pub fn kill(child: &mut Child) {
     // SAFETY: the call touches no memory. The child has not been waited for, so its id still names
     // its own group.
     unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
