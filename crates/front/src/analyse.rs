@@ -83,10 +83,15 @@ pub(crate) fn analyse_except(
 ) -> Result<Analysed, Error> {
     let path = source.locate()?;
     reading::on_deep_stack(|| {
+        let output = Reading::preprocess(toolchain, source)?;
         let (reading, original) = thread::scope(|scope| {
             let original =
                 scope.spawn(|| Parsed::file(toolchain, &source.directory, &source.arguments()));
-            (Reading::labelled(toolchain, source, &path, criteria), reading::join(original))
+            let reading = Reading::parse(toolchain, source, &path, &output);
+            (
+                reading.and_then(|it| it.labelled(toolchain, source, &path, criteria)),
+                reading::join(original),
+            )
         });
         let reading = cxx::with_instances(toolchain, source, reading?)?;
         let original = original.ok_or_else(|| reading::unparsed(toolchain, source))?;
@@ -94,7 +99,7 @@ pub(crate) fn analyse_except(
             describe(toolchain, source, &reading, &original, criteria, directions, stubs)?;
         let fingerprint = fingerprint(source, &reading.text, &described);
         // Large syntax trees make way for the IR.
-        drop((reading, original));
+        drop((reading, original, output));
         let (module, notes, has_assembly) = compile(toolchain, source, &mut described)?;
         let Described { mut unit, glue, effects, marks, survey, .. } = described;
         let required = glue.guards().filter_map(|guard| guard.precondition(&unit));

@@ -13,12 +13,18 @@ use chaski_model::types::PointerSize;
 use crate::llvm::{self, CHECK_FLAGS, IR_FLAGS, Notes, ReadError};
 use crate::{Error, Source, Toolchain, build_marks};
 
+/// How the driver tells of a crash that it has caught.
+const CRASHED: &str = "clang frontend command failed";
+
 /// What clang printed: its output, or its complaints if it failed.
 pub type Outcome = Result<Vec<u8>, String>;
 
 /// The preprocessed text, with line markers and macro definitions.
 pub fn preprocess(toolchain: &Toolchain, source: &Source) -> Result<Vec<u8>, Error> {
-    run_on_file(toolchain, source, &["-E", "-dD"])
+    let text = run_on_file(toolchain, source, &["-E", "-dD"])?;
+    crate::limits::check(&text)
+        .map_err(|problem| Error::Unsupported { path: source.path.clone(), problem })?;
+    Ok(text)
 }
 
 /// A file for clang to read.
@@ -146,6 +152,12 @@ fn run(
     })?;
     Ok(match String::from_utf8_lossy(&output.stderr).trim_end() {
         _ if output.status.success() => Ok(output.stdout),
+        message if output.status.code().is_none() || message.contains(CRASHED) => {
+            return Err(cannot_run(std::io::Error::other(format!(
+                "it crashed with {}\n{message}",
+                output.status
+            ))));
+        }
         "" => Err(format!("clang ended with {}", output.status)),
         message => Err(message.to_owned()),
     })

@@ -58,7 +58,8 @@ fn instrument_as(
     let known: FxHashMap<_, _> =
         unit.labels.iter_enumerated().map(|(id, label)| (&label.key, id)).collect();
     reading::on_deep_stack(|| {
-        let Reading { text, parsed } = Reading::labelled(toolchain, file, &unit_path, criteria)?;
+        let Reading { text, parsed } = Reading::new(toolchain, file, &unit_path)?
+            .labelled(toolchain, file, &unit_path, criteria)?;
         if !text.includes_unit() {
             let problem = format!("it does not include {}", source.display());
             return Err(Error::Internal { path: file.path.clone(), problem });

@@ -14,6 +14,7 @@ mod glue;
 mod instrument;
 mod labels;
 mod libclang;
+mod limits;
 pub mod llvm;
 mod macros;
 mod markers;

@@ -19,14 +19,27 @@ pub struct Reading {
 impl Reading {
     /// `unit` is the canonical path of the unit's source, which `file` is or includes.
     pub fn new(toolchain: &Toolchain, file: &Source, unit: &Path) -> Result<Self, Error> {
-        let output = thread::scope(|scope| {
+        Self::parse(toolchain, file, unit, &Self::preprocess(toolchain, file)?)
+    }
+
+    /// Until this has checked the limits, libclang must not see the file.
+    pub fn preprocess(toolchain: &Toolchain, file: &Source) -> Result<Vec<u8>, Error> {
+        thread::scope(|scope| {
             let loading = scope.spawn(|| libclang::load(toolchain));
             let output = clang::preprocess(toolchain, file);
             join(loading).and(output)
-        })?;
+        })
+    }
+
+    pub fn parse(
+        toolchain: &Toolchain,
+        file: &Source,
+        unit: &Path,
+        output: &[u8],
+    ) -> Result<Self, Error> {
         let is_unit =
             |name: &Path| file.directory.join(name).canonicalize().is_ok_and(|real| real == unit);
-        let text = Preprocessed::new(&output, is_unit);
+        let text = Preprocessed::new(output, is_unit);
         let parsed =
             Parsed::text(toolchain, &file.directory, &file.preprocessed_flags(), &text.text);
         Ok(Self { text, parsed: parsed.ok_or_else(|| unparsed(toolchain, file))? })
@@ -34,12 +47,13 @@ impl Reading {
 
     /// With the user's labels and target, as far as `criteria` have a use for them.
     pub fn labelled(
+        self,
         toolchain: &Toolchain,
         file: &Source,
         unit: &Path,
         criteria: &Criteria,
     ) -> Result<Self, Error> {
-        let Self { mut text, parsed } = Self::new(toolchain, file, unit)?;
+        let Self { mut text, parsed } = self;
         text.labels = labels::find(toolchain, file, unit, criteria, &text, &parsed)?;
         let mut reading = Self { text, parsed };
         if let Some(target) = criteria.target() {

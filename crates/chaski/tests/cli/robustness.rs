@@ -12,6 +12,7 @@ trials![
     a_search_stores_its_inputs_on_the_way,
     a_solver_that_crashes_costs_only_its_answers,
     too_little_memory_is_told,
+    what_nests_too_deeply_is_refused,
     the_manual_and_the_completions_know_the_options,
 ];
 
@@ -65,6 +66,16 @@ fn a_solver_that_crashes_costs_only_its_answers() {
     assert_eq!(result["coverage"]["all"]["unknown"], 1);
     assert_eq!(result["coverage"]["all"]["uncoverable"], 0);
     project.assert_suites_pass(&result);
+}
+
+fn what_nests_too_deeply_is_refused() {
+    let source = format!(
+        "#define TEN(x) x x x x x x x x x x\nint f(int a) {{ return TEN(TEN({})) a; }}\n",
+        "!".repeat(100)
+    );
+    Project::new(&[("deep.c", &source)])
+        .run("gen deep.c")
+        .assert_refused(&["deep.c", "more than 1024"]);
 }
 
 fn too_little_memory_is_told() {
