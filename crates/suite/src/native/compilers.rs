@@ -64,8 +64,21 @@ pub(super) fn command<S: AsRef<OsStr>>(
     command
 }
 
+/// A compiler that breaks down is an error, or the tests would get the blame.
 pub(super) fn compile(command: Command) -> Result<Finished, Error> {
-    process::run(command, PATIENCE)
+    const SIGNS: [&str; 3] =
+        ["frontend command failed", "internal compiler error", "No space left on device"];
+    let program = Path::new(command.get_program()).to_owned();
+    let finished = process::run(command, PATIENCE)?;
+    // Lines of the source are quoted with a margin.
+    let mut messages =
+        finished.output.lines().filter(|it| !finished.succeeded && !it.starts_with(' '));
+    let told =
+        messages.find(|line| SIGNS.iter().any(|sign| line.contains(sign))).map(str::to_owned);
+    match told.or(finished.signal.map(|signal| format!("it crashed with signal {signal}"))) {
+        Some(problem) => Err(Error::io("run", &program)(std::io::Error::other(problem))),
+        None => Ok(finished),
+    }
 }
 
 /// Compiles one of the user's files to `object`.
@@ -87,7 +100,7 @@ pub(super) fn compile_object(
 
 fn output_of(command: Command, source: &Source) -> Result<String, Error> {
     match compile(command)? {
-        Finished { succeeded: true, output } => Ok(output),
+        Finished { succeeded: true, output, .. } => Ok(output),
         Finished { output, .. } => Err(Error::Build { path: source.path.clone(), message: output }),
     }
 }

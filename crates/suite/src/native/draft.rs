@@ -215,7 +215,7 @@ impl<'a> Draft<'a> {
         };
         match instrumented {
             Err(chaski_front::Error::Compile { message, .. }) => {
-                Ok(Err(self.trial(Finished { succeeded: false, output: message })))
+                Ok(Err(self.trial(Finished { succeeded: false, signal: None, output: message })))
             }
             other => Ok(Ok(other?)),
         }

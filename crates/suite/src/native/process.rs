@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -13,6 +14,8 @@ use crate::{Error, system};
 
 pub(super) struct Finished {
     pub succeeded: bool,
+    /// The signal that has ended it, unless that was ours.
+    pub signal: Option<i32>,
     /// Standard output and standard error together.
     pub output: String,
 }
@@ -76,7 +79,9 @@ fn supervise(
     });
     system::kill_group(group);
     let output = String::from_utf8_lossy(&output).into_owned();
-    Ok((Finished { succeeded: status?.success(), output }, was_stopped))
+    let status = status?;
+    let signal = status.signal().filter(|_| !was_stopped);
+    Ok((Finished { succeeded: status.success(), signal, output }, was_stopped))
 }
 
 /// Applies `work` to each item on up to `jobs` threads, and keeps the order.
