@@ -1,5 +1,6 @@
 //! What a merge takes from the folders of the shards.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -61,11 +62,10 @@ impl Shards {
                 return Err(Error::input(format_args!(
                     "{name} is a shard; give the merge a folder of its own with -o"
                 )));
-            } else if !this.folders.contains_key(&key) {
+            } else if let Entry::Vacant(entry) = this.folders.entry(key) {
                 let mut store = Store::open(path).map_err(Error::input)?;
                 let records = store.results().map_err(Error::input)?.units;
-                this.folders
-                    .insert(key, Folder { path: path.clone(), store: store.into(), records });
+                entry.insert(Folder { path: path.clone(), store: store.into(), records });
             }
         }
         Ok(this)
