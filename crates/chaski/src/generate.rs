@@ -75,7 +75,7 @@ fn run(options: &Options, shards: Option<&Shards>) -> Result<(Report, Option<Err
         Units::with_tools(options, &progress, Found::for_search)?;
 
     for job in &mut jobs {
-        options.test_comp.iter().for_each(|property| property.narrow(&mut job.analysed.unit));
+        options.test_comp.iter().try_for_each(|property| property.narrow(&mut job.analysed))?;
         shards.map_or(Ok(()), |shards| shards.check(job))?;
     }
     // No folder is made for input that is all bad, and none is found unwritable after a search.

@@ -13,6 +13,13 @@ const PAUSE: Duration = Duration::from_millis(50);
 /// The search stops at this share, since minimising and confirming need the rest.
 const PERCENT_FOR_SEARCH: u64 = 70;
 
+static HAS_STOPPED_SEARCH: AtomicBool = AtomicBool::new(false);
+
+/// Whether a run that was cancelled was so for want of memory.
+pub(super) fn has_stopped_search() -> bool {
+    HAS_STOPPED_SEARCH.load(Ordering::Relaxed)
+}
+
 /// In bytes, from a number of MiB or one with a unit, such as `1.5G`.
 pub(super) fn size(text: &str) -> Result<u64, &'static str> {
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
@@ -43,6 +50,7 @@ pub(super) fn watch(limit: u64, cancel: Arc<AtomicBool>) -> Result<(), Error> {
             } else if used > limit / 100 * PERCENT_FOR_SEARCH
                 && !cancel.swap(true, Ordering::Relaxed)
             {
+                HAS_STOPPED_SEARCH.store(true, Ordering::Relaxed);
                 complain(format_args!(
                     "note: the search stops here, to stay within the {mebibytes} MiB of --max-memory"
                 ));

@@ -92,6 +92,7 @@ fn status_of(command: fn() -> Result<u8, Error>) -> u8 {
         match error.kind() {
             ErrorKind::Changed => GATE_FAILED,
             ErrorKind::Input => BAD_INPUT,
+            ErrorKind::Cancelled if memory::has_stopped_search() => BAD_INPUT,
             ErrorKind::Cancelled => INTERRUPTED,
             ErrorKind::Internal => INTERNAL_ERROR,
         }

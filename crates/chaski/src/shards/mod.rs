@@ -83,7 +83,11 @@ pub(crate) fn merge_in_spite_of_defects(
     options: &Options,
 ) -> Result<(Report, Option<Error>), Error> {
     let shards = Shards::open(folders, &options.out)?;
-    let (mut report, defect) = generate_from(&shards.order.options(options)?, Some(&shards))?;
+    let options = shards.order.options(options)?;
+    if let Some(what) = shards.order.differences(&Order::of(&options)).first() {
+        return Err(Error::input(format_args!("the {what} has changed since the shards ran")));
+    }
+    let (mut report, defect) = generate_from(&options, Some(&shards))?;
     report.notes.extend(shards.note_on_missing());
     Ok((report, defect))
 }

@@ -37,6 +37,8 @@ pub(crate) struct Order {
     runner_link: Option<String>,
     runner_timeout: Option<NonZeroU64>,
     since: Option<String>,
+    /// The digest of each file of `link` and `stubs`.
+    linked_code: Vec<String>,
     /// With the digest of its text.
     configuration: Option<(PathBuf, String)>,
 }
@@ -52,7 +54,9 @@ impl Order {
     pub fn of(options: &Options) -> Self {
         let it = options.clone();
         let here = |path: &Path| crate::layout::key(".".as_ref(), path);
+        let linked = it.link.iter().chain(&it.stubs);
         Self {
+            linked_code: linked.map(|path| digest(fs::read(path).unwrap_or_default())).collect(),
             sources: it.sources,
             compile_commands: it.compile_commands,
             flags: it.flags,

@@ -59,7 +59,10 @@ pub(crate) fn adapt(options: &Options) -> Result<Option<Options>, Error> {
                 .is_ok_and(|text| String::from_utf8_lossy(&text).contains("__VERIFIER_assume"))
             {
                 let file = options.tests_folder().join("verifier_assume.c");
-                replace(&file, ASSUME.as_bytes())?;
+                // One that is there may be the user's own.
+                if !file.exists() {
+                    replace(&file, ASSUME.as_bytes())?;
+                }
                 link.push(file);
             }
             return Ok(Some(Options {
@@ -96,7 +99,16 @@ impl<'a> Suite<'a> {
             bits: 8 * unit.types.pointer_size.bytes(),
             time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
         };
-        replace(&folder.join("metadata.xml"), metadata.document().as_bytes())?;
+        let file = folder.join("metadata.xml");
+        if fs::read(&file)
+            .is_ok_and(|old| !String::from_utf8_lossy(&old).contains("<producer>chaski "))
+        {
+            return Err(Error::input(format_args!(
+                "{} is of another tool's suite; move it, or choose another folder",
+                file.display()
+            )));
+        }
+        replace(&file, metadata.document().as_bytes())?;
         Ok(Some(Self { program, property, folder }))
     }
 

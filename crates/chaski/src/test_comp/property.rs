@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use chaski_front::Analysed;
+use chaski_ir::{Constant, Instruction, Kind, Module};
 use chaski_model::unit::Unit;
 
 use crate::{Error, without_mark};
@@ -51,8 +53,8 @@ impl Property {
     }
 
     /// For an error, leaves the entry of its function or, if that has no body, its calls.
-    pub fn narrow(&self, unit: &mut Unit) {
-        let Goal::Call(name) = &self.goal else { return };
+    pub fn narrow(&self, Analysed { unit, module, .. }: &mut Analysed) -> Result<(), Error> {
+        let Goal::Call(name) = &self.goal else { return Ok(()) };
         let defined = unit.functions.position(|it| it.name == *name && it.is_defined);
         unit.constant_conditions.clear();
         unit.objectives.retain(|it| match defined {
@@ -61,7 +63,39 @@ impl Property {
                 it.criterion == "call" && it.subject.split('(').next().map(str::trim) == Some(name)
             }
         });
+        if defined.is_none() && has_other_uses(unit, module, name) {
+            return Err(Error::input(format_args!(
+                "`{name}` may be called through a pointer, which shows only if it has a body; define it in {}",
+                unit.source.display()
+            )));
+        }
+        Ok(())
     }
+}
+
+/// Whether the code uses a function more often than it has objectives for calls of it.
+fn has_other_uses(unit: &Unit, module: &Module, name: &str) -> bool {
+    let is_it = |constant: Constant| constant.symbol().is_some_and(|it| module.name(it) == name);
+    let is_users = |symbol: &str| !symbol.starts_with("__chaski_");
+    let labels = Vec::from_iter(unit.objectives.iter().flat_map(|it| it.labels()));
+    let (mut uses, mut probes) = (0, 0);
+    for function in module.functions.iter().filter(|it| is_users(&it.name)) {
+        let mut count = |value: chaski_ir::Value| {
+            uses += usize::from(function.values[value].constant.is_some_and(is_it))
+        };
+        for block in &function.blocks {
+            block.terminator.for_each_operand(&mut count);
+            for Instruction { kind, .. } in &block.instructions {
+                kind.for_each_operand(&mut count);
+                probes += usize::from(
+                    matches!(kind, Kind::Label { label, .. } if labels.contains(label)),
+                );
+            }
+        }
+    }
+    let mut tables =
+        module.data.iter().filter(|it| is_users(&it.name)).flat_map(|it| it.relocations());
+    uses > probes || tables.any(|it| is_it(it.1))
 }
 
 impl Goal {

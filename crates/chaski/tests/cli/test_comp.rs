@@ -3,9 +3,15 @@
 use std::process::Stdio;
 
 use crate::process::HARD;
-use crate::project::{Project, assert_contains};
+use crate::project::{Project, assert_all_covered, assert_contains};
 
-trials![the_guide_works, tests_are_written_as_they_are_found, what_makes_no_sense_is_refused];
+trials![
+    the_guide_works,
+    tests_are_written_as_they_are_found,
+    what_makes_no_sense_is_refused,
+    an_error_without_a_body_is_met_by_its_calls,
+    files_of_others_stay
+];
 
 const HARNESS: &str = r#"#include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +69,33 @@ fn tests_are_written_as_they_are_found() {
     }
     assert!(!project.path("chaski-out/test_hard.c").exists());
     child.kill().and_then(|()| child.wait()).unwrap();
+}
+
+fn an_error_without_a_body_is_met_by_its_calls() {
+    let (project, head) =
+        (project(), "int __VERIFIER_nondet_int(void);\nvoid reach_error(void);\n");
+    let body = "int main(void) { if (__VERIFIER_nondet_int() == 3) CALL; return 0; }\n";
+    project.write("a.c", format!("{head}{}", body.replace("CALL", "reach_error()")));
+    assert_all_covered(&project.generate("a.c --property error.prp"));
+    assert_contains(&project.shell("cat chaski-out/test-suite/test-*").success(), "<input>3<");
+    project.write(
+        "b.c",
+        format!("{head}{}", body.replace("CALL", "{ void (*p)(void) = reach_error; p(); }")),
+    );
+    project.run("gen b.c --property error.prp").assert_refused(&["through a pointer"]);
+}
+
+fn files_of_others_stay() {
+    let (project, own) = (project(), "void __VERIFIER_assume(int it) { (void)it; }\n");
+    project.write("verifier_assume.c", own);
+    project.write("test-suite/metadata.xml", "<other/>");
+    project
+        .run("gen boiler.c --property error.prp --tests .")
+        .assert_refused(&["another tool's suite"]);
+    assert_eq!(
+        [project.read("verifier_assume.c"), project.read("test-suite/metadata.xml")],
+        [own, "<other/>"]
+    );
 }
 
 fn what_makes_no_sense_is_refused() {
