@@ -50,10 +50,15 @@ struct Document {
     order: Order,
 }
 
+fn configuration_of(options: &Options) -> Option<(PathBuf, String)> {
+    let config = options.config.as_ref()?;
+    Some((crate::layout::key(".".as_ref(), config.path()), digest(config.text())))
+}
+
 impl Order {
     pub fn of(options: &Options) -> Self {
         let it = options.clone();
-        let here = |path: &Path| crate::layout::key(".".as_ref(), path);
+
         let linked = it.link.iter().chain(&it.stubs);
         Self {
             linked_code: linked.map(|path| digest(fs::read(path).unwrap_or_default())).collect(),
@@ -75,7 +80,7 @@ impl Order {
             runner_link: it.runner_link,
             runner_timeout: it.runner_timeout,
             since: it.since,
-            configuration: it.config.map(|config| (here(config.path()), digest(config.text()))),
+            configuration: configuration_of(options),
         }
     }
 
@@ -85,10 +90,8 @@ impl Order {
             Some((path, _)) => Options::from_file(path)?,
             None => Options { justifications: own.justifications.clone(), ..Options::default() },
         };
-        if let Some((path, _)) = self
-            .configuration
-            .as_ref()
-            .filter(|it| Self::of(&configured).configuration.as_ref() != Some(it))
+        if let Some((path, _)) = &self.configuration
+            && configuration_of(&configured) != self.configuration
         {
             let path = path.display();
             return Err(Error::input(format_args!("{path} has changed since the shards ran")));

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use chaski_exec::input::INPUT_PREFIX;
 use chaski_exec::{Program, Runner, Variation};
 use chaski_model::case::{ObjectId, Pointer, Presence, Script, Source, TestCase, read_bits};
 use chaski_model::scalar::signed;
@@ -22,7 +23,6 @@ use crate::regeneration::digest;
 use crate::{Error, Framework, Options};
 
 const FOLDER: &str = "test-suite";
-const INPUT_PREFIX: &str = "__VERIFIER_nondet_";
 
 /// Several times as many as a search allows one run.
 const MAX_STEPS: u64 = 40_000_000;

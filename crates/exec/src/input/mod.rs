@@ -29,6 +29,8 @@ pub use tidy::{Copier, compact, compact_without};
 
 use layout::Layout;
 
+pub use trust::INPUT_PREFIX;
+
 /// A script grows to this many answers; after that its last one repeats.
 pub(crate) const MAX_ANSWERS: usize = 64;
 

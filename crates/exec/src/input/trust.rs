@@ -13,7 +13,7 @@ use chaski_model::unit::{FunctionId, Unit};
 use super::{LeafKind, Pair, PointerSlot, Role, Shapes, Span};
 
 /// Calls that stand for inputs, by the convention of the verification competitions.
-const INPUT_PREFIX: &str = "__VERIFIER_nondet_";
+pub const INPUT_PREFIX: &str = "__VERIFIER_nondet_";
 
 /// The record behind any number of pointers and arrays.
 fn innermost_record(types: &Types, mut ty: TypeId) -> Option<RecordId> {
