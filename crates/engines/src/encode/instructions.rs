@@ -44,7 +44,11 @@ impl<'w> Encoder<'w> {
                 point = self.check(frame, point, place, overflows, FaultKind::SignedOverflow)?;
                 Some(self.binary(operator, x, y))
             }
-            Kind::Check { holds, fault } => {
+            Kind::Check { mut holds, fault } => {
+                if fault == FaultKind::InvalidShift && self.analysis.mode.wraps_shifts {
+                    let Some(on_count) = frame.body.count_check(holds) else { return Some(point) };
+                    holds = on_count;
+                }
                 let holds = self.term(frame, holds);
                 let fails = self.terms.not(holds);
                 return self.check(frame, point, place, fails, fault);

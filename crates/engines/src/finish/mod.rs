@@ -22,7 +22,7 @@ use chaski_model::test::{Confirm, Ending, Pace, Test, Verdict};
 use crate::board::{Grade, Witness};
 use crate::catalogue::Catalogue;
 use crate::lab::QUICK_STEPS;
-use crate::prove::proof_of;
+use crate::prove::verdict_on;
 use crate::scheduler::Search;
 use crate::{Budget, Settings, parallel, resume};
 use select::Choice;
@@ -268,7 +268,7 @@ impl<'a> Finisher<'a> {
         let replayed = &self.settings.replayed - &self.settings.written.excused;
         let has_fired = |label: LabelId| !by_label[label].is_empty() || replayed.contains(&label);
         let proof = |objective| {
-            proof_of(unit, objective, |label| self.search.board.standings.proofs.get(&label))
+            verdict_on(unit, objective, |label| self.search.board.standings.proofs.get(&label))
         };
         let proof = |objective| self.settings.proves().then(|| proof(objective)).flatten();
         let contradictions = unit
@@ -277,8 +277,7 @@ impl<'a> Finisher<'a> {
             .filter(|(_, it)| it.witness(has_fired).is_some() && proof(it).is_some());
         let statuses = unit.objectives.iter().map(|objective| match objective.witness(has_fired) {
             Some(_) => Some(Status::Covered),
-            None => (proof(objective).map(Status::Uncoverable))
-                .or_else(|| self.long_run_status(objective, has_fired)),
+            None => proof(objective).or_else(|| self.long_run_status(objective, has_fired)),
         });
         let scene =
             || diagnosis::Scene::new(self.program, self.catalogue, self.settings, self.search);

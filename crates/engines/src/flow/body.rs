@@ -6,7 +6,7 @@ use chaski_ir::{
     BlockId, Constant, DataId, Dominators, Function, Instruction, Kind, Symbol, Ty, Value,
 };
 use chaski_model::IndexVec;
-use chaski_model::scalar::signed;
+use chaski_model::scalar::{Operator, signed};
 use chaski_solve::domain::PointsTo;
 
 use super::loops::Loops;
@@ -92,6 +92,15 @@ impl<'m> Body<'m> {
     pub fn kind(&self, value: Value) -> Option<&'m Kind> {
         match self.definitions[value] {
             Definition::Instruction(place) => Some(&self.instruction(place).kind),
+            _ => None,
+        }
+    }
+
+    /// The part of a shift's check that is about its count. The rest is about the bits shifted out.
+    pub fn count_check(&self, holds: Value) -> Option<Value> {
+        match *self.kind(holds)? {
+            Kind::Compute { operator: Operator::And, a, .. } => self.count_check(a),
+            Kind::Compute { operator: Operator::UnsignedLessOrEqual, .. } => Some(holds),
             _ => None,
         }
     }

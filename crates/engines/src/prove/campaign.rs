@@ -13,7 +13,7 @@ use chaski_model::proof::Property;
 use chaski_model::unit::Unit;
 
 use super::deduce::Attempts;
-use super::{Proofs, Prover, is_improvable, proof_of};
+use super::{Proofs, Prover, is_improvable, verdict_on};
 use crate::ranges::Event;
 use crate::solving::{Allowance, Desk};
 use crate::{Budget, Settings, parallel};
@@ -48,8 +48,7 @@ pub fn objectives(
         proofs.extend(prover.of_labels(&found));
     }
     let statuses = unit.objectives.iter().map(|objective| {
-        let proof = proof_of(unit, objective, |label| proofs.get(&label));
-        proof.map(Status::Uncoverable).unwrap_or_else(|| {
+        verdict_on(unit, objective, |label| proofs.get(&label)).unwrap_or_else(|| {
             let (cause, reason) =
                 match unit.caveats.opaque.get(&unit.functions[objective.function].symbol) {
                     Some(what) => {

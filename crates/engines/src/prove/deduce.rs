@@ -6,8 +6,8 @@ use chaski_ir::FuncId;
 use chaski_model::proof::{Method, Proof};
 use rustc_hash::FxHashMap;
 
-use super::Prover;
 use super::query::{Finding, Session};
+use super::{Prover, shifts};
 use crate::encode::{Encoding, Guard, Invariants, Origin, Plan};
 use crate::ranges::Event;
 use crate::solving::Desk;
@@ -149,7 +149,12 @@ impl Turn<'_, '_> {
             } else {
                 self.judge(index, event, effort + 1)
             } {
-                Finding::Impossible => return self.proof(index, event, effort).ok_or(doubt),
+                Finding::Impossible => {
+                    let proof = self.proof(index, event, effort).ok_or(doubt)?;
+                    let holds_anyway =
+                        || self.judge(boldest + 1, event, effort + 1) == Finding::Impossible;
+                    return Ok(shifts::weigh(proof, holds_anyway));
+                }
                 Finding::Undecided => doubt = Finding::Undecided,
                 Finding::Possible => {}
             }
@@ -175,7 +180,7 @@ impl Turn<'_, '_> {
 
     fn encode_all(&mut self, analysis: usize) -> Option<Vec<Encoding>> {
         let (function, world, found) =
-            (self.attempts.function, &self.prover.world, &self.prover.analyses[analysis]);
+            (self.attempts.function, &self.prover.world, self.prover.analysis(analysis));
         if self.strategy != Strategy::Callers {
             return found.functions[function]
                 .iter()
@@ -226,7 +231,7 @@ impl Turn<'_, '_> {
             let mut encoding = Encoding::of(
                 &mut self.session.terms,
                 &self.prover.world,
-                &self.prover.analyses[analysis],
+                self.prover.analysis(analysis),
                 id,
                 plan,
             );
@@ -287,7 +292,7 @@ impl Turn<'_, '_> {
             );
         }
         self.prover.proof(
-            self.prover.analyses[analysis].mode,
+            self.prover.analysis(analysis).mode,
             (function, event),
             reason,
             method,

@@ -8,10 +8,12 @@ mod hazards;
 mod induction;
 mod query;
 mod reasons;
+mod shifts;
 mod station;
 mod verdicts;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 pub use campaign::{objectives, properties};
 use chaski_ir::{FuncId, Kind, Module};
@@ -21,7 +23,7 @@ use chaski_model::unit::{FunctionId, Unit};
 use chaski_solve::Terms;
 pub(crate) use query::{Finding, Session};
 pub(crate) use station::Deducer;
-pub(crate) use verdicts::proof_of;
+pub(crate) use verdicts::verdict_on;
 
 use crate::encode::{Encoding, Plan};
 use crate::flow::World;
@@ -33,6 +35,8 @@ pub(crate) struct Prover<'m> {
     pub world: World<'m>,
     /// Each takes more for granted than those before it, and a proof uses the first that will do.
     analyses: Vec<Analysis>,
+    /// The last of those again, but with shifts that wrap. Few units need it.
+    with_wrapping_shifts: OnceLock<Analysis>,
     /// Those that the IR of each known function holds, and no other code.
     labels: BTreeMap<FuncId, Vec<LabelId>>,
     /// The labels that several functions hold, as the instances of a template do, with all of those.
@@ -93,7 +97,7 @@ impl<'m> Prover<'m> {
         let modes =
             [false, true].into_iter().filter(|it| !it || !unit.caveats.preconditions.is_empty());
         let modes = modes.flat_map(|preconditions| {
-            [false, true].map(|no_faults| Mode { no_faults, preconditions })
+            [false, true].map(|no_faults| Mode { no_faults, wraps_shifts: false, preconditions })
         });
         let analyses = crate::parallel::map(
             &Vec::from_iter(modes),
@@ -111,6 +115,7 @@ impl<'m> Prover<'m> {
         let labels = labels.collect();
         Some(Self {
             analyses: analyses.into_iter().collect::<Option<_>>()?,
+            with_wrapping_shifts: OnceLock::new(),
             labels,
             shared: shared_labels(module),
             wording: reasons::Wording::new(unit),
@@ -120,6 +125,11 @@ impl<'m> Prover<'m> {
 
     pub fn boldest(&self) -> &Analysis {
         &self.analyses[self.analyses.len() - 1]
+    }
+
+    /// The index after the last stands for the analysis in which shifts wrap.
+    fn analysis(&self, index: usize) -> &Analysis {
+        self.analyses.get(index).unwrap_or_else(|| self.with_wrapping_shifts())
     }
 
     pub fn labels_in(&self, function: FuncId) -> &[LabelId] {
@@ -227,13 +237,18 @@ impl<'m> Prover<'m> {
                 (Some(_), Event::Fault(_)) => None,
             };
             let reason = self.explain_obstacle(function, event, obstacle);
-            self.proof(
+            let fault = obstacle.and_then(|it| it.fault);
+            let proof = self.proof(
                 analysis.mode,
                 (function, event),
                 reason,
                 Method::AbstractInterpretation,
-                obstacle.and_then(|it| it.fault),
-            )
+                fault,
+            )?;
+            Some(shifts::weigh(proof, || {
+                let facts = self.with_wrapping_shifts().functions[function].as_ref();
+                facts.is_none_or(|it| !it.events.contains(&event))
+            }))
         })
     }
 }

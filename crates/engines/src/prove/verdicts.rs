@@ -1,11 +1,20 @@
 //! From proofs about labels to proofs about objectives.
 
-use chaski_model::objective::{LabelId, Objective};
+use chaski_model::objective::{LabelId, Objective, Status};
 use chaski_model::proof::{Method, Proof};
 use chaski_model::unit::Unit;
 
+/// The status that the proofs about labels give an objective, if any.
+pub fn verdict_on<'p>(
+    unit: &Unit,
+    objective: &Objective,
+    proofs: impl Fn(LabelId) -> Option<&'p Proof>,
+) -> Option<Status> {
+    proof_of(unit, objective, proofs).map(super::shifts::status_of)
+}
+
 /// An objective is uncoverable if each way to meet it needs a label that cannot fire.
-pub fn proof_of<'p>(
+fn proof_of<'p>(
     unit: &Unit,
     objective: &Objective,
     proofs: impl Fn(LabelId) -> Option<&'p Proof>,

@@ -22,6 +22,8 @@ pub use whole::{Analysis, Facts};
 pub struct Mode {
     /// No run goes on past undefined behaviour. Without this, arithmetic wraps and checks are skipped.
     pub no_faults: bool,
+    /// An exception to that: a signed left shift may lose bits, as it does with gcc and clang.
+    pub wraps_shifts: bool,
     pub preconditions: bool,
 }
 

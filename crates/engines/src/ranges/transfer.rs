@@ -35,6 +35,14 @@ impl Run<'_, '_> {
                 [a, b],
                 site(FaultKind::SignedOverflow),
             )?),
+            Kind::Check { holds, fault: fault @ FaultKind::InvalidShift }
+                if self.analyser.mode.wraps_shifts =>
+            {
+                match self.body.count_check(holds) {
+                    Some(holds) => self.check(state, place, holds, site(fault)).map(|()| None)?,
+                    None => None,
+                }
+            }
             Kind::Check { holds, fault } => {
                 self.check(state, place, holds, site(fault)).map(|()| None)?
             }
