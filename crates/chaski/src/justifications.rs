@@ -1,7 +1,6 @@
 //! The file in which people say why an objective needs no test.
 
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use chaski_model::record::{Justification, ObjectiveRecord, Outcome, Results, UnitRecord};
@@ -197,20 +196,8 @@ impl Justifications {
         renewals.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
         renewals.into_iter().for_each(|(span, value)| text.replace_range(span, &value));
         text += &if self.text.contains("\r\n") { added.replace('\n', "\r\n") } else { added };
-        self.replace(&text).map_err(|error| {
+        chaski_lifeline::replace(&real_path(&self.path), text.as_bytes()).map_err(|error| {
             Error::input(format_args!("cannot write {}: {error}", self.path.display()))
         })
-    }
-
-    /// All at once, so that a full disk loses nothing.
-    fn replace(&self, text: &str) -> std::io::Result<()> {
-        let path = real_path(&self.path);
-        let permissions = std::fs::metadata(&path)
-            .map_or(PermissionsExt::from_mode(0o666), |it| it.permissions());
-        let mut file = tempfile::Builder::new()
-            .permissions(permissions)
-            .tempfile_in(path.parent().unwrap_or(&path))?;
-        file.write_all(text.as_bytes())?;
-        file.persist(&path).map(drop).map_err(|error| error.error)
     }
 }

@@ -2,9 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use chaski_front::Source;
@@ -135,15 +133,7 @@ pub(crate) fn replace(path: &Path, text: &[u8]) -> Result<(), Error> {
     if is_up_to_date(path, text) {
         return Ok(());
     }
-    let mut builder = tempfile::Builder::new();
-    let written = builder
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(path))
-        .and_then(|mut file| {
-            file.write_all(text)?;
-            file.persist(path).map(drop).map_err(|failure| failure.error)
-        });
-    written.map_err(Error::io("write", path))
+    chaski_lifeline::replace(path, text).map_err(Error::io("write", path))
 }
 
 /// An absolute path with a canonical folder. A link to a file stays, as its neighbours matter.

@@ -1,4 +1,4 @@
-//! What std does not offer: killing a process group, and asking what the C library defines.
+//! What std does not offer: asking what the C library defines.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString};
@@ -7,13 +7,6 @@ use std::ffi::{CStr, CString};
 const VARIABLES: &str = "stdin stdout stderr environ __environ optarg optind opterr optopt tzname \
     timezone daylight signgam program_invocation_name program_invocation_short_name __progname \
     in6addr_any in6addr_loopback error_message_count __libc_single_threaded";
-
-pub(crate) fn kill_group(leader: u32) {
-    if let Ok(group @ 2..) = libc::pid_t::try_from(leader) {
-        // SAFETY: killpg takes no pointers. It fails harmlessly if the group is gone.
-        unsafe { libc::killpg(group, libc::SIGKILL) };
-    }
-}
 
 /// Where `library`, or one that it depends on, has a symbol.
 fn address_in(library: &CStr, symbol: &str) -> Option<usize> {

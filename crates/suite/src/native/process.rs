@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{panic, thread};
 
-use crate::{Error, system};
+use crate::Error;
 
 pub(super) struct Finished {
     pub succeeded: bool,
@@ -59,7 +59,7 @@ fn supervise(
                     Err(RecvTimeoutError::Disconnected) => return false,
                 }
             }
-            system::kill_group(group);
+            chaski_lifeline::kill_group(group);
             true
         });
         let mut chunk = vec![0; 1 << 16];
@@ -77,7 +77,7 @@ fn supervise(
         drop(alive);
         (status, watchdog.join().unwrap_or(true))
     });
-    system::kill_group(group);
+    chaski_lifeline::kill_group(group);
     let output = String::from_utf8_lossy(&output).into_owned();
     let status = status?;
     let signal = status.signal().filter(|_| !was_stopped);
