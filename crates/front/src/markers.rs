@@ -1,5 +1,5 @@
-//! Markers that carry into the IR the types that it would lose: what an untyped pointer is taken to
-//! point to, and what `va_arg` is about to read.
+//! Markers that carry into the IR what it would lose: what an untyped pointer is taken to point to,
+//! the use of a union's member, and what `va_arg` is about to read.
 
 use clang_sys::{CXType_Record, CXType_Void};
 
@@ -22,6 +22,10 @@ pub fn insert<'a>(body: &Body<'a>, types: &mut TypeTable<'a>, rewrite: &mut Rewr
             let before = format!("__chaski_view({},(", types.intern(viewed).raw());
             rewrite.wrap(operand.span(), before, "))");
         }
+    }
+    // A member of a union takes no instruction, so nothing would show that `&p->member` needs an object.
+    for pointer in &body.union_pointers {
+        rewrite.wrap(pointer.span(), "((".to_owned(), ")+1-1)");
     }
     for read in &body.variadic_reads {
         let before = format!("(__chaski_expect_variadic({}),", types.intern(read.ty()).raw());

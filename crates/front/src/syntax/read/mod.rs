@@ -1,24 +1,18 @@
 //! Builds a [`Tree`] from clang's, walking the preprocessed and the original function in step.
 
+mod evaluated;
+mod kinds;
+mod statements_of_cxx;
+
 use chaski_model::IndexVec;
 use clang_sys::*;
 
+use self::kinds::{is_logical, is_or_else, kind_of, overlooks};
 use super::properties::{self, is_constant};
 use super::{Form, Kind, Node, NodeId, Parameter, Shape, Span, Tree, cxx, form};
 use crate::libclang::{Cursor, Type};
 use crate::preprocessed::Preprocessed;
 use crate::tokens;
-
-/// Builtins that look at their arguments without evaluating them.
-const UNEVALUATING: [&[u8]; 7] = [
-    b"__builtin_constant_p",
-    b"__builtin_classify_type",
-    b"__builtin_object_size",
-    b"__builtin_dynamic_object_size",
-    b"__builtin_types_compatible_p",
-    b"__builtin_assume",
-    b"__builtin_offsetof",
-];
 
 /// A function's tree, and what else the walk came by.
 #[derive(Default)]
@@ -31,6 +25,8 @@ pub struct Body<'a> {
     pub conversions: Vec<(Cursor<'a>, Type<'a>)>,
     /// The uses of `va_arg`.
     pub variadic_reads: Vec<Cursor<'a>>,
+    /// Each `p` of `&p->member` that points to a union, and is not constant.
+    pub union_pointers: Vec<Cursor<'a>>,
 }
 
 /// One node of clang's, in both texts.
@@ -97,12 +93,6 @@ pub fn walk<'a>(root: Cursor<'a>, mut visit: impl FnMut(Cursor<'a>) -> bool) {
     }
 }
 
-/// libclang has no kind for `a ?: b`, and gives its `a` three times.
-fn is_or_else(cursor: Cursor, children: &[Cursor]) -> bool {
-    cursor.kind() == CXCursor_UnexposedExpr
-        && matches!(children, [a, again, _, _] if a.span() == again.span())
-}
-
 impl<'a> Twin<'a> {
     fn new(cursor: Cursor<'a>, original: Option<Cursor<'a>>) -> Self {
         Self { cursor, span: cursor.span(), original }
@@ -158,76 +148,6 @@ impl<'a> Reader<'a, '_> {
         let list = self.push(&all, Kind::Initialisers, Some(body));
         initialisers.iter().for_each(|it| _ = self.add(it, Some(list)));
         block.children().iter().for_each(|it| _ = self.add(it, Some(body)));
-    }
-
-    /// Leaves the children that C would have. Gives the statement that an `if` or `switch` starts with.
-    fn fit_to_cxx(
-        &mut self,
-        twin: &Twin<'a>,
-        kind: Kind,
-        children: &mut Vec<Twin<'a>>,
-    ) -> Vec<Twin<'a>> {
-        match twin.cursor.kind() {
-            CXCursor_LambdaExpr => self.nested.push(twin.cursor),
-            CXCursor_DeclStmt => {
-                self.nested.extend(twin.cursor.children().into_iter().filter(|it| it.is_class()))
-            }
-            // The range, and then the variable in the place of a test.
-            CXCursor_CXXForRangeStmt if children.len() == 3 => {
-                children[0] = Twin { cursor: children[0].cursor, ..children[1].clone() };
-                children.swap(0, 1);
-                return Vec::new();
-            }
-            _ => {}
-        }
-        cxx::keep_evaluated(twin.cursor, self.text, children, |it| it.span.clone());
-        if !matches!(kind, Kind::If | Kind::Switch | Kind::Loop) {
-            return Vec::new();
-        }
-        // A variable that is declared as the test comes with a use of it, which is not in the text.
-        if let Some(variable) = children
-            .iter()
-            .find(|it| it.cursor.kind() == CXCursor_VarDecl)
-            .map(|it| it.span.clone())
-        {
-            children.retain(|it| {
-                it.cursor.kind() == CXCursor_VarDecl || !variable.contains(&it.span.start)
-            });
-        }
-        children.sort_by_key(|it| it.span.start);
-        let start_end = (kind != Kind::Loop).then(|| self.separators(twin, b';').next()).flatten();
-        let count = children
-            .iter()
-            .take_while(|it| start_end.is_some_and(|end| it.span.start <= end))
-            .count();
-        children.drain(..count).collect()
-    }
-
-    /// A test that no probe may touch, or that none can be put around.
-    fn add_special_test(
-        &mut self,
-        statement: &Twin<'a>,
-        test: &Twin<'a>,
-        parent: NodeId,
-    ) -> Option<NodeId> {
-        let second_word = || tokens::tokens(self.text.text_of(statement.cursor)).nth(1);
-        if statement.cursor.kind() == CXCursor_IfStmt && second_word() == Some(b"constexpr") {
-            let id = self.push(test, Kind::Other, Some(parent));
-            self.fold(id, test.cursor);
-            self.body.tree.nodes[id].is_constant = true;
-            return Some(id);
-        }
-        let id = match (statement.cursor.kind(), test.cursor.kind()) {
-            (CXCursor_CXXForRangeStmt, _) => self.push(test, Kind::Other, Some(parent)),
-            (_, CXCursor_VarDecl) => self.add(test, Some(parent)).0,
-            _ => return None,
-        };
-        let tree = &mut self.body.tree;
-        // Nothing may come between a loop and its pragma.
-        let is_attributed = tree[parent].parent.is_some_and(|it| tree[it].form == Form::Attributed);
-        let node = &mut tree.nodes[id];
-        (node.form, node.is_implicit, node.is_constant) = (Form::Other, true, is_attributed);
-        Some(id)
     }
 
     fn add_node(
@@ -337,72 +257,6 @@ impl<'a> Reader<'a, '_> {
         id
     }
 
-    /// Drops the children that must stay constant or never run.
-    fn evaluated(&mut self, twin: &Twin<'a>, kind: Kind, mut all: Vec<Twin<'a>>) -> Vec<Twin<'a>> {
-        let cursor = twin.cursor;
-        match cursor.kind() {
-            CXCursor_UnaryExpr | CXCursor_AsmStmt | CXCursor_MSAsmStmt => all.clear(),
-            CXCursor_VarDecl => return self.evaluated_in_variable(cursor, all),
-            // What comes before the operand is part of the type.
-            CXCursor_CStyleCastExpr | CXCursor_CompoundLiteralExpr => {
-                all = Vec::from_iter(all.pop());
-                if let (CXCursor_CStyleCastExpr, [operand]) = (cursor.kind(), &all[..]) {
-                    self.note_conversion(cursor, operand.cursor);
-                }
-            }
-            // libclang does not tell which association is chosen, but its type narrows it down.
-            CXCursor_GenericSelectionExpr => {
-                let chosen = |twin: &Twin| twin.cursor.ty().identity() == cursor.ty().identity();
-                let control_end = self.first_argument_end(twin);
-                all.retain(|twin| twin.span.start >= control_end && chosen(twin));
-            }
-            _ if matches!(kind, Kind::OrElse { .. }) => drop(all.drain(1..3)),
-            CXCursor_CallExpr | CXCursor_UnexposedExpr => {
-                return self.evaluated_in_builtin(twin, all);
-            }
-            _ => {}
-        }
-        all
-    }
-
-    fn evaluated_in_variable(&self, variable: Cursor, mut all: Vec<Twin<'a>>) -> Vec<Twin<'a>> {
-        if variable.has_static_storage() {
-            return Vec::new();
-        }
-        let initialiser = variable.has_initialiser().then(|| all.pop()).flatten();
-        let is_variable_array = variable.ty().canonical().kind() == CXType_VariableArray;
-        let is_bound =
-            |twin: &Twin| self.text.text[..twin.span.start].trim_ascii_end().ends_with(b"[");
-        all.retain(|twin| is_variable_array && is_bound(twin));
-        all.sort_by_key(|bound| bound.span.start);
-        all.extend(initialiser);
-        all
-    }
-
-    fn evaluated_in_builtin(&mut self, twin: &Twin<'a>, mut all: Vec<Twin<'a>>) -> Vec<Twin<'a>> {
-        let name = self.text.token_at(twin.span.start);
-        // In `__builtin_choose_expr(c, f, g)(x)` the call only starts with a builtin.
-        let name_end = twin.span.start + name.len();
-        if all.iter().any(|child| child.span.start == twin.span.start && child.span.end > name_end)
-        {
-            return all;
-        }
-        match name {
-            b"__builtin_va_arg" => {
-                self.body.variadic_reads.push(twin.cursor);
-                all.sort_by_key(|child| child.span.start);
-                all.truncate(1);
-            }
-            b"__builtin_choose_expr" if all.len() == 3 => {
-                let chosen = if all[0].cursor.integer_value() == Some(0) { 2 } else { 1 };
-                return vec![all.swap_remove(chosen)];
-            }
-            _ if UNEVALUATING.contains(&name) => all.clear(),
-            _ => {}
-        }
-        all
-    }
-
     fn test_position(&self, twin: &Twin, kind: Kind, children: &[Twin]) -> Option<usize> {
         match twin.cursor.kind() {
             CXCursor_DoStmt | CXCursor_CXXForRangeStmt => Some(1),
@@ -424,10 +278,6 @@ impl<'a> Reader<'a, '_> {
         let position =
             children.len().checked_sub(2).filter(|_| twin.cursor.kind() == CXCursor_ForStmt)?;
         (children[position].span.start > self.separators(twin, b';').nth(1)?).then_some(position)
-    }
-
-    fn first_argument_end(&self, twin: &Twin) -> usize {
-        self.separators(twin, b',').next().unwrap_or(twin.span.start)
     }
 
     /// Where `mark` stands directly within the parentheses after a keyword.
@@ -457,6 +307,20 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
+    fn note_address_of(&mut self, place: Cursor<'a>) {
+        let [inner] = place.children()[..] else { return };
+        let ty = inner.ty().canonical();
+        let is_of_union =
+            ty.kind() == CXType_Pointer && ty.pointee().declaration().kind() == CXCursor_UnionDecl;
+        match place.kind() {
+            CXCursor_ParenExpr => self.note_address_of(inner),
+            CXCursor_MemberRefExpr if is_of_union && !is_constant(inner) => {
+                self.body.union_pointers.push(inner)
+            }
+            _ => {}
+        }
+    }
+
     fn note_conversion(&mut self, conversion: Cursor<'a>, operand: Cursor<'a>) {
         let (from, to) = (operand.ty(), conversion.ty());
         let is_pointer = |ty: Type| ty.canonical().kind() == CXType_Pointer || ty.is_array();
@@ -468,70 +332,4 @@ impl<'a> Reader<'a, '_> {
             self.body.conversions.push((operand, to));
         }
     }
-}
-
-fn kind_of(cursor: Cursor, children: &[Twin], text: &Preprocessed) -> Kind {
-    let is_vector =
-        |cursor: Cursor| matches!(cursor.ty().canonical().kind(), CXType_Vector | CXType_ExtVector);
-    match cursor.kind() {
-        CXCursor_CompoundStmt => Kind::Block,
-        // `if consteval` has no test.
-        CXCursor_IfStmt
-            if !matches!(
-                tokens::tokens(text.text_of(cursor)).nth(1),
-                Some(b"consteval" | b"!")
-            ) =>
-        {
-            Kind::If
-        }
-        CXCursor_WhileStmt | CXCursor_DoStmt | CXCursor_ForStmt | CXCursor_CXXForRangeStmt => {
-            Kind::Loop
-        }
-        CXCursor_CXXTryStmt => Kind::Try,
-        CXCursor_CXXCatchStmt => Kind::Handler,
-        CXCursor_BinaryOperator
-            if text.overloads_junctions && cursor.ty().canonical().kind() == CXType_Dependent =>
-        {
-            Kind::Other
-        }
-        CXCursor_SwitchStmt => Kind::Switch,
-        CXCursor_CaseStmt => Kind::Case,
-        CXCursor_DefaultStmt => Kind::Default,
-        CXCursor_LabelStmt => Kind::Label,
-        CXCursor_ParenExpr => Kind::Parentheses,
-        CXCursor_DeclRefExpr
-        | CXCursor_MemberRefExpr
-        | CXCursor_CallExpr
-        | CXCursor_ArraySubscriptExpr
-        | CXCursor_IntegerLiteral..=CXCursor_CharacterLiteral => Kind::Operand,
-        // On vectors these operators work lane by lane, and do not branch.
-        CXCursor_ConditionalOperator if !is_vector(children[0].cursor) => Kind::Conditional,
-        CXCursor_BinaryOperator => match cursor.binary_operator() {
-            CXBinaryOperator_LAnd if !is_vector(cursor) => Kind::And,
-            CXBinaryOperator_LOr if !is_vector(cursor) => Kind::Or,
-            _ => Kind::Other,
-        },
-        CXCursor_UnaryOperator => match cursor.unary_operator() {
-            CXUnaryOperator_LNot => Kind::Not,
-            CXUnaryOperator_Extension => Kind::Parentheses,
-            _ => Kind::Other,
-        },
-        _ if is_or_else(cursor, &Vec::from_iter(children.iter().map(|twin| twin.cursor))) => {
-            let tested = children[0].cursor.ty();
-            let decays = tested.is_array() || tested.is_function();
-            Kind::OrElse { of_pointer: decays || tested.canonical().kind() == CXType_Pointer }
-        }
-        _ => Kind::Other,
-    }
-}
-
-fn is_logical(kind: Kind) -> bool {
-    matches!(kind, Kind::And | Kind::Or)
-}
-
-/// Whether clang may fold `parent` without a thought for the side effects of a child.
-fn overlooks(parent: Cursor, is_last_child: bool) -> bool {
-    let sequences = [CXBinaryOperator_Comma, CXBinaryOperator_LAnd, CXBinaryOperator_LOr];
-    parent.kind() == CXCursor_StmtExpr
-        || !is_last_child && sequences.contains(&parent.binary_operator())
 }

@@ -1,0 +1,13 @@
+/* It takes no instruction, and yet the sanitizers stop at it. */
+#include <stddef.h>
+
+union stream { struct state { int level; } state; char room[16]; };
+
+static union stream *align(union stream *stream, int size) { return size < 16 ? NULL : stream; }
+
+int open_stream(int size)
+{
+    union stream stream = {{0}};
+    struct state *state = &align(&stream, size)->state; // fault: null-dereference certain
+    return state ? 1 : 0; // unknown: any
+}
