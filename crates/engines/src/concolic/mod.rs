@@ -4,6 +4,9 @@
 //! taken, open labels, possible faults. Later, when there is nothing better to do, all the others
 //! are, so that a small function has every path taken.
 
+mod forks;
+mod repair;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -18,7 +21,9 @@ use chaski_model::unit::FunctionId;
 use chaski_solve::{Answer, Terms};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::board::{Grade, Obstacle};
+use self::forks::{MAX_EFFORT, depends_on_path, is_direct, keyed_forks};
+use self::repair::Repair;
+use crate::board::Obstacle;
 use crate::coverage::{Novelty, Seen};
 use crate::explore::{Phrases, Shadowed, Sketch, Trail, Verdict, search_sketch};
 use crate::lab::{Lab, QUICK_STEPS};
@@ -29,22 +34,8 @@ const MAX_QUEUED: usize = 4000;
 /// How many forks of one input are solved before the next input has its turn.
 const FORKS_PER_TURN: usize = 48;
 
-/// A goal is tried this often on first sight; after that, on each sighting that is a power of two.
-const EAGER_ATTEMPTS: u32 = 4;
-
-const MAX_EFFORT: u8 = 3;
-
-/// What a query that uses up the least effort costs.
-const STEPS_AT_LEAST_EFFORT: u64 = 3_000_000;
-
 /// How many bytes a buffer is lengthened by, to show the solver what would be read next.
 const PADDING: usize = 4;
-
-/// How many earlier checks an optimistic input may have repaired.
-const MAX_REPAIRS: u8 = 3;
-
-/// How many of the conditions just before a goal an optimistic input tries to keep.
-const NEAREST_GUARDS: u32 = 2;
 
 /// The store of terms, and with it the solver's cache, starts afresh past this size.
 const MAX_TERMS: usize = 200_000;
@@ -65,15 +56,6 @@ struct Seed {
     inherited: u32,
     max_steps: u64,
     repair: Option<Repair>,
-}
-
-/// An input that meets a branch's condition but has left the path that led to that branch.
-#[derive(Clone)]
-struct Repair {
-    path: Arc<FxHashSet<EdgeId>>,
-    /// The edge to take, if the aim is not a fault.
-    goal: Option<EdgeId>,
-    left: u8,
 }
 
 pub struct Concolic {
@@ -245,52 +227,6 @@ impl Concolic {
         }
     }
 
-    /// Whether a fork aims at something that has not been achieved.
-    fn is_wanted(&self, lab: &Lab, fork: &Fork) -> bool {
-        match fork.aim {
-            Aim::Edge(edge) => {
-                !self.seen.has(lab.catalogue.edges.feature(edge, fork.context))
-                    || lab.standings.leads_to_open_label(lab.program, edge)
-            }
-            Aim::Label(label) => lab.standings.is_open(label),
-            Aim::Cause(kind) => {
-                let site = if fork.context == 0 { fork.site } else { fork.context };
-                lab.standings
-                    .faults
-                    .get(&(kind, site))
-                    .is_none_or(|rank| rank.grade == Grade::ForcedFault)
-            }
-            Aim::Avoid | Aim::Elsewhere => true,
-        }
-    }
-
-    /// Backs off from a goal that keeps being sighted and never achieved, as dead code is.
-    fn is_due(&mut self, fork: &Fork) -> bool {
-        let sightings = self.sightings.entry((fork.aim, fork.site, fork.context)).or_default();
-        *sightings += 1;
-        *sightings <= EAGER_ATTEMPTS
-            || sightings.is_power_of_two()
-            || fork.aim == Aim::Avoid && sightings.is_multiple_of(4)
-    }
-
-    /// Whether an edge has never been aimed at after this number of visits to its branch.
-    fn is_unusual(&mut self, fork: &Fork) -> bool {
-        let Aim::Edge(edge) = fork.aim else { return false };
-        let exact_up_to = if fork.context == 0 { 3 } else { 12 };
-        let class =
-            if fork.visit <= exact_up_to { fork.visit } else { exact_up_to + fork.visit.ilog2() };
-        self.aimed.insert((edge, fork.context, class))
-    }
-
-    /// The solver's budget for a goal grows with each defeat, but only as the search as a whole does.
-    fn effort(&self, lab: &Lab, fork: &Fork) -> u8 {
-        let earned = self.defeats.get(&(fork.aim, fork.site, fork.context)).copied().unwrap_or(0);
-        let affordable = ((self.spent + lab.desk.spent) / STEPS_AT_LEAST_EFFORT).max(1).ilog(4)
-            as u8
-            + u8::from(is_direct(lab, fork));
-        if earned > 2 * MAX_EFFORT { 0 } else { earned.min(affordable).min(MAX_EFFORT) }
-    }
-
     /// Solves a fork under the last `conditions` of the path to it.
     fn ask(&self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, conditions: u32) -> Answer {
         let Symbolic { terms, path, .. } = turn.symbolic;
@@ -346,59 +282,6 @@ impl Concolic {
         obstacle != Obstacle::TooHard
     }
 
-    /// Solves a fork's goal with only its nearest guards, or alone. If the result then fails an earlier check, such as a
-    /// checksum, that check is repaired afterwards.
-    fn be_optimistic(&mut self, lab: &mut Lab, turn: &mut Turn, fork: &Fork, goal: Option<EdgeId>) {
-        let solution = [NEAREST_GUARDS, 0].into_iter().find_map(|conditions| {
-            match self.ask(lab, turn, fork, conditions) {
-                Answer::Sat(solution) => Some(solution),
-                Answer::Unsat | Answer::Unknown => None,
-            }
-        });
-        if let Some(solution) = solution {
-            let case = symbolic::apply(lab.program, &turn.case, &solution);
-            self.try_repaired(
-                lab,
-                case,
-                Repair { path: Arc::clone(&turn.edges), goal, left: MAX_REPAIRS },
-                turn.seed.max_steps,
-            );
-        }
-    }
-
-    fn try_repaired(&mut self, lab: &mut Lab, case: TestCase, repair: Repair, max_steps: u64) {
-        let was_complete = self.is_complete;
-        let counts = self.admit(lab, case.clone(), 0, max_steps);
-        self.is_complete = was_complete;
-        if counts && repair.left > 0 && repair.goal.is_none_or(|edge| !lab.trace.took(edge.index()))
-        {
-            self.enqueue(
-                Priority::Repair,
-                Seed { repair: Some(repair), ..Seed::new(case, 0, max_steps) },
-            );
-        }
-    }
-
-    /// Flips the last choice at which this input missed an edge of the path that it came from.
-    fn repair(&mut self, lab: &mut Lab, mut turn: Turn, repair: Repair) {
-        let is_way_back = |fork: &&Fork| {
-            fork.context == 0
-                && matches!(fork.aim, Aim::Edge(edge) if repair.path.contains(&edge) && !turn.edges.contains(&edge))
-        };
-        let Some(fork) = turn.symbolic.path.forks.iter().rfind(is_way_back).copied() else {
-            return;
-        };
-        if let Answer::Sat(solution) = self.ask(lab, &mut turn, &fork, fork.prefix) {
-            let case = symbolic::apply(lab.program, &turn.case, &solution);
-            self.try_repaired(
-                lab,
-                case,
-                Repair { left: repair.left - 1, ..repair },
-                turn.seed.max_steps,
-            );
-        }
-    }
-
     /// Whether an access has been seen that some other path might take out of bounds.
     fn suspects_overrun(&self, lab: &Lab) -> bool {
         const OVERRUN: FaultKind = FaultKind::OutOfBounds;
@@ -452,42 +335,6 @@ fn padded(lab: &Lab, case: &TestCase) -> Option<TestCase> {
 
 fn is_whole_path(outcome: &Outcome) -> bool {
     outcome.is_clean() || matches!(outcome, Outcome::Fault(..) | Outcome::Rejected)
-}
-
-fn is_direct(lab: &Lab, fork: &Fork) -> bool {
-    match fork.aim {
-        Aim::Edge(edge) => lab.standings.leads_to_open_label(lab.program, edge),
-        aim => aim == Aim::Avoid || matches!(aim, Aim::Label(_)),
-    }
-}
-
-/// Whether an edge leads to an open label that taking it may or may not fire, so that it is worth
-/// taking again from each new start.
-fn depends_on_path(lab: &Lab, fork: &Fork) -> bool {
-    let Aim::Edge(edge) = fork.aim else { return false };
-    let mut labels = lab.program.edges()[edge].labels.iter();
-    labels.any(|label| lab.catalogue.is_conditional(*label) && lab.standings.is_open(*label))
-}
-
-/// Each fork with a key that names it by the choices before it, whatever input made them.
-fn keyed_forks(forks: &[Fork]) -> Vec<(Fork, u64)> {
-    let mut before = 0;
-    let mut keyed = Vec::with_capacity(forks.len());
-    for choice in forks.chunk_by(|a, b| (a.prefix, a.site) == (b.prefix, b.site)) {
-        let mut after = before;
-        for fork in choice {
-            let key = FxBuildHasher.hash_one((before, fork.site, fork.context, fork.aim));
-            // A label is no choice: inputs on one path differ in which labels they have yet to fire.
-            if matches!(fork.aim, Aim::Label(_)) {
-                keyed.push((*fork, FxBuildHasher.hash_one((key, fork.visit))));
-            } else {
-                keyed.push((*fork, key));
-                after = FxBuildHasher.hash_one((after, key));
-            }
-        }
-        before = after;
-    }
-    keyed
 }
 
 impl Searcher for Concolic {
