@@ -1,5 +1,7 @@
 //! The condition for getting to a point, as a chain of links that each know where they come from.
 
+use std::collections::BTreeMap;
+
 use chaski_ir::{BlockId, FuncId};
 use chaski_solve::{Term, Terms};
 
@@ -85,11 +87,20 @@ impl Guards {
     /// The guard that holds if any of these does, and for each what tells it from the others.
     pub fn merge(&mut self, terms: &mut Terms, guards: &[Guard]) -> Option<(Guard, Vec<Term>)> {
         let start = self.common_start(guards);
-        let rests = Vec::from_iter(guards.iter().map(|guard| self.links(start, *guard)));
-        let choices = Vec::from_iter(
-            rests.iter().map(|rest| terms.all(&Vec::from_iter(rest.iter().map(|link| link.term)))),
-        );
-        let tests = rests.iter().flatten().filter_map(|link| match link.origin {
+        // The ways of a long `else if` chain share most of their links, and so must their terms.
+        let (mut since_start, mut links) =
+            (BTreeMap::from([(start, terms.constant(1, 1))]), Vec::new());
+        let choices = Vec::from_iter(guards.iter().map(|&guard| {
+            let earlier = |it: &Guard| (!since_start.contains_key(it)).then(|| self.0[it.0 - 1].0);
+            let chain = Vec::from_iter(std::iter::successors(Some(guard), earlier));
+            for pair in chain.windows(2).rev() {
+                let link = self.0[pair[0].0 - 1].1;
+                since_start.insert(pair[0], terms.and(since_start[&pair[1]], link.term));
+                links.push(link);
+            }
+            since_start[&guard]
+        }));
+        let tests = links.iter().filter_map(|link| match link.origin {
             Origin::Edge { function, from, .. } => Some((function, from, from)),
             Origin::Ways { function, first, last } => Some((function, first, last)),
             _ => None,
@@ -97,7 +108,7 @@ impl Guards {
         let tests = tests
             .reduce(|all, it| if it.0 == all.0 { (all.0, all.1, all.2.max(it.2)) } else { all });
         let origin = tests.map(|(function, first, last)| Origin::Ways { function, first, last });
-        let fault = rests.iter().flatten().find_map(|link| link.fault);
+        let fault = links.iter().find_map(|link| link.fault);
         let link =
             Link { term: terms.any(&choices), origin: origin.unwrap_or(Origin::Range), fault };
         Some((self.push(terms, start, link)?, choices))
