@@ -51,6 +51,7 @@ mod since;
 mod solver;
 mod symbols;
 mod test_comp;
+mod uninterrupted;
 mod units;
 mod user_files;
 

@@ -11,7 +11,6 @@ use chaski_model::case::TestCase;
 use chaski_model::findings::{self, Findings};
 use chaski_model::objective::{Location, Objective};
 use chaski_model::record::{Outcome, Runnable, Suite, UnitRecord};
-use chaski_model::test::{Confirm, Test, Verdict};
 use chaski_model::unit::{FunctionId, Unit};
 use chaski_store::Recipe;
 use chaski_suite::{Native, ObjectCache, Plan, Published};
@@ -23,6 +22,7 @@ use crate::ledger::HeadStart;
 use crate::progress::{Progress, UnitProgress, Watcher};
 use crate::regeneration::{Earlier, Keepsakes, Succession, Unfinished};
 use crate::solver::Found;
+use crate::uninterrupted::Uninterrupted;
 use crate::{Error, Options, build_files, layout, test_comp};
 
 pub(crate) struct Searcher<'a> {
@@ -333,61 +333,8 @@ fn check_hinted_functions(program: &Program) -> Result<(), Error> {
     })
 }
 
-/// Ctrl-C at a terminal also kills a compiler that is running just then. What has been found is
-/// still wanted, so a confirmation that it cuts short is begun again.
-struct Uninterrupted<'a, C> {
-    inner: &'a mut C,
-    options: &'a Options,
-}
-
-impl<C: Confirm> Confirm for Uninterrupted<'_, C> {
-    type Error = C::Error;
-
-    fn confirm(&mut self, tests: &[Test]) -> Result<Vec<Verdict>, C::Error> {
-        let was_cancelled = self.options.is_cancelled();
-        match self.inner.confirm(tests) {
-            Err(_) if !was_cancelled && self.options.is_cancelled() => self.inner.confirm(tests),
-            outcome => outcome,
-        }
-    }
-}
-
 fn suite(subfolder: PathBuf, published: Published) -> Suite {
     let Published { test_file, test_command, faults_file, faults_command, .. } = published;
     let faults = faults_file.zip(faults_command).map(|(file, command)| Runnable { file, command });
     Suite { subfolder, tests: Runnable { file: test_file, command: test_command }, faults }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::atomic::Ordering;
-
-    use super::*;
-
-    /// Fails once, perhaps because of an interrupt.
-    struct Flaky<'a> {
-        interrupts: Option<&'a Options>,
-        has_failed: bool,
-    }
-
-    impl Confirm for Flaky<'_> {
-        type Error = ();
-
-        fn confirm(&mut self, _: &[Test]) -> Result<Vec<Verdict>, ()> {
-            if let Some(options) = self.interrupts {
-                options.cancel.store(true, Ordering::Relaxed);
-            }
-            if std::mem::replace(&mut self.has_failed, true) { Ok(Vec::new()) } else { Err(()) }
-        }
-    }
-
-    #[test]
-    fn only_a_confirmation_that_an_interrupt_cut_short_is_repeated() {
-        let options = &Options::new(["a.c"]);
-        let outcomes = [None, Some(options), Some(options)].map(|interrupts| {
-            let inner = &mut Flaky { interrupts, has_failed: false };
-            Uninterrupted { inner, options }.confirm(&[]).is_ok()
-        });
-        assert_eq!(outcomes, [false, true, false]);
-    }
 }
