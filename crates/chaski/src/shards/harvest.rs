@@ -2,7 +2,7 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use chaski_engines::Settings;
@@ -14,10 +14,10 @@ use chaski_model::unit::Unit;
 use chaski_store::Store;
 
 use super::Order;
-use crate::Error;
 use crate::layout::real_path;
 use crate::regeneration::digest;
 use crate::search::Job;
+use crate::{Error, Options};
 
 /// A note names no more missing shards than these.
 const MISSING_NAMED: usize = 20;
@@ -43,7 +43,7 @@ pub(crate) struct Harvest {
 }
 
 impl Shards {
-    pub(super) fn open(paths: &[PathBuf], out: &Path) -> Result<Self, Error> {
+    pub(super) fn open(paths: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let first = paths.first().ok_or_else(|| Error::input("there is no folder to merge"))?;
         let (shard, order) = Order::read(first)?;
         let mut this = Self { order, count: shard.count, folders: BTreeMap::new() };
@@ -58,9 +58,12 @@ impl Shards {
                     first.display(),
                     differences.join(", ")
                 )));
-            } else if key.1 == real_path(out) {
+            } else if [&*options.out, options.tests_folder()]
+                .iter()
+                .any(|it| real_path(it) == key.1)
+            {
                 return Err(Error::input(format_args!(
-                    "{name} is a shard; give the merge a folder of its own with -o"
+                    "{name} is a shard; give the merge a folder of its own with -o and --tests"
                 )));
             } else if let Entry::Vacant(entry) = this.folders.entry(key) {
                 let mut store = Store::open(path).map_err(Error::input)?;

@@ -82,7 +82,7 @@ pub(crate) fn merge_in_spite_of_defects(
     folders: &[PathBuf],
     options: &Options,
 ) -> Result<(Report, Option<Error>), Error> {
-    let shards = Shards::open(folders, &options.out)?;
+    let shards = Shards::open(folders, options)?;
     let options = shards.order.options(options)?;
     if let Some(what) = shards.order.differences(&Order::of(&options)).first() {
         return Err(Error::input(format_args!("the {what} has changed since the shards ran")));

@@ -70,6 +70,7 @@ fn what_does_not_belong_together_is_refused() {
     project.run("merge a b").assert_refused(&["differ in: flags"]);
     project.run("merge a c").assert_refused(&["c is not the output folder"]);
     project.run("merge a -o a").assert_refused(&["a folder of its own"]);
+    project.run("merge a --tests a").assert_refused(&["a folder of its own"]);
     project.run("gen sign.c --shard 2/2").assert_refused(&["from 0 to N - 1"]);
     project.write("more.c", "int more;\n");
     project.generate("sign.c --link more.c --shard 0/1 -o d");
