@@ -80,8 +80,10 @@ pub fn finish<C: Confirm>(
     let objectives = &program.unit().objectives;
     let reached = search.board.standings.objectives_reached(program);
     let mut suite = finisher.kept_tests();
-    for round in 0.. {
-        if round <= ROUNDS_WITH_REPLACEMENT {
+    // How often reproducers, and how often any tests, have been rejected.
+    let mut setbacks = [0, 0];
+    loop {
+        if setbacks.iter().all(|count| *count <= ROUNDS_WITH_REPLACEMENT) {
             observer.progress(Phase::Minimising, reached, objectives.len());
             if !settings.written.is_final {
                 finisher.top_up(&mut suite);
@@ -90,20 +92,16 @@ pub fn finish<C: Confirm>(
         }
         continuity::tidy(program, settings, &mut suite);
         observer.progress(Phase::Confirming, reached, objectives.len());
-        let tests: Vec<Test> = suite.iter().map(|candidate| candidate.test.clone()).collect();
-        let verdicts = confirm.confirm(&tests)?;
-        let names: Vec<Option<String>> = tests
-            .iter()
-            .zip(verdicts)
-            .map(|(test, verdict)| finisher.accept(test, verdict))
-            .collect();
-        if names.iter().all(Option::is_some) {
-            return Ok(finisher.findings(names.into_iter().flatten().zip(tests).collect()));
+        // Reproducers are rejected most often, and each time the tests may change too. So the dearer
+        // builds of those wait. A file that has been confirmed is not built again.
+        if finisher.confirm(&mut suite, |test| test.fault().is_some(), confirm)?.is_none() {
+            setbacks[0] += 1;
+        } else if let Some(tests) = finisher.confirm(&mut suite, |_| true, confirm)? {
+            return Ok(finisher.findings(tests));
+        } else {
+            setbacks[1] += 1;
         }
-        let mut names = names.iter();
-        suite.retain(|_| names.next().is_some_and(Option::is_some));
     }
-    unreachable!("each round drops a test or ends, and an empty suite is confirmed")
 }
 
 impl<'a> Finisher<'a> {
@@ -224,6 +222,24 @@ impl<'a> Finisher<'a> {
             pace: Pace::Short,
         };
         Some(Candidate { test, witness: Arc::clone(witness), is_reproducer: choice.is_reproducer })
+    }
+
+    /// Gives the chosen tests with their names, or else takes the rejected ones out of the suite.
+    fn confirm<C: Confirm>(
+        &mut self,
+        suite: &mut Vec<Candidate>,
+        is_chosen: fn(&Test) -> bool,
+        native: &mut C,
+    ) -> Result<Option<Vec<(String, Test)>>, C::Error> {
+        let tests =
+            Vec::from_iter(suite.iter().map(|it| &it.test).filter(|it| is_chosen(it)).cloned());
+        let verdicts = native.confirm(&tests)?;
+        let names = Vec::from_iter(
+            tests.iter().zip(verdicts).map(|(test, verdict)| self.accept(test, verdict)),
+        );
+        let mut accepted = names.iter().map(Option::is_some);
+        suite.retain(|it| !is_chosen(&it.test) || accepted.next() == Some(true));
+        Ok(Option::<Vec<_>>::from_iter(names).map(|names| names.into_iter().zip(tests).collect()))
     }
 
     /// Gives the test's name if its native run agreed with the interpreter.

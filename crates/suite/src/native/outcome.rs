@@ -70,7 +70,13 @@ pub(super) fn symptoms(kind: FaultKind) -> Vec<&'static str> {
         }
         FaultKind::InvalidArrayLength => vec!["variable length array bound"],
         FaultKind::OutOfBounds | FaultKind::InvalidPointerArithmetic => {
-            or_bad_access(&["runtime error: applying", "overflowed to", "null pointer"])
+            // A copy that runs far past its end also runs into its source, which is checked first.
+            or_bad_access(&[
+                "runtime error: applying",
+                "overflowed to",
+                "null pointer",
+                "param-overlap",
+            ])
         }
         FaultKind::NullDereference => vec!["null pointer", "SEGV", "killed by signal 11"],
         FaultKind::MisalignedAccess => vec!["misaligned address"],

@@ -83,7 +83,8 @@ fn counterparts<'r>(trials: &mut Trials, runs: impl Iterator<Item = &'r Run>) ->
                 .filter_map(|extent| trials.retyped(run, |words| _ = words.drain(extent)));
             if let Some(other) = others.rev().max_by_key(Run::depth).filter(|it| it.status == 0) {
                 paired.insert(option.clone());
-                if counterparts.iter().all(|it| !it.looks_like(&other)) {
+                if counterparts.iter().all(|it| !it.looks_like(&other) || it.labels != other.labels)
+                {
                     counterparts.push(other);
                 }
             }
