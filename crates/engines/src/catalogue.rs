@@ -169,7 +169,12 @@ impl<'p> Catalogue<'p> {
             }
             _ => false,
         };
-        self.program.shapes().is_well_formed(case) && !case.objects.iter_enumerated().any(is_forged)
+        let is_plain_run = case.calls.len() == 1
+            && case.failing_allocations.is_empty()
+            && case.globals.iter().all(|(global, _)| self.program.can_set(*global));
+        (is_plain_run || !unit.hints.is_closed)
+            && self.program.shapes().is_well_formed(case)
+            && !case.objects.iter_enumerated().any(is_forged)
     }
 
     /// Whether a compact test case sets what the unit's own functions should have set.

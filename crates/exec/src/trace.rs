@@ -20,7 +20,7 @@ pub struct View<'a, 'p>(pub(crate) &'a State<'p>);
 /// Hears of the branches and comparisons of a run. Search policy lives behind it.
 #[allow(unused_variables)]
 pub trait Tracer {
-    /// Whether `pointers_compared` is wanted, which takes some work.
+    /// Whether `pointers_compared` and `text_passed` are wanted, which take some work.
     const WANTS_POINTERS: bool = false;
 
     /// A run starts. It may start again, once its input has grown.
@@ -47,6 +47,9 @@ pub trait Tracer {
     fn switched(&mut self, first: EdgeId, value: u128, bits: u8, cases: &[u128]) {}
 
     fn pointers_compared(&mut self, site: Site, redirection: Redirection) {}
+
+    /// A call was given the start of some text beside a constant string, so it may compare them.
+    fn text_passed(&mut self, text: &[u8], constant: &[u8]) {}
 }
 
 impl Tracer for () {}

@@ -12,6 +12,8 @@ pub struct Hints {
     pub factories: BTreeMap<RecordId, Vec<FunctionId>>,
     /// Every test starts by calling these, in this order. They take no arguments.
     pub set_up: Vec<FunctionId>,
+    /// A test is one call of `main`, from the program's initial state and with memory to spare.
+    pub is_closed: bool,
 }
 
 /// A parameter or a field, by its position.

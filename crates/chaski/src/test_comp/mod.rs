@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use chaski_exec::input::INPUT_PREFIX;
 use chaski_exec::{Program, Runner, Variation};
 use chaski_model::case::{ObjectId, Pointer, Presence, Script, Source, TestCase, read_bits};
-use chaski_model::scalar::signed;
+use chaski_model::scalar::{float_from_f64, float_to_f64, mask, signed};
 use chaski_model::test::Test;
 use chaski_model::types::{TypeKind, Types};
 use chaski_model::unit::FunctionId;
@@ -26,6 +26,9 @@ const FOLDER: &str = "test-suite";
 
 /// Several times as many as a search allows one run.
 const MAX_STEPS: u64 = 40_000_000;
+
+/// For gcc, glibc's headers give this attribute arguments that clang rejects.
+const FOR_GCC_HEADERS: &str = "-D__malloc__(...)=__malloc__";
 
 const ASSUME: &str =
     "/* Written by chaski. A run ends where an assumption fails, as it does in Test-Comp. */
@@ -65,9 +68,16 @@ pub(crate) fn adapt(options: &Options) -> Result<Option<Options>, Error> {
                 }
                 link.push(file);
             }
+            let is_preprocessed = source.extension().is_some_and(|it| it == "i");
             return Ok(Some(Options {
                 functions: vec!["main".into()],
                 criteria: property.criteria(),
+                flags: options
+                    .flags
+                    .iter()
+                    .cloned()
+                    .chain(is_preprocessed.then(|| FOR_GCC_HEADERS.into()))
+                    .collect(),
                 link,
                 test_comp: Some(Arc::new(property)),
                 ..options.clone()
@@ -188,7 +198,22 @@ fn answer(types: &Types, case: &TestCase, function: FunctionId, call: usize) -> 
     match types[ty].kind {
         TypeKind::Float { bits: 32 } => format!("{:e}", f32::from_bits(bits as u32)),
         TypeKind::Float { bits: 64 } => format!("{:e}", f64::from_bits(bits as u64)),
+        TypeKind::Float { bits: 80 } => long_double(bits & mask(80)),
         _ if types.signedness(ty) == Some(true) => signed(bits, width).to_string(),
         _ => bits.to_string(),
+    }
+}
+
+/// In hexadecimal, unless a short decimal is exact.
+fn long_double(bits: u128) -> String {
+    const BIAS_OF_LAST_BIT: i32 = 16383 + 63;
+    let nearest = float_to_f64(bits, 80);
+    let (sign, exponent) = (if bits >> 79 == 1 { "-" } else { "" }, (bits >> 64) as i32 & 0x7fff);
+    let is_plain = float_from_f64(nearest, 80) == bits
+        && (nearest * 1024.0).fract() == 0.0
+        && nearest.abs() < 1e4;
+    match is_plain || exponent == 0x7fff {
+        true => format!("{nearest:e}"),
+        false => format!("{sign}{:#x}p{}", bits as u64, exponent.max(1) - BIAS_OF_LAST_BIT),
     }
 }

@@ -52,8 +52,10 @@ impl Property {
         vec!["function".into(), own.into()]
     }
 
-    /// For an error, leaves the entry of its function or, if that has no body, its calls.
+    /// Allows only tests that the format can hold. For an error, leaves the entry of its function or, if that
+    /// has no body, its calls.
     pub fn narrow(&self, Analysed { unit, module, .. }: &mut Analysed) -> Result<(), Error> {
+        unit.hints.is_closed = true;
         let Goal::Call(name) = &self.goal else { return Ok(()) };
         let defined = unit.functions.position(|it| it.name == *name && it.is_defined);
         unit.constant_conditions.clear();

@@ -10,7 +10,13 @@ trials![
     tests_are_written_as_they_are_found,
     what_makes_no_sense_is_refused,
     an_error_without_a_body_is_met_by_its_calls,
-    files_of_others_stay
+    files_of_others_stay,
+    an_error_that_the_search_misses_is_not_called_dead,
+    tests_hold_nothing_but_inputs,
+    a_long_double_is_written_exactly,
+    a_source_that_gcc_has_preprocessed_is_read,
+    a_loop_gets_a_value_for_each_round,
+    an_error_behind_dead_code_does_not_blame_the_budget
 ];
 
 const HARNESS: &str = r#"#include <stdio.h>
@@ -19,6 +25,7 @@ const HARNESS: &str = r#"#include <stdio.h>
     type __VERIFIER_nondet_##name(void) { read it; if (scanf(format, &it) != 1) exit(99); return it; }
 INPUT(int, int, int, "%d") INPUT(char, char, char, "%hhd") INPUT(_Bool, bool, int, "%d")
 INPUT(unsigned long, ulong, unsigned long, "%lu") INPUT(double, double, double, "%lf")
+INPUT(long double, longdouble, long double, "%Lf")
 void __VERIFIER_assume(int holds) { if (!holds) exit(3); }
 "#;
 
@@ -105,4 +112,89 @@ fn what_makes_no_sense_is_refused() {
     project.run("gen boiler.c --property none.prp").assert_refused(&["cannot read none.prp"]);
     project.run("gen boiler.c harness.c --property error.prp").assert_refused(&["one source"]);
     project.run("gen boiler.c --property error.prp -c mcdc").assert_refused(&["criteria"]);
+}
+
+fn a_loop_gets_a_value_for_each_round() {
+    let project = project();
+    project.write(
+        "boiler.c",
+        "int __VERIFIER_nondet_int(void);\nvoid exit(int);\nvoid reach_error(void) { exit(7); }\n\
+         int main(void)\n{\n    static int a[1200];\n    for (int i = 0; i < 1200; i++)\n        a[i] = __VERIFIER_nondet_int();\n\
+         if (a[200] == 5 && a[201] == 6)\n        reach_error();\n    return 0;\n}\n",
+    );
+    assert_all_covered(&project.generate("boiler.c --property error.prp"));
+    assert_eq!(endings(&project, "chaski-out", "-m64"), "7\n");
+}
+
+fn an_error_behind_dead_code_does_not_blame_the_budget() {
+    let project = project();
+    project.write(
+        "a.c",
+        "int __VERIFIER_nondet_int(void);\nvoid reach_error(void) {}\n\
+         int main(void) { if (__VERIFIER_nondet_int() % 4 == 9) reach_error(); return 0; }\n",
+    );
+    let result = project.generate("a.c --property error.prp");
+    assert_contains(&result["objectives"][0]["reason"].to_string(), "only from uncoverable code");
+}
+
+const HEAD: &str =
+    "int __VERIFIER_nondet_int(void);\nvoid exit(int);\nvoid reach_error(void) { exit(7); }\n";
+
+fn tests_hold_nothing_but_inputs() {
+    let project = project();
+    let body = r"void *malloc(__SIZE_TYPE__);
+        int state, calls;
+        static void check(int it) { if (it == 77) reach_error(); }
+        int main(void)
+        {
+            if (!malloc(4) || calls++)
+                reach_error();
+            check(state);
+            for (int left = __VERIFIER_nondet_int(); left > 1500; left--)
+                if (__VERIFIER_nondet_int() == 3 + 2 * state)
+                    state++;
+            if (state == 3)
+                reach_error();
+            return 0;
+        }";
+    project.write("boiler.c", format!("{HEAD}{body}"));
+    assert_all_covered(&project.generate("boiler.c --property error.prp -o error"));
+    assert_eq!(endings(&project, "error", "-m64"), "7\n");
+    let result = project.generate("boiler.c --property branches.prp");
+    let objectives = result["objectives"].as_array().unwrap();
+    for impossible in ["!malloc(4) is true", "calls++ is true", "it == 77 is true"] {
+        let objective = objectives.iter().find(|it| it["text"] == impossible).unwrap();
+        assert_ne!(objective["status"], "covered", "{impossible}");
+    }
+}
+
+fn a_long_double_is_written_exactly() {
+    for (value, folder) in [("0.5L", "half"), ("-0.1", "tenth")] {
+        let project = project();
+        let body = format!(
+            "long double __VERIFIER_nondet_longdouble(void);\n\
+             int main(void) {{ if (__VERIFIER_nondet_longdouble() == {value}) reach_error(); return 0; }}\n"
+        );
+        project.write("boiler.c", format!("{HEAD}{body}"));
+        project.generate(&format!("boiler.c --property error.prp -o {folder}"));
+        assert_eq!(endings(&project, folder, "-m64"), "7\n", "{value}");
+    }
+}
+
+fn a_source_that_gcc_has_preprocessed_is_read() {
+    let project = project();
+    let body = "int main(void) { if (__VERIFIER_nondet_int() == 4) reach_error(); return 0; }\n";
+    project.write("a.c", format!("#include <stdlib.h>\n{HEAD}{body}"));
+    project.shell("gcc -E a.c -o a.i").success();
+    assert_all_covered(&project.generate("a.i --property error.prp"));
+}
+
+fn an_error_that_the_search_misses_is_not_called_dead() {
+    let project = project();
+    let body = "void abort(void);\nvoid check(int holds) { if (!holds) { reach_error(); abort(); } }\n\
+        int main(void)\n{\n    for (int i = 0; i < 1000000; i++)\n        __VERIFIER_nondet_int();\n\
+        check(__VERIFIER_nondet_int());\n    return 0;\n}\n";
+    project.write("a.c", format!("{HEAD}{body}"));
+    let result = project.generate("a.c --property error.prp");
+    assert_contains(&result["objectives"][0]["reason"].to_string(), "behind line 8 of `main`");
 }

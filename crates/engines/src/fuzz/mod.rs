@@ -9,6 +9,7 @@ mod operands;
 mod process;
 mod sequences;
 mod shapes;
+mod words;
 
 use std::sync::Arc;
 

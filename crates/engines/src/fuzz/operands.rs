@@ -7,6 +7,7 @@ use chaski_model::case::{Form, TestCase, read_bits, write_bits};
 use chaski_model::scalar::{float_from_f64, float_to_f64, mask, signed};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::words::Word;
 use super::{Mutator, numbers, pick};
 use crate::coverage::{Edges, Seen};
 use crate::lab::Lab;
@@ -34,6 +35,7 @@ pub(super) struct Operands {
     pub pairs: Vec<OperandPair>,
     open_pairs: usize,
     pub redirections: Vec<Redirection>,
+    pub words: Vec<Word>,
 }
 
 struct Logger<'a> {
@@ -45,6 +47,7 @@ struct Logger<'a> {
     open: Vec<OperandPair>,
     others: Vec<OperandPair>,
     redirections: Vec<Redirection>,
+    words: Vec<Word>,
 }
 
 impl Logger<'_> {
@@ -107,6 +110,13 @@ impl Tracer for Logger<'_> {
         }
     }
 
+    fn text_passed(&mut self, text: &[u8], constant: &[u8]) {
+        let is_known = |it: &Word| it.found == text && it.wanted == constant;
+        if text != constant && self.words.len() < MAX_PAIRS && !self.words.iter().any(is_known) {
+            self.words.push(Word { found: text.into(), wanted: constant.into() });
+        }
+    }
+
     fn pointers_compared(&mut self, _: Site, redirection: Redirection) {
         if self.redirections.len() < MAX_REDIRECTIONS && !self.redirections.contains(&redirection) {
             self.redirections.push(redirection);
@@ -126,6 +136,7 @@ impl Operands {
             open: Vec::new(),
             others: Vec::new(),
             redirections: Vec::new(),
+            words: Vec::new(),
         };
         let mut copy = case.clone();
         lab.desk.spent += 3 * lab.runner.explore(&mut copy, max_steps, &mut logger, &mut ()).work;
@@ -134,6 +145,7 @@ impl Operands {
             open_pairs: logger.open.len(),
             pairs: [logger.open, logger.others].concat(),
             redirections,
+            words: logger.words,
         }
     }
 }
@@ -178,7 +190,10 @@ impl Mutator<'_, '_> {
 
     /// Finds one operand of a comparison in the input, and puts the other there.
     pub(super) fn replace_operand(&mut self, case: &mut TestCase) -> Option<()> {
-        let Operands { pairs, open_pairs, .. } = self.operands;
+        let Operands { pairs, open_pairs, words, .. } = self.operands;
+        if !words.is_empty() && self.rng.u8(..4) == 0 && self.replace_word(case).is_some() {
+            return Some(());
+        }
         let among = if *open_pairs > 0 && self.rng.bool() { *open_pairs } else { pairs.len() };
         let pair = *pick(self.rng, &pairs[..among])?;
         if self.rng.u8(..3) == 0 && self.replace_numeral(case, pair).is_some() {

@@ -8,6 +8,7 @@ mod layout;
 mod lengths;
 mod names;
 mod process;
+mod quota;
 mod repair;
 mod roles;
 mod tidy;
@@ -24,15 +25,13 @@ pub use calls::{insert_calls, remove_call, renumber_results};
 pub(crate) use classes::Makers;
 pub use layout::{Leaf, LeafKind};
 pub use lengths::{Length, Pair};
+pub(crate) use quota::Quota;
 pub use roles::{Output, Role, Span};
 pub use tidy::{Copier, compact, compact_without};
 
 use layout::Layout;
 
 pub use trust::INPUT_PREFIX;
-
-/// A script grows to this many answers; after that its last one repeats.
-pub(crate) const MAX_ANSWERS: usize = 64;
 
 /// The most that a stub copies out in one call.
 pub(crate) const MAX_OUTPUT_BYTES: u64 = 4096;
@@ -69,6 +68,11 @@ pub(crate) enum Need {
         ty: TypeId,
     },
     Room {
+        object: ObjectId,
+        bytes: u64,
+    },
+    /// The code looks this far before the start of an object.
+    RoomBefore {
         object: ObjectId,
         bytes: u64,
     },
@@ -110,6 +114,7 @@ pub struct Shapes {
     callbacks: IndexVec<TypeId, OnceLock<Vec<Role>>>,
     is_private: IndexVec<RecordId, bool>,
     pub(crate) makers: Makers,
+    pub(crate) quotas: rustc_hash::FxHashMap<FunctionId, Quota>,
 }
 
 impl Shapes {
@@ -120,6 +125,7 @@ impl Shapes {
             callbacks: unit.types.types.iter().map(|_| OnceLock::new()).collect(),
             is_private: trust::private_records(&unit),
             makers: Makers::default(),
+            quotas: Default::default(),
             unit,
         }
     }

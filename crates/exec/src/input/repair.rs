@@ -4,10 +4,13 @@ use chaski_model::case::{Form, ObjectId, Pointer, Script, ScriptId, TestCase};
 use chaski_model::types::TypeId;
 
 use super::process::is_provided;
-use super::{MAX_ANSWERS, MAX_OBJECT_BYTES, MAX_OUTPUT_BYTES, Need, Shapes};
+use super::{MAX_OBJECT_BYTES, MAX_OUTPUT_BYTES, Need, Shapes};
 
 /// How far apart two pointers into one buffer start, in elements.
 const MERGED_DISTANCE: u32 = 8;
+
+/// Code looks a few elements back, as from the top of a stack. Any further is a wild index.
+const MAX_ELEMENTS_BEFORE: u64 = 16;
 
 const MAX_VARIADIC_ARGUMENTS: usize = 16;
 
@@ -26,6 +29,7 @@ impl Shapes {
             Need::File { name, wish, like } => self.add_file(case, name, wish, like)?,
             Need::Variable(name) => self.add_variable(case, name)?,
             Need::Room { object, bytes } => self.grow(case, object, bytes)?,
+            Need::RoomBefore { object, bytes } => self.grow_backwards(case, object, bytes)?,
             Need::Heap(object) => case.objects[object].on_heap = true,
             Need::Merge { low, high } => self.merge(case, low, high)?,
             Need::Script(source) => drop(case.scripts.push(Script { source, answers: Vec::new() })),
@@ -87,6 +91,36 @@ impl Shapes {
         (needed <= limit).then(|| self.resize(object, needed.max(2 * object.count).min(limit)))
     }
 
+    /// Puts at least `bytes` of new elements before an object, and leaves its pointers at the old ones.
+    fn grow_backwards(&self, case: &mut TestCase, id: ObjectId, bytes: u64) -> Option<()> {
+        let object = &case.objects[id];
+        let size = self.types()[object.element].size;
+        let count = bytes.div_ceil(size.max(1));
+        let offsets =
+            case.objects.iter().flat_map(|holder| &holder.pointers).filter_map(|it| match it.1 {
+                Pointer::Object { object, offset } => (object == id).then_some(u64::from(offset)),
+                _ => None,
+            });
+        let is_possible = !object.on_heap
+            && self.tail_of(object).is_none()
+            && count + offsets.min()?.checked_div(size)? <= MAX_ELEMENTS_BEFORE
+            && count + u64::from(object.count) <= self.max_count(object).into();
+        is_possible.then_some(())?;
+        let (object, shift) = (&mut case.objects[id], (count * size) as u32);
+        object.count += count as u32;
+        object.bytes.splice(..0, vec![0; shift as usize]);
+        object.pointers.iter_mut().for_each(|(offset, _)| *offset += shift);
+        for (_, pointer) in case.objects.iter_mut().flat_map(|holder| &mut holder.pointers) {
+            match pointer {
+                Pointer::Object { object, offset } if *object == id => *offset += shift,
+                // That names the first element, which is now another.
+                Pointer::Stored(holder) if *holder == id => return None,
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
     /// Makes the pointers to one object point into the other, which is the one with more in it.
     fn merge(
         &self,
@@ -116,7 +150,7 @@ impl Shapes {
     fn double_answers(&self, case: &mut TestCase, script: ScriptId) {
         let Script { source, answers } = &case.scripts[script];
         let (source, count) = (source.clone(), answers.len());
-        for _ in count..(2 * count).clamp(1, MAX_ANSWERS) {
+        for _ in count..(2 * count).clamp(1, self.quota(&source).answers) {
             let answer = self.new_answer(case, &source);
             case.scripts[script].answers.push(answer);
         }

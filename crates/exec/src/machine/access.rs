@@ -61,6 +61,9 @@ impl State<'_> {
                 return Stop::Need(Need::Target { slot, usage: Usage::Dereferenced });
             }
             Region::Input(object) => match (case.objects[object].form, direction) {
+                (Form::Growing, _) if address < slot.base => {
+                    return Stop::Need(Need::RoomBefore { object, bytes: slot.base - address });
+                }
                 (Form::Growing, _) | (Form::Text, Direction::Write) => {
                     return Stop::Need(Need::Room { object, bytes: offset.saturating_add(size) });
                 }

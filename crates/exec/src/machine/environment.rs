@@ -11,12 +11,9 @@ use super::outputs::{Stored, StubCall};
 use super::process::Running;
 use super::{Mode, State, Step, Stop, fault, stop};
 use crate::code::transfer;
-use crate::input::{MAX_ANSWERS, Need, Usage};
+use crate::input::{Need, Usage};
 use crate::memory::Region;
 use crate::trace::{Shadow, View};
-
-/// A script that is asked this often is taken to be asked for ever, and ends the test.
-const MAX_CALLS: u32 = 1000;
 
 /// The arguments of a stub's first calls are kept for checks.
 const RECORDED_CALLS: u32 = 3;
@@ -165,12 +162,16 @@ impl State<'_> {
         case: &'c TestCase,
     ) -> Step<(u32, Option<(usize, &'c Answer)>)> {
         let call = self.environment.calls[script];
-        let answers = &case.scripts[script].answers;
-        if self.mode == Mode::Exploring && (answers.len()..MAX_ANSWERS).contains(&(call as usize)) {
+        let (answers, quota) = (
+            &case.scripts[script].answers,
+            self.program.shapes.quota(&case.scripts[script].source),
+        );
+        if self.mode == Mode::Exploring && (answers.len()..quota.answers).contains(&(call as usize))
+        {
             return stop(Stop::Need(Need::Answers(script)));
         }
         self.environment.calls[script] += 1;
-        if call == MAX_CALLS {
+        if call == quota.calls {
             return stop(Stop::CutOff { script, call });
         }
         let position = (call as usize).min(answers.len().saturating_sub(1));

@@ -12,6 +12,7 @@ mod primitive;
 mod process;
 mod setup;
 mod step;
+mod texts;
 mod unwinding;
 
 use std::cell::Cell;

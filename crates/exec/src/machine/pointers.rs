@@ -128,6 +128,9 @@ impl State<'_> {
     /// The source casts `address` to a pointer to `pointee`, which gives an untyped input its type.
     pub(super) fn view(&self, address: u64, pointee: TypeId, case: &TestCase) -> Step {
         self.decide(address, Usage::Cast(pointee))?;
+        if self.is_in_unknown_container(address, pointee, case) {
+            return stop(Stop::Invalid);
+        }
         if self.mode == Mode::Exploring
             && let Some((object, 0)) = self.input_at(address)
             && self.program.shapes.can_retype(&case.objects[object], pointee)
@@ -135,5 +138,19 @@ impl State<'_> {
             return stop(Stop::Need(Need::Retype { object, ty: pointee }));
         }
         Ok(())
+    }
+
+    /// Whether the code takes an input for a member of another struct, as `container_of` does. More
+    /// elements before it would not be that struct.
+    fn is_in_unknown_container(&self, address: u64, pointee: TypeId, case: &TestCase) -> bool {
+        let types = &self.program.unit().types;
+        self.memory.object(address).is_some_and(|slot| {
+            matches!(slot.region, Region::Input(id) if self.mode == Mode::Exploring
+                && address < slot.base
+                && case.objects[id].form == Form::Growing
+                && types.record(case.objects[id].element).is_some()
+                && types.record(pointee).is_some()
+                && !types.same(case.objects[id].element, pointee))
+        })
     }
 }

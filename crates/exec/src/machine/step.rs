@@ -220,6 +220,9 @@ impl State<'_> {
                 }
                 &Op::Call { callee, arguments, variadic } => {
                     let (callee, variadic) = (self.get(callee), self.get(variadic));
+                    if T::WANTS_POINTERS && self.context == 0 {
+                        self.report_texts(arguments, tracer);
+                    }
                     go_to!(self.call(site, callee, arguments, variadic, case, shadow)?);
                 }
                 Op::Return => *next = self.leave(shadow)?,

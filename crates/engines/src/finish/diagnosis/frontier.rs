@@ -6,12 +6,12 @@
 
 use std::collections::VecDeque;
 
-use chaski_ir::{FuncId, Function, Kind, Origin, Symbol};
+use chaski_ir::{Block, FuncId, Function, Kind, Origin, Symbol};
 use chaski_model::objective::LabelId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scene;
-use super::progress::{Spot, Visit, callees, plain_labels};
+use super::progress::{Spot, Visit, callees};
 use crate::board::Spoiler;
 
 /// A chain of branches that only pass on each other's results is followed this far.
@@ -95,7 +95,7 @@ impl Frontier {
             && function.origin != Origin::Library
             && !scene.progress.has_reached(spot)
             && !self.gates.contains_key(&spot)
-            && !plain_labels(&function.blocks[spot.1]).any(is_dead)
+            && !labels_on_entry(&function.blocks[spot.1]).any(is_dead)
         {
             self.gates.insert(spot, gate);
             self.pending.push_back(spot);
@@ -152,4 +152,13 @@ impl Frontier {
         let chain = Vec::from_iter(std::iter::successors(Some(gate), supplier).take(MAX_HANDOVERS));
         if chain.len() < MAX_HANDOVERS { chain[chain.len() - 1] } else { gate }
     }
+}
+
+/// Those that fire whenever a run gets to the block. A later one may lie behind a call that never returns.
+fn labels_on_entry(block: &Block) -> impl Iterator<Item = LabelId> {
+    let start = block.instructions.iter().take_while(|it| !matches!(it.kind, Kind::Call { .. }));
+    start.filter_map(|it| match it.kind {
+        Kind::Label { label, predicate: None } => Some(label),
+        _ => None,
+    })
 }

@@ -195,11 +195,39 @@ impl Scene<'_> {
         let (name, declaration) = (self.name(id), self.program.declaration(id));
         let can_enter = declaration.is_some_and(|it| self.program.can_enter(it));
         if !declaration.is_some_and(|it| self.search.reachable.contains(&it)) {
+            if self.program.unit().hints.is_closed {
+                return Verdict::new(Cause::Environment, format!("`main` never calls `{name}`"))
+                    .because("it is not uncoverable, since code outside the unit may call it");
+            }
             let reason =
                 format!("no entry point calls `{name}`; name it with -f to test it directly");
             return Verdict::new(Cause::Budget, reason)
                 .because("no search was made for it")
                 .remedy(self.focus(id));
+        }
+        let users = self.users_of(Symbol::Function(id));
+        let own = declaration.and_then(|it| self.search.effort.get(&it));
+        let calls_it = |user: &FuncId| {
+            let user = self.function(*user);
+            user.blocks.indices().any(|at| callees(user, at).any(|it| it == id))
+        };
+        let is_public = declaration.is_some_and(|it| self.program.shapes().is_public(it));
+        if is_public
+            && !declaration.is_some_and(|it| self.catalogue.is_entry(it))
+            && own.is_none()
+            && self.calls_of(id).next().is_none()
+            && users.iter().any(|it| *it != id && calls_it(it))
+        {
+            // Any other way to the calls would have been the gate.
+            let reason = format!("the entry points call `{name}` only from uncoverable code");
+            return Verdict::new(Cause::Environment, reason)
+                .because("it is not uncoverable itself, since code outside the unit may call it")
+                .remedy(self.focus(id));
+        }
+        if self.program.unit().hints.is_closed && name != "main" {
+            let reason = format!("`{name}` is called only through a pointer, which no run did");
+            return Verdict::new(Cause::ObjectCreation, reason)
+                .because("tests may only run `main`");
         }
         if !can_enter {
             let reason = format!("no arguments can be made up for `{name}`, and no run called it");
@@ -207,9 +235,7 @@ impl Scene<'_> {
                 "it takes a `va_list`, or a value that is too large or of a type that chaski lacks",
             );
         }
-        let is_static = declaration.is_some_and(|it| !self.program.shapes().is_public(it));
-        let users = self.users_of(Symbol::Function(id));
-        if is_static && self.settings.public_only {
+        if !is_public && self.settings.public_only {
             let reason = format!(
                 "`{name}` is static and is called only through a pointer, which no run did"
             );
@@ -217,7 +243,6 @@ impl Scene<'_> {
                 .because("under --public-only no test may call it directly")
                 .remedy(self.allow_white_box());
         }
-        let own = declaration.and_then(|it| self.search.effort.get(&it));
         if own.is_some() && self.effort(id).is_some_and(|it| it.is_fair()) && users.is_empty() {
             return Verdict::new(
                 Cause::ObjectCreation,

@@ -1,0 +1,24 @@
+/* A pointer that the code indexes backwards points into the middle of its buffer. */
+// expect: all covered
+
+struct key { int is_possible, is_required; const char *name; };
+struct stack { struct key *top; };
+
+int pop(struct stack *stack)
+{
+    struct key *key = stack->top - 1;
+    if (key->is_possible && key->is_required)
+        return 1;
+    return stack->top[-2].name && stack->top[-2].name[0] == 'x' ? 2 : 0;
+}
+
+int follows_escape(const unsigned char *cursor)
+{
+    return cursor[0] == 'n' && cursor[-1] == 27 ? 1 : 0;
+}
+
+/* A string begins where its pointer is. */
+int before_text(const char *text)
+{
+    return text[-1]; // fault: out-of-bounds conditional
+}
