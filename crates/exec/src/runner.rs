@@ -275,6 +275,13 @@ impl<'p> Runner<'p> {
             Stop::Need(_) | Stop::Invalid | Stop::WantsInput => Outcome::Invalid,
         };
         let state = &self.state;
+        // Most such runs go on to a bad access, which tells the user more. The others could not pass natively.
+        let outcome = match state.wrapped_pointer.filter(|_| outcome.is_clean()) {
+            Some(site) => {
+                Outcome::Unsupported("a pointer that an unsigned offset wraps around".into(), site)
+            }
+            None => outcome,
+        };
         Run {
             outcome,
             steps,

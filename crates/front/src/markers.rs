@@ -1,5 +1,5 @@
 //! Markers that carry into the IR what it would lose: what an untyped pointer is taken to point to,
-//! the use of a union's member, and what `va_arg` is about to read.
+//! the use of a union's member, that an index is unsigned, and what `va_arg` is about to read.
 
 use clang_sys::{CXType_Record, CXType_Void};
 
@@ -9,6 +9,7 @@ use crate::syntax::Body;
 use crate::unit::TypeTable;
 
 pub const DECLARATIONS: &str = "void *__chaski_view(unsigned, const volatile void *);\
+    __typeof__(sizeof 0) __chaski_unsigned_index(__typeof__(sizeof 0));\
     void __chaski_expect_variadic(unsigned);\n";
 
 pub fn insert<'a>(body: &Body<'a>, types: &mut TypeTable<'a>, rewrite: &mut Rewrite) {
@@ -26,6 +27,9 @@ pub fn insert<'a>(body: &Body<'a>, types: &mut TypeTable<'a>, rewrite: &mut Rewr
     // A member of a union takes no instruction, so nothing would show that `&p->member` needs an object.
     for pointer in &body.union_pointers {
         rewrite.wrap(pointer.span(), "((".to_owned(), ")+1-1)");
+    }
+    for index in &body.unsigned_indices {
+        rewrite.wrap(index.span(), "__chaski_unsigned_index((".to_owned(), "))");
     }
     for read in &body.variadic_reads {
         let before = format!("(__chaski_expect_variadic({}),", types.intern(read.ty()).raw());

@@ -106,6 +106,9 @@ pub enum Kind {
     },
     /// The source is about to take a variadic argument of this type. It has no effect.
     ExpectVariadic(TypeId),
+    /// The source is about to move a pointer by this unsigned number, which an `Offset` takes as signed.
+    /// It has no effect.
+    UnsignedIndex(Value),
     /// Something that chaski cannot model. A run that gets here ends, and says this.
     Unsupported(String),
 }

@@ -26,6 +26,7 @@ macro_rules! visit_operands {
             | Kind::RestoreStack(a)
             | Kind::BeginLifetime(a)
             | Kind::EndLifetime(a)
+            | Kind::UnsignedIndex(a)
             | Kind::Load { address: a, .. }
             | Kind::Label { predicate: Some(a), .. }
             | Kind::View { pointer: a, .. } => $visit(a),

@@ -203,6 +203,7 @@ impl Printer<'_> {
             Kind::Label { label, .. } => format!("label {} if {all}", label.index()),
             Kind::View { pointee, .. } => format!("view {all} as type {}", pointee.index()),
             Kind::ExpectVariadic(ty) => format!("expect_variadic type {}", ty.index()),
+            Kind::UnsignedIndex(_) => format!("unsigned_index {all}"),
             Kind::Unsupported(ref reason) => format!("unsupported {reason:?}"),
         }
     }

@@ -178,7 +178,9 @@ impl Verifier<'_> {
                 pointer(callee) && variadic.is_none_or(pointer)
             }
             (Kind::Label { predicate, .. }, []) => predicate.is_none_or(|bit| ty(bit) == BIT),
-            (Kind::ExpectVariadic(_), []) | (Kind::Unsupported(_), _) => true,
+            (Kind::ExpectVariadic(_) | Kind::UnsignedIndex(_), []) | (Kind::Unsupported(_), _) => {
+                true
+            }
             _ => false,
         }
     }

@@ -298,6 +298,9 @@ impl Decoder<'_> {
                 Op::View { pointer: self.register(pointer), pointee }
             }
             Kind::ExpectVariadic(ty) => Op::ExpectVariadic(ty),
+            Kind::UnsignedIndex(index) => {
+                Op::UnsignedIndex { index: self.register(index), bits: self.bits(index) }
+            }
             Kind::Unsupported(ref what) => return self.unsupported(what),
         };
         self.emit(op);

@@ -253,6 +253,10 @@ pub(crate) enum Op {
         pointee: TypeId,
     },
     ExpectVariadic(TypeId),
+    UnsignedIndex {
+        index: Register,
+        bits: u8,
+    },
     Fault(FaultKind),
     Unsupported {
         message: u32,

@@ -101,7 +101,9 @@ impl Shapes {
                 Pointer::Object { object, offset } => (object == id).then_some(u64::from(offset)),
                 _ => None,
             });
-        let is_possible = !object.on_heap
+        // In C++ no marker tells `p[-1]` from `p[SIZE_MAX]`.
+        let is_possible = self.unit.cxx.is_none()
+            && !object.on_heap
             && self.tail_of(object).is_none()
             && count + offsets.min()?.checked_div(size)? <= MAX_ELEMENTS_BEFORE
             && count + u64::from(object.count) <= self.max_count(object).into();

@@ -121,6 +121,8 @@ pub(crate) struct State<'p> {
     pub labels: Vec<LabelId>,
     /// Pointers to different objects were ordered or subtracted.
     pub depends_on_addresses: bool,
+    /// Where a pointer was first moved by so large an unsigned number that it went the other way.
+    pub wrapped_pointer: Option<Site>,
 
     /// Unpaired memory of the test case starts uninitialised, to see whether it is only an output.
     pub blanks_outputs: bool,
@@ -155,6 +157,7 @@ impl<'p> State<'p> {
             has_fired: IndexVec::from_vec(vec![false; program.unit().labels.len()]),
             labels: Vec::new(),
             depends_on_addresses: false,
+            wrapped_pointer: None,
             blanks_outputs: false,
             overrun_input: Cell::new(None),
             inputs: IndexVec::new(),
@@ -177,6 +180,7 @@ impl<'p> State<'p> {
         self.frames_made = 0;
         self.overrun_input.set(None);
         self.depends_on_addresses = false;
+        self.wrapped_pointer = None;
         self.inputs.clear();
         self.results.clear();
         self.environment.reset();

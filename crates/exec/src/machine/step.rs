@@ -238,6 +238,11 @@ impl State<'_> {
                 }
                 &Op::View { pointer, pointee } => self.view(self.get(pointer), pointee, case)?,
                 &Op::ExpectVariadic(ty) => self.expect_variadic(ty, case)?,
+                &Op::UnsignedIndex { index, bits } => {
+                    if signed(self.get(index), bits) < 0 {
+                        self.wrapped_pointer.get_or_insert(site);
+                    }
+                }
                 &Op::Fault(kind) => return fault(kind),
                 &Op::Unsupported { message } => {
                     return stop(Stop::Unsupported(code.messages[message as usize].clone()));

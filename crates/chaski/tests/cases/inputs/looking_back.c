@@ -22,3 +22,14 @@ int before_text(const char *text)
 {
     return text[-1]; // fault: out-of-bounds conditional
 }
+
+/* No test gets there by an index of 0, which the sanitizers would stop at. */
+int previous(const int *values, unsigned long position)
+{
+    return values[position - 1] == 3 ? 1 : 0;
+}
+
+int wraps(const unsigned char *start, unsigned long distance)
+{
+    return start + distance < start ? 1 : 0; // unknown: any
+}

@@ -120,6 +120,7 @@ impl<'a> Lowering<'a, '_> {
             ("__chaski_view", &[ty, pointer]) => {
                 (Kind::View { pointer, pointee: TypeId::from_raw(index(ty)?) }, Some(pointer))
             }
+            ("__chaski_unsigned_index", &[index]) => (Kind::UnsignedIndex(index), Some(index)),
             ("__chaski_expect_variadic", &[ty]) => {
                 (Kind::ExpectVariadic(TypeId::from_raw(index(ty)?)), None)
             }

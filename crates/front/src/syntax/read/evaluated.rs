@@ -27,6 +27,9 @@ impl<'a> Reader<'a, '_> {
         match cursor.kind() {
             CXCursor_UnaryExpr | CXCursor_AsmStmt | CXCursor_MSAsmStmt => all.clear(),
             CXCursor_VarDecl => return self.evaluated_in_variable(cursor, all),
+            CXCursor_ArraySubscriptExpr
+            | CXCursor_BinaryOperator
+            | CXCursor_CompoundAssignOperator => self.note_index(cursor, &all),
             CXCursor_MemberRefExpr if cursor.ty().is_array() => self.note_address_of(cursor),
             CXCursor_UnaryOperator if cursor.unary_operator() == CXUnaryOperator_AddrOf => {
                 all.iter().for_each(|it| self.note_address_of(it.cursor))

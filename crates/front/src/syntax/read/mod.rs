@@ -2,6 +2,7 @@
 
 mod evaluated;
 mod kinds;
+mod notes;
 mod statements_of_cxx;
 
 use chaski_model::IndexVec;
@@ -27,6 +28,8 @@ pub struct Body<'a> {
     pub variadic_reads: Vec<Cursor<'a>>,
     /// Each `p` of `&p->member` that points to a union, and is not constant.
     pub union_pointers: Vec<Cursor<'a>>,
+    /// What is added to a pointer or taken from one, is unsigned and as wide as that, and is not constant.
+    pub unsigned_indices: Vec<Cursor<'a>>,
 }
 
 /// One node of clang's, in both texts.
@@ -304,32 +307,6 @@ impl<'a> Reader<'a, '_> {
             CXCursor_UnaryOperator => (CXUnaryOperator_PostInc..=CXUnaryOperator_PreDec)
                 .contains(&twin.cursor.unary_operator()),
             _ => false,
-        }
-    }
-
-    fn note_address_of(&mut self, place: Cursor<'a>) {
-        let [inner] = place.children()[..] else { return };
-        let ty = inner.ty().canonical();
-        let is_of_union =
-            ty.kind() == CXType_Pointer && ty.pointee().declaration().kind() == CXCursor_UnionDecl;
-        match place.kind() {
-            CXCursor_ParenExpr => self.note_address_of(inner),
-            CXCursor_MemberRefExpr if is_of_union && !is_constant(inner) => {
-                self.body.union_pointers.push(inner)
-            }
-            _ => {}
-        }
-    }
-
-    fn note_conversion(&mut self, conversion: Cursor<'a>, operand: Cursor<'a>) {
-        let (from, to) = (operand.ty(), conversion.ty());
-        let is_pointer = |ty: Type| ty.canonical().kind() == CXType_Pointer || ty.is_array();
-        if is_pointer(to)
-            && is_pointer(from)
-            && from.bare().identity() != to.bare().identity()
-            && !is_constant(operand)
-        {
-            self.body.conversions.push((operand, to));
         }
     }
 }
