@@ -46,9 +46,9 @@ static void merge_sort(const Sort *sort, char *start, size_t count)
 
 static void sort_array(Sort *sort, void *array, size_t count)
 {
+    require_bytes(array, count * sort->size);
     if (count == 0 || sort->size == 0)
         return;
-    require_bytes(array, count * sort->size);
     /* Not from the heap, where it would count as one of the program's allocations. */
     char scratch[count * sort->size];
     sort->scratch = scratch;
@@ -68,6 +68,7 @@ void qsort_r(void *array, size_t count, size_t size, CompareWith *compare, void 
 void *bsearch(const void *key, const void *array, size_t count, size_t size, Compare *compare)
 {
     size_t low = 0, high = count;
+    require_pointer(array);
     while (low < high) {
         size_t middle = (low + high) / 2;
         char *element = (char *)array + middle * size;

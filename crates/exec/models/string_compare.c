@@ -19,6 +19,10 @@ int strcoll(const char *a, const char *b) { return compare_text(a, b); }
 
 int strncmp(const char *a, const char *b, size_t limit)
 {
+    if (limit == 0) {
+        require_pointer(a);
+        require_pointer(b);
+    }
     for (size_t i = 0; i < limit; i++) {
         int x = (unsigned char)a[i], y = (unsigned char)b[i];
         if (x != y)
@@ -31,6 +35,10 @@ int strncmp(const char *a, const char *b, size_t limit)
 
 static int compare_folded(const char *a, const char *b, size_t limit)
 {
+    if (limit == 0) {
+        require_pointer(a);
+        require_pointer(b);
+    }
     for (size_t i = 0; i < limit; i++) {
         int x = (unsigned char)a[i], y = (unsigned char)b[i];
         x = TO_LOWER(x);

@@ -30,6 +30,8 @@ int bcmp(const void *a, const void *b, size_t count) { return compare_blocks(a, 
 
 static void *find_byte(const unsigned char *bytes, unsigned char wanted, size_t count)
 {
+    if (count == 0)
+        require_pointer(bytes);
     for (size_t i = 0; i < count; i++)
         if (bytes[i] == wanted)
             return (void *)(bytes + i);
@@ -46,6 +48,8 @@ void *rawmemchr(const void *bytes, int wanted) { return find_byte(bytes, wanted,
 void *memrchr(const void *block, int wanted, size_t count)
 {
     const unsigned char *bytes = block;
+    if (count == 0)
+        require_pointer(block);
     while (count--)
         if (bytes[count] == (unsigned char)wanted)
             return (void *)(bytes + count);

@@ -9,9 +9,18 @@ static size_t text_length(const char *text)
     return end - text;
 }
 
+/* The C library takes no null pointer, even for no bytes, and neither does a copy. */
+static void require_pointer(const void *pointer)
+{
+    char nothing;
+    __builtin_memcpy(&nothing, pointer, 0);
+}
+
 static size_t bounded_length(const char *text, size_t limit)
 {
     size_t length = 0;
+    if (limit == 0)
+        require_pointer(text);
     while (length < limit && text[length])
         length++;
     return length;
@@ -44,4 +53,6 @@ static void require_bytes(const void *bytes, size_t count)
         count = LONG_MAX;
     if (count)
         __builtin_memcpy(&last, (const char *)bytes + (count - 1), 1);
+    else
+        require_pointer(bytes);
 }

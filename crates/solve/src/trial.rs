@@ -191,6 +191,14 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// Keeps a long search from filling the memory. It invalidates all marks but 0.
+    pub fn condense(&mut self) {
+        if self.trail.len() > 4 * self.values.len() {
+            let mut is_listed = vec![false; self.values.len()];
+            self.trail.retain(|(slot, _)| !std::mem::replace(&mut is_listed[*slot], true));
+        }
+    }
+
     /// Makes the present values final, which invalidates all marks.
     pub fn keep(&mut self) {
         self.trail.clear();

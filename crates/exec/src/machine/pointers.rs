@@ -73,6 +73,9 @@ impl State<'_> {
             let (low, high) = if compute.operator == Operator::Sub { (b, a) } else { (a, b) };
             self.order_strangers(low, high, case)?;
         }
+        if is_equality && !same_object(a, b) && a != 0 && b != 0 {
+            self.depends_on_addresses |= self.may_be_adjacent(a, b) || self.may_be_adjacent(b, a);
+        }
         if T::WANTS_POINTERS
             && a != b
             && let (Some(a), Some(b)) = (self.as_input_pointer(a), self.as_input_pointer(b))
@@ -81,6 +84,12 @@ impl State<'_> {
             tracer.pointers_compared(site, Redirection { from: b, to: a });
         }
         Ok(())
+    }
+
+    /// Natively, the end of one input may be the start of another.
+    fn may_be_adjacent(&self, end: u64, start: u64) -> bool {
+        let is_end = |(_, offset)| offset > 0 && offset == self.memory.slot(end).size;
+        self.input_at(end).is_some_and(is_end) && self.input_at(start).is_some_and(|it| it.1 == 0)
     }
 
     /// C orders pointers only within one object. So two inputs that are ordered are one buffer.

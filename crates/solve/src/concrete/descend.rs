@@ -34,6 +34,7 @@ pub(super) fn search(trial: &mut Trial, inputs: &[Input]) -> Outcome {
         }
     }
     while !trial.is_satisfied() && !trial.is_exhausted() {
+        trial.condense();
         let before = distance(trial);
         let after = axes.iter().fold(before, |best, axis| axis.descend(trial, best));
         // Slow progress is a narrow valley, which another start may avoid.

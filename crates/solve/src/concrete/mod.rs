@@ -13,6 +13,9 @@ use crate::solver::{Context, Problem, Solver};
 use crate::tape::Input;
 use crate::trial::Trial;
 
+/// What one technique may take at the least effort: about a tenth of a second. No clock interrupts it.
+const MAX_STEPS: u64 = 12_000_000;
+
 /// Searches from the trial's values, given the variables of the first condition that fails.
 /// Unless it finds a model, its changes are undone afterwards.
 type Technique = fn(&mut Trial, &[Input]) -> Outcome;
@@ -67,7 +70,7 @@ fn search(context: &Context, problem: &Problem, trial: &mut Trial) -> Outcome {
         if context.must_stop(problem.effort) {
             break;
         }
-        trial.allow(share * shares);
+        trial.allow((share * shares).min(MAX_STEPS << problem.effort.level.min(3)));
         match technique(trial, &inputs) {
             Outcome::Open => trial.undo(0),
             settled => return settled,

@@ -48,6 +48,7 @@ pub(super) fn search(trial: &mut Trial, _: &[Input]) -> Outcome {
     let mut goals: Vec<_> = conjuncts(trial.tape).into_iter().map(|slot| (slot, 1.0)).collect();
     let (mut random, mut least) = (super::random(), cost(trial, &goals));
     while !elements.is_empty() && !trial.is_satisfied() && !trial.is_exhausted() {
+        trial.condense();
         let (input, classes) = &elements[random.usize(..elements.len())];
         let (value, mark) = (classes[random.usize(..classes.len())], trial.mark());
         if value == trial.value(input.slot) {

@@ -256,3 +256,35 @@ fn a_hard_query_is_repeated_only_with_more_effort() {
     }
     assert_eq!(b.chain.counts().smt_failures, 0);
 }
+
+#[test]
+fn guessing_at_a_long_tally_is_bounded() {
+    let mut terms = crate::Terms::new();
+    let [zero, one, letter, wanted] = [0, 1, 97, 1 << 20].map(|it| terms.constant(it, 32));
+    let total = (0..4000).fold(zero, |total, element| {
+        let element = terms.variable(Variable(element), 32);
+        let (is_letter, more) =
+            (terms.binary(Equal, element, letter), terms.binary(Add, total, one));
+        let mixed = terms.binary(Mul, total, total);
+        terms.ite(is_letter, more, mixed)
+    });
+    let goal = terms.binary(Equal, total, wanted);
+    let effort = Effort { level: 0, deadline: None };
+    let mut chain = Chain::around(Concrete(GivesUp), Arc::default());
+    chain.solve(
+        &mut terms,
+        &Query { path: &[], goal, current: &Default::default(), first: &[], effort },
+    );
+    // In microseconds, as the chain reckons them.
+    assert!(chain.counts().work < 1_000_000, "{:?}", chain.counts());
+}
+
+struct GivesUp;
+
+impl crate::solver::Solver for GivesUp {
+    fn solve(&mut self, _: &mut crate::solver::Context, _: &crate::solver::Problem) -> Answer {
+        Answer::Unknown
+    }
+
+    fn forget(&mut self) {}
+}

@@ -15,6 +15,8 @@ impl<'a> Reader<'a, '_> {
             CXCursor_MemberRefExpr if is_of_union && !is_constant(inner) => {
                 self.body.union_pointers.push(inner)
             }
+            // As in `&p->inner.member`, where that is of a union too.
+            CXCursor_MemberRefExpr if ty.kind() == CXType_Record => self.note_address_of(inner),
             _ => {}
         }
     }
