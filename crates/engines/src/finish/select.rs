@@ -63,8 +63,6 @@ pub(super) fn choose(
     {
         if let Outcome::Fault(kind, site) = witness.outcome
             && kind != FaultKind::UninitialisedRead
-            // Its reproducer may run out of time, which only costs a competition its budget.
-            && !(kind == FaultKind::StackOverflow && program.unit().hints.is_closed)
             && reproduced.insert(Fault { kind, location: program.location(site) })
         {
             choices.push(Choice { is_reproducer: true, ..claim(witness, &mut is_needed) });

@@ -18,6 +18,9 @@ use super::{Printed, Scope, Unprintable, text};
 /// The processor time after which a loop that was found to be endless has shown that it is.
 const ENDLESS_MILLISECONDS: u32 = 200;
 
+/// For faults that often are limits of the interpreter alone. Natively, `fib(5000)` just goes on.
+const DOUBTFUL_MILLISECONDS: u32 = 1000;
+
 /// For a test that was measured at up to 20 seconds: ample on a slow machine, with coverage tools.
 const LONG_SECONDS: u32 = 600;
 
@@ -113,15 +116,19 @@ impl Body<'_> {
             self.set_up
                 .push(scope.helper("FAIL_ALLOCATION", &[(u64::from(*index) + 1).to_string()]));
         }
-        let may_hang = |kind| match kind {
+        let milliseconds = self.test.fault().and_then(|fault| match fault.kind {
             // The user's own macro may end in `for (;;)`.
-            FaultKind::AssertionFailure => scope.plan.assertion_handlers.is_some(),
-            _ => kind == FaultKind::EndlessLoop,
-        };
-        if self.test.fault().is_some_and(|fault| may_hang(fault.kind)) {
-            self.set_up
-                .push(scope.helper("LIMIT_MILLISECONDS", &[ENDLESS_MILLISECONDS.to_string()]));
-        }
+            FaultKind::AssertionFailure if scope.plan.assertion_handlers.is_some() => {
+                Some(ENDLESS_MILLISECONDS)
+            }
+            FaultKind::EndlessLoop => Some(ENDLESS_MILLISECONDS),
+            FaultKind::StackOverflow | FaultKind::InvalidPointerArithmetic => {
+                Some(DOUBTFUL_MILLISECONDS)
+            }
+            _ => None,
+        });
+        self.set_up
+            .extend(milliseconds.map(|it| scope.helper("LIMIT_MILLISECONDS", &[it.to_string()])));
     }
 
     pub(super) fn result(&self, call: u32) -> Printed<(&str, TypeId)> {
