@@ -8,8 +8,9 @@ use crate::rewrite::Rewrite;
 use crate::syntax::Body;
 use crate::unit::TypeTable;
 
-pub const DECLARATIONS: &str = "void *__chaski_view(unsigned, const volatile void *);\
-    __typeof__(sizeof 0) __chaski_unsigned_index(__typeof__(sizeof 0));\
+/// clang refuses a side effect in some places, such as the value of `[0 ... 3] =`.
+pub const DECLARATIONS: &str = "__attribute__((__const__)) void *__chaski_view(unsigned, const volatile void *);\
+    __attribute__((__const__)) __typeof__(sizeof 0) __chaski_unsigned_index(__typeof__(sizeof 0));\
     void __chaski_expect_variadic(unsigned);\n";
 
 pub fn insert<'a>(body: &Body<'a>, types: &mut TypeTable<'a>, rewrite: &mut Rewrite) {

@@ -98,7 +98,9 @@ impl Succession {
         };
         let names = take_up_tests(unit, old, &Selection::new(options)?, settings);
         let Options { seed, engines, solver, functions, .. } = options;
-        let choices = digest(format!("{seed} {engines:?} {solver:?} {functions:?}"));
+        // A search that could set variables is of no use to Test-Comp.
+        let scope = if unit.hints.is_closed { " closed" } else { "" };
+        let choices = digest(format!("{seed} {engines:?} {solver:?} {functions:?}{scope}"));
         let search = Search::new(harvest.map_or(choices, Harvest::digest), options.budget);
         let is_steady =
             next.context == old.context && old.searches.iter().any(|it| it.includes(&search));

@@ -6,8 +6,8 @@ use chaski_ir::FuncId;
 use chaski_model::proof::{Method, Proof};
 use rustc_hash::FxHashMap;
 
+use super::Prover;
 use super::query::{Finding, Session};
-use super::{Prover, shifts};
 use crate::encode::{Encoding, Guard, Invariants, Origin, Plan};
 use crate::ranges::Event;
 use crate::solving::Desk;
@@ -151,9 +151,10 @@ impl Turn<'_, '_> {
             } {
                 Finding::Impossible => {
                     let proof = self.proof(index, event, effort).ok_or(doubt)?;
+                    let function = self.attempts.function;
                     let holds_anyway =
                         || self.judge(boldest + 1, event, effort + 1) == Finding::Impossible;
-                    return Ok(shifts::weigh(proof, holds_anyway));
+                    return Ok(prover.weigh_shifts(proof, function, holds_anyway));
                 }
                 Finding::Undecided => doubt = Finding::Undecided,
                 Finding::Possible => {}

@@ -37,6 +37,7 @@ pub(crate) struct Prover<'m> {
     analyses: Vec<Analysis>,
     /// The last of those again, but with shifts that wrap. Few units need it.
     with_wrapping_shifts: OnceLock<Analysis>,
+    shifts_that_may_wrap: Vec<(FuncId, Option<chaski_ir::Position>)>,
     /// Those that the IR of each known function holds, and no other code.
     labels: BTreeMap<FuncId, Vec<LabelId>>,
     /// The labels that several functions hold, as the instances of a template do, with all of those.
@@ -113,8 +114,10 @@ impl<'m> Prover<'m> {
             (id, Vec::from_iter(std::collections::BTreeSet::from_iter(labels)))
         });
         let labels = labels.collect();
+        let analyses: Vec<_> = analyses.into_iter().collect::<Option<_>>()?;
         Some(Self {
-            analyses: analyses.into_iter().collect::<Option<_>>()?,
+            shifts_that_may_wrap: shifts::that_may_wrap(&world, analyses.last()?),
+            analyses,
             with_wrapping_shifts: OnceLock::new(),
             labels,
             shared: shared_labels(module),
@@ -245,7 +248,7 @@ impl<'m> Prover<'m> {
                 Method::AbstractInterpretation,
                 fault,
             )?;
-            Some(shifts::weigh(proof, || {
+            Some(self.weigh_shifts(proof, function, || {
                 let facts = self.with_wrapping_shifts().functions[function].as_ref();
                 facts.is_none_or(|it| !it.events.contains(&event))
             }))

@@ -18,7 +18,7 @@ int follows_escape(const unsigned char *cursor)
 }
 
 /* A string begins where its pointer is. */
-int before_text(const char *text)
+int before_text(char *text)
 {
     return text[-1]; // fault: out-of-bounds conditional
 }
@@ -32,4 +32,10 @@ int previous(const int *values, unsigned long position)
 int wraps(const unsigned char *start, unsigned long distance)
 {
     return start + distance < start ? 1 : 0; // unknown: any
+}
+
+int fills(const int *values, unsigned long position, void *other)
+{
+    int copies[4] = {[0 ... 1] = values[position & 1], [2 ... 3] = *(int *)other};
+    return copies[1] == copies[2] ? 1 : 0;
 }

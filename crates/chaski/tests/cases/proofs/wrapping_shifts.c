@@ -17,6 +17,30 @@ int is_top_bit(unsigned n)
     return bit < 0 ? 1 : 0; // unknown: unsupported
 }
 
+/* The sum cannot overflow where the shift has wrapped. */
+int is_negative(unsigned char high, unsigned short low)
+{
+    int word = high << 24; // fault: invalid-shift certain
+    word += low;
+    return word < 0 ? 1 : 0; // unknown: unsupported
+}
+
+int sum_is_negative(unsigned char high, int low)
+{
+    if (low < 0)
+        return 0;
+    int word = high << 24; // fault: invalid-shift certain
+    word += low; // fault: signed-overflow certain
+    return word < 0 ? 1 : 0; // unknown: unsupported
+}
+
+/* This overflow needs no shift. */
+int overflows(int a)
+{
+    int next = a + 1; // fault: signed-overflow certain
+    return a > 0 && next < 0; // behind-fault: signed-overflow
+}
+
 /* No compiler defines a count that is too large. */
 int checks_too_late(int n)
 {
@@ -25,5 +49,5 @@ int checks_too_late(int n)
 }
 
 #ifdef WITNESS
-int main(void) { return !(leading_zeros(1) == 31 && is_top_bit(31)); }
+int main(void) { return !(leading_zeros(1) == 31 && is_top_bit(31) && sum_is_negative(200, 0)); }
 #endif
